@@ -1,0 +1,113 @@
+"""The sampling settings, with their defaults and bounds."""
+
+import secrets
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from roids.errors import invalid_settings
+
+# Every integer under this survives a JSON parser that reads numbers as doubles.
+INTEGER_LIMIT = 2**53
+DEFAULT_RATE = 0.1
+
+Seed = (
+    Annotated[int, Field(ge=0, lt=INTEGER_LIMIT)]
+    | Annotated[str, Field(min_length=1, max_length=256)]
+)
+Count = Annotated[int, Field(ge=1, lt=INTEGER_LIMIT)]
+Generation = Annotated[int, Field(ge=0, lt=INTEGER_LIMIT)]
+Rate = Annotated[float, Field(gt=0, le=1)]
+
+
+def draw_seed() -> int:
+    """A fresh seed, short enough to retype."""
+    return secrets.randbelow(2**31)
+
+
+def share_of(rate: float, total: int) -> Fraction:
+    """`rate` × `total` with the rate read as a decimal: 0.29 of 100 is exactly 29."""
+    return Fraction(repr(float(rate))) * total
+
+
+class Settings(BaseModel):
+    """Frozen values that refuse an unknown name, a wrong type, NaN and infinities."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        """Check `values`, in which None stands for the default. Raises InvalidInputError."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise invalid_settings(error) from None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _plain_values(cls, values: Any) -> Any:
+        if not isinstance(values, Mapping):
+            return values
+        return cls._completed(
+            {
+                name: value.item() if isinstance(value, np.generic) else value
+                for name, value in values.items()
+                if value is not None or name not in cls.model_fields
+            }
+        )
+
+    @classmethod
+    def _completed(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Add the defaults that depend on what else was given."""
+        return given
+
+
+class SubsetSettings(Settings):
+    """What every user of the sampler sets: how large a subset is, and how it is spread."""
+
+    rate: Rate | None = None
+    size: Count | None = None
+    outlier_rate: Annotated[float, Field(ge=0, lt=1)] = 0.05
+    metric: Literal["euclidean", "manhattan", "hamming"] = "euclidean"
+
+    @classmethod
+    def _completed(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if "rate" in given and "size" in given:
+            raise ValueError("rate and size both set the subset's size; give only one of them")
+        return given if "size" in given else {"rate": DEFAULT_RATE, **given}
+
+    def subset_size(self, n_cases: int) -> int:
+        return self.size or max(1, int(share_of(self.rate or DEFAULT_RATE, n_cases)))
+
+
+class RefreshSettings(Settings):
+    """How often errors are measured anew, and on how many parents."""
+
+    parent_rate: Rate = 0.01
+    refresh_interval: Count = 10
+
+    def parent_count(self, population_size: int) -> int:
+        return min(population_size, max(2, int(share_of(self.parent_rate, population_size))))
+
+
+class SamplingSettings(SubsetSettings):
+    """All that a subset depends on, besides the errors and the generation."""
+
+    method: Literal["roids", "ids", "rds"] = "roids"
+    solved_threshold: float = 0.0
+    transform: Literal["none", "absolute", "squared"] = "none"
+    direction: Literal["minimize", "maximize"] = "minimize"
+    failure_threshold: float | None = None
+    layout: Literal["individuals_by_cases", "cases_by_individuals"] = "individuals_by_cases"
+    index_base: Annotated[int, Field(ge=0, le=1)] = 0
+    seed: Seed = Field(default_factory=draw_seed)
+
+    def outlier_count(self, n_cases: int) -> int:
+        return int(share_of(self.outlier_rate, n_cases)) if self.method == "roids" else 0
+
+
+class SessionSettings(SamplingSettings, RefreshSettings):
+    """The settings of a sampler that follows a population through its generations."""
