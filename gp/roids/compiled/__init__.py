@@ -1,0 +1,1 @@
+"""Glue to Numba that the sampler and the engine share."""

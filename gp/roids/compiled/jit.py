@@ -1,0 +1,48 @@
+"""The two decorators for compiled code.
+
+Compiled code here never allocates, so it runs without Numba's reference counting, and it never
+uses fastmath, so its results are the same on every processor.
+"""
+
+import functools
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parents[1]
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL, and is cached on disk.
+
+    Numba keeps the cache beside the source or, where that is read-only, in the user's cache folder.
+    """
+    # Numba names a cache file after the function, and would miss a change to a callee in another
+    # file. With a digest of all possible callees in the name, stale code is never found.
+    function.__qualname__ += "_" + _source_digest(function.__module__.split(".")[1])
+    try:
+        compiled = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+    except RuntimeError:  # No folder is writable.
+        compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    return cast(Function, compiled)
+
+
+def inlined(function: Function) -> Function:
+    """Compile a function that only compiled code calls."""
+    compiled = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    return cast(Function, compiled)
+
+
+@functools.cache
+def _source_digest(subpackage: str) -> str:
+    digest = hashlib.sha256()
+    for folder in ("compiled", subpackage):
+        for path in sorted((_PACKAGE / folder).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]

@@ -1,0 +1,1 @@
+"""ROIDS, IDS and RDS: from a matrix of errors to a subset of cases."""

@@ -1,0 +1,87 @@
+"""Reading a caller's errors as a matrix of numbers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roids.errors import InvalidInputError
+from roids.sampling.settings import SamplingSettings
+
+_NUMBER_TYPES = (int, float, np.integer, np.floating, np.bool_, type(None))
+
+
+def as_matrix(errors: Any) -> NDArray[np.float64]:
+    """`errors` as float64 in the layout that it came in, with NaN for None."""
+    if isinstance(errors, Sequence) and not isinstance(errors, str | bytes):
+        matrix = _from_rows(errors)
+    else:
+        matrix = np.asarray(errors)
+        if matrix.ndim == 2 and matrix.dtype.kind == "O":
+            matrix = _from_rows(list(matrix))
+    if matrix.size == 0:
+        raise _invalid("errors is empty. Send at least one individual's errors on every case.")
+    if matrix.ndim != 2:
+        raise _invalid(
+            f"errors has {matrix.ndim} dimensions, not 2. Send one row per individual, with one "
+            "value per case."
+        )
+    if matrix.dtype.kind not in "biuf":
+        raise _invalid(f"errors holds values of type {matrix.dtype.name}. Send real numbers.")
+    return np.asarray(matrix, dtype=np.float64)
+
+
+def by_individual(errors: Any, settings: SamplingSettings, n_cases: int | None) -> NDArray[Any]:
+    """`errors` with the shape (individuals, cases), checked against `n_cases` if that is known."""
+    sent = as_matrix(errors)
+    transposed = settings.layout == "cases_by_individuals"
+    matrix = sent.T if transposed else sent
+    if n_cases is not None and matrix.shape[1] != n_cases:
+        row = "case" if transposed else "individual"
+        other = "individuals_by_cases" if transposed else "cases_by_individuals"
+        raise InvalidInputError(
+            "shape_mismatch",
+            f"errors has {sent.shape[0]} rows of {sent.shape[1]} values, but n_cases is {n_cases}. "
+            f'Send one row per {row}, or set layout to "{other}".',
+        )
+    return matrix
+
+
+def _from_rows(rows: Sequence[Any]) -> NDArray[np.float64]:
+    converted = [_from_row(row, number) for number, row in enumerate(rows)]
+    for number, row in enumerate(converted):
+        if len(row) != len(converted[0]):
+            raise _invalid(
+                f"errors row {number} has {len(row)} values, but row 0 has {len(converted[0])}. "
+                "Give every row the same length, with null where an individual failed."
+            )
+    return np.array(converted)
+
+
+def _from_row(row: Any, number: int) -> NDArray[np.float64]:
+    if not isinstance(row, Sequence) and np.ndim(row) == 1:
+        row = np.asarray(row)
+    elif not isinstance(row, Sequence) or isinstance(row, str | bytes):
+        raise _invalid(
+            f"errors row {number} is not a list of numbers. Send a list of rows, even for one "
+            "individual."
+        )
+    if not (isinstance(row, np.ndarray) and row.dtype.kind in "biuf"):
+        for kind in set(map(type, row)):
+            if not issubclass(kind, _NUMBER_TYPES):
+                raise _invalid(
+                    f"errors row {number} holds a value of type {kind.__name__}. Send numbers, "
+                    "with null where an individual failed."
+                )
+    try:
+        return np.asarray(row, dtype=np.float64)
+    except OverflowError:
+        raise _invalid(
+            f"errors row {number} holds an integer too large for a 64-bit float. Send null for a "
+            "failure, or cap the errors."
+        ) from None
+
+
+def _invalid(detail: str) -> InvalidInputError:
+    return InvalidInputError("invalid_errors", detail)
