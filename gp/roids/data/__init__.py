@@ -1,0 +1,1 @@
+"""Tables, their splits and the built-in problems."""

@@ -1,0 +1,136 @@
+"""A checked table of numbers: what a run is given."""
+
+import io
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roids.errors import InvalidInputError, shortened
+
+LEAST_ROWS = 10
+# Sums of squared errors must stay finite, or no model could be ranked.
+LARGEST_TARGET = 1e140
+
+
+@dataclass(frozen=True)
+class Table:
+    """`X` is (rows, features) and `y` is (rows,). The last `n_test` rows are its own test set."""
+
+    X: NDArray[np.float64]
+    y: NDArray[np.float64]
+    feature_names: tuple[str, ...]
+    n_test: int = 0
+
+    @classmethod
+    def from_arrays(
+        cls,
+        X: Any,
+        y: Any,
+        *,
+        feature_names: Sequence[str] | None = None,
+        X_test: Any = None,
+        y_test: Any = None,
+    ) -> Self:
+        """Raises InvalidInputError."""
+        features, targets = _pair(X, y, "X", "y", None)
+        n_rows, n_features = features.shape
+        if n_rows < LEAST_ROWS:
+            raise InvalidInputError(
+                "too_few_rows", f"X has {n_rows} rows. A run needs at least {LEAST_ROWS}."
+            )
+        names = _names(feature_names, n_features)
+        if (X_test is None) != (y_test is None):
+            raise _invalid("X_test and y_test go together. Give both, or neither.")
+        if X_test is not None:
+            test_features, test_targets = _pair(X_test, y_test, "X_test", "y_test", n_features)
+            features = np.concatenate([features, test_features])
+            targets = np.concatenate([targets, test_targets])
+        return cls(features, targets, names, len(targets) - n_rows)
+
+    def to_bytes(self) -> bytes:
+        header = json.dumps({"feature_names": self.feature_names, "n_test": self.n_test})
+        buffer = io.BytesIO()
+        np.savez(buffer, X=self.X, y=self.y, header=np.frombuffer(header.encode(), np.uint8))
+        return buffer.getvalue()
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> Self:
+        with np.load(io.BytesIO(stored), allow_pickle=False) as arrays:
+            header = json.loads(arrays["header"].tobytes())
+            return cls(arrays["X"], arrays["y"], tuple(header["feature_names"]), header["n_test"])
+
+
+def feature_matrix(rows: Any, name: str, n_features: int | None) -> NDArray[np.float64]:
+    """`rows` as a finite (rows, features) array. Raises InvalidInputError."""
+    if isinstance(rows, list | tuple) and all(isinstance(row, list | tuple) for row in rows):
+        for number, row in enumerate(rows):
+            if len(row) != len(rows[0]):
+                raise _invalid(
+                    f"{name} row {number} has {len(row)} values, but row 0 has {len(rows[0])}. "
+                    "Give every row one value per feature."
+                )
+    matrix = _finite(rows, name, 2, "a list of rows, each with one number per feature")
+    if n_features is not None and matrix.shape[1] != n_features:
+        raise _invalid(
+            f"{name} has {matrix.shape[1]} values a row, but the training data has {n_features} "
+            "features. Give the same features, in the same order."
+        )
+    return matrix
+
+
+def _pair(
+    X: Any, y: Any, x_name: str, y_name: str, n_features: int | None
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    features = feature_matrix(X, x_name, n_features)
+    targets = _finite(y, y_name, 1, "a flat list with one number per row")
+    if len(features) != len(targets):
+        raise _invalid(
+            f"{x_name} has {len(features)} rows, but {y_name} has {len(targets)} values. "
+            "Give one target per row."
+        )
+    if abs(targets[row := int(np.abs(targets).argmax())]) > LARGEST_TARGET:
+        raise _invalid(
+            f"{y_name} row {row} is beyond ±{LARGEST_TARGET:g}, where squared errors overflow. "
+            "Use a larger unit, or take logarithms."
+        )
+    return features, targets
+
+
+def _finite(values: Any, name: str, dimensions: int, form: str) -> NDArray[np.float64]:
+    try:
+        # One array type, writable and C-ordered, means one compiled version of each kernel.
+        array: NDArray[np.float64] = np.require(np.asarray(values), np.float64, "CWA")
+    except (TypeError, ValueError, OverflowError):
+        raise _invalid(f"{name} holds something other than numbers. Give {form}.") from None
+    if array.size == 0:
+        raise _invalid(f"{name} is empty. Give {form}.")
+    if array.ndim != dimensions:
+        raise _invalid(f"{name} has {array.ndim} dimensions, not {dimensions}. Give {form}.")
+    if not (finite := np.isfinite(array)).all():
+        row, *column = np.unravel_index(finite.argmin(), array.shape)
+        place = f"row {row}, column {column[0]}" if column else f"row {row}"
+        raise _invalid(f"{name} {place} is missing or not finite. Fill it in, or drop the row.")
+    return array
+
+
+def _names(given: Sequence[str] | None, n_features: int) -> tuple[str, ...]:
+    if given is None:
+        return tuple(f"x{column}" for column in range(n_features))
+    if len(given) != n_features:
+        raise _invalid(
+            f"feature_names has {len(given)} names, but X has {n_features} features. "
+            "Give one name for each."
+        )
+    name, count = Counter(given).most_common(1)[0]
+    if count > 1:
+        raise _invalid(f'feature_names has "{shortened(name)}" {count} times. Name them apart.')
+    return tuple(given)
+
+
+def _invalid(detail: str) -> InvalidInputError:
+    return InvalidInputError("invalid_data", detail)

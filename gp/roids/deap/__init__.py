@@ -1,0 +1,1 @@
+"""ROIDS with DEAP."""

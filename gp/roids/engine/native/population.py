@@ -1,0 +1,68 @@
+"""The native engine, as the run loop sees it."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roids.compiled.splitmix import stream_for
+from roids.data.table import Table
+from roids.engine.native import variation
+from roids.engine.native.evaluation import Evaluator
+from roids.engine.native.graph import compacted, empty_graph, forest_at, graph_of
+from roids.engine.native.program import Assembler
+from roids.engine.population import Indices, SavedPopulation
+from roids.engine.settings import RunSettings
+from roids.engine.trees import Forest
+
+
+class NativePopulation:
+    def __init__(self, table: Table, settings: RunSettings, saved: SavedPopulation | None) -> None:
+        gp = settings.gp
+        random = saved.random_state.copy() if saved else np.array([stream_for("gp", settings.seed)])
+        self._breeder = variation.Breeder(
+            table.X.shape[1],
+            gp.max_size,
+            gp.max_depth,
+            gp.tournament_size,
+            float(gp.crossover_rate),
+            float(gp.mutation_rate),
+            random,
+            *variation.scratch_space(),
+        )
+        if saved:
+            self._graph, self._roots = graph_of(saved.forest)
+        else:
+            self._graph = empty_graph(gp.population_size * variation.LARGEST_INITIAL_TREE)
+            self._roots = np.empty(gp.population_size, np.int64)
+            variation.first_generation(self._graph, self._breeder, self._roots)
+        self._assembler = Assembler(self._graph, len(self._roots))
+        # The threads end when the executor is collected with the population.
+        executor = ThreadPoolExecutor(gp.threads - 1) if gp.threads > 1 else None
+        self._evaluator = Evaluator(table, gp.threads, executor)
+
+    def sizes(self) -> NDArray[np.int64]:
+        return self._graph.nodes["size"][self._roots].astype(np.int64)
+
+    def mean_squared_errors(self, members: Indices, rows: Indices) -> NDArray[np.float64]:
+        program = self._assembler.assemble(self._roots[members])
+        return self._evaluator.mean_squared_errors(program, self._graph.nodes, rows)
+
+    def squared_errors(self, members: Indices, rows: Indices) -> NDArray[np.float64]:
+        program = self._assembler.assemble(self._roots[members])
+        return self._evaluator.squared_errors(program, self._graph.nodes, rows)
+
+    def breed(self, fitness: NDArray[np.float64]) -> None:
+        needed = variation.most_new_nodes(len(self._roots), self._breeder.max_depth)
+        if len(self._graph.nodes) - self._graph.n_nodes[0] < needed:
+            self._graph = compacted(self._graph, self._roots, 2 * needed)
+            self._assembler = Assembler(self._graph, len(self._roots))
+        children = np.empty_like(self._roots)
+        variation.breed(self._graph, self._breeder, self._roots, fitness, children)
+        self._roots = children
+
+    def forest(self, members: Indices) -> Forest:
+        return forest_at(self._graph, self._roots[members])
+
+    def random_state(self) -> NDArray[np.uint64]:
+        return self._breeder.random.copy()

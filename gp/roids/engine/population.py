@@ -1,0 +1,50 @@
+"""What the run loop asks of an engine."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roids.data.table import Table
+from roids.engine.settings import RunSettings
+from roids.engine.trees import Forest
+
+Indices = NDArray[np.int64]
+
+
+class SavedPopulation(NamedTuple):
+    forest: Forest
+    random_state: NDArray[np.uint64]
+
+
+class Population(Protocol):
+    """Trees and their own random generator. `members` are positions in the population."""
+
+    def sizes(self) -> NDArray[np.int64]:
+        """The number of nodes of each member."""
+
+    def mean_squared_errors(self, members: Indices, rows: Indices) -> NDArray[np.float64]:
+        """(members,), infinite for one that overflows or gives NaN on any row."""
+
+    def squared_errors(self, members: Indices, rows: Indices) -> NDArray[np.float64]:
+        """(members, rows)"""
+
+    def breed(self, fitness: NDArray[np.float64]) -> None:
+        """Become the next generation, by selection on `fitness` (low is good) and variation."""
+
+    def forest(self, members: Indices) -> Forest: ...
+
+    def random_state(self) -> NDArray[np.uint64]: ...
+
+
+def open_population(
+    table: Table, settings: RunSettings, saved: SavedPopulation | None
+) -> Population:
+    """A saved population, or else the run's first."""
+    if settings.engine == "deap":
+        from roids.deap.population import DeapPopulation
+
+        return DeapPopulation(table, settings, saved)
+    from roids.engine.native.population import NativePopulation
+
+    return NativePopulation(table, settings, saved)

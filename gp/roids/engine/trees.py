@@ -1,0 +1,65 @@
+"""Expression trees as flat arrays: the form that engines exchange and checkpoints store.
+
+A tree lists its nodes in prefix order. `values` holds a variable's column, a constant's value, and
+0 for an operation. The opcodes are stored with users' runs: add new ones at the end.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+VARIABLE, CONSTANT, ADD, SUBTRACT, MULTIPLY, QUOTIENT, SIN, COS, NEGATE = range(9)
+NAMES = ("variable", "constant", "add", "subtract", "multiply", "aq", "sin", "cos", "negative")
+ARITY = (0, 0, 2, 2, 2, 2, 1, 1, 1)
+
+# The paper's recipe.
+OPERATIONS = (ADD, SUBTRACT, MULTIPLY, QUOTIENT, SIN, COS, NEGATE)
+RANDOM_CONSTANTS = (-1.0, 0.0, 1.0)
+DEEPEST_INITIAL_TREE = 4
+DEEPEST_MUTATION = 2
+
+Value = TypeVar("Value")
+
+
+class Tree(NamedTuple):
+    ops: NDArray[np.uint8]
+    values: NDArray[np.float64]
+
+    def fold(
+        self, leaf: Callable[[int, float], Value], apply: Callable[[int, list[Value]], Value]
+    ) -> Value:
+        """Combine the nodes bottom-up, by `leaf(op, value)` and `apply(op, operands)`."""
+        stack: list[Value] = []
+        for op, value in zip(self.ops[::-1].tolist(), self.values[::-1].tolist(), strict=True):
+            operands = [stack.pop() for _ in range(ARITY[op])]
+            stack.append(apply(op, operands) if operands else leaf(op, value))
+        return stack.pop()
+
+
+class Forest(NamedTuple):
+    """Trees end to end."""
+
+    ops: NDArray[np.uint8]
+    values: NDArray[np.float64]
+    sizes: NDArray[np.int64]
+
+    def trees(self) -> Iterator[Tree]:
+        start = 0
+        for size in self.sizes.tolist():
+            yield Tree(self.ops[start : start + size], self.values[start : start + size])
+            start += size
+
+
+def forest_of(trees: Sequence[Tree]) -> Forest:
+    return Forest(
+        np.concatenate([np.empty(0, np.uint8), *(tree.ops for tree in trees)]),
+        np.concatenate([np.empty(0), *(tree.values for tree in trees)]),
+        np.array([len(tree.ops) for tree in trees], np.int64),
+    )
+
+
+def tree_of(nodes: Sequence[tuple[int, float]]) -> Tree:
+    ops, values = zip(*nodes, strict=True)
+    return Tree(np.array(ops, np.uint8), np.array(values, np.float64))
