@@ -11,8 +11,12 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Numba's `int` keeps an integer's width and sign, and compiles a callee anew for each kind.
+int64 = cast(Callable[[Any], int], np.int64)
 
 _PACKAGE = Path(__file__).parents[1]
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}

@@ -29,7 +29,7 @@ def nguyen6_uneven(seed: int | str) -> Table:
 
 def friedman1(seed: int | str) -> Table:
     def target(a: Column, b: Column, c: Column, d: Column, e: Column) -> Column:
-        return 10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e
+        return np.asarray(10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e)
 
     return _uniform(((0, 1),) * 5, target, seed)
 

@@ -104,7 +104,7 @@ def _pair(
 def _finite(values: Any, name: str, dimensions: int, form: str) -> NDArray[np.float64]:
     try:
         # One array type, writable and C-ordered, means one compiled version of each kernel.
-        array: NDArray[np.float64] = np.require(np.asarray(values), np.float64, "CWA")
+        array: NDArray[np.float64] = np.require(np.asarray(values), np.float64, ["C", "W", "A"])
     except (TypeError, ValueError, OverflowError):
         raise _invalid(f"{name} holds something other than numbers. Give {form}.") from None
     if array.size == 0:

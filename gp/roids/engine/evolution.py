@@ -97,7 +97,7 @@ class Evolution:
         if self._settings.gp.candidates == "all":
             candidates = self._everyone
         else:
-            candidates = fitness.argmin(keepdims=True)
+            candidates = fitness.argmin(axis=0, keepdims=True)
         losses = self._score(candidates, self._data.validation)
         losses[fitness[candidates] == np.inf] = np.inf
         progress = self._state.progress

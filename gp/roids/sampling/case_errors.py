@@ -129,7 +129,7 @@ class CaseErrors:
         elif not usable.all():
             self._warn(
                 "dropped_individuals",
-                f"{(~usable).sum()} of {len(usable)} individuals failed on every case and were "
+                f"{(~usable).sum()} of {len(failed)} individuals failed on every case and were "
                 "left out.",
             )
 

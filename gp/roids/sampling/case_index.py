@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.compiled.jit import inlined, kernel
+from roids.compiled.jit import inlined, int64, kernel
 from roids.compiled.lanes import largest, load, smallest
 from roids.compiled.splitmix import output
 
@@ -109,7 +109,7 @@ def _select(values: NDArray[np.float64], members: NDArray[np.int64], count: int)
     for attempt in range(_MOST_PIVOTS):
         if not start < count < stop:
             return
-        draw = int(np.int64(output(np.uint64(stop), attempt) >> np.uint64(1)))
+        draw = int64(output(np.uint64(stop), attempt) >> np.uint64(1))
         pivot = values[start + draw % (stop - start)]
         cut = start + _partition(values[start:stop], members[start:stop], pivot)
         if cut == start:  # The pivot is the lowest value: split off all that equal it.
@@ -130,7 +130,7 @@ def _partition(values: NDArray[np.float64], members: NDArray[np.int64], pivot: f
         values[position], members[position] = values[cut], members[cut]
         values[cut], members[cut] = value, member
         cut += np.uint64(value < pivot)
-    return int(np.int64(cut))
+    return int64(cut)
 
 
 @kernel

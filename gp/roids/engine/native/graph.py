@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.compiled.jit import inlined, kernel
+from roids.compiled.jit import inlined, int64, kernel
 from roids.compiled.splitmix import output
 from roids.engine.trees import ADD, ARITY, COS, MULTIPLY, QUOTIENT, SIN, SUBTRACT, VARIABLE, Forest
 
@@ -82,7 +82,7 @@ def intern(graph: Graph, op: int, left: int, right: int, value: float) -> int:
         known = nodes[graph.table[bucket]]
         same = (known["op"] == op) & (known["left"] == left) & (known["right"] == right)
         if same and (left != NOTHING or known["value"] == value):
-            return int(graph.table[bucket])
+            return int64(graph.table[bucket])
         bucket = (bucket + np.uint64(1)) & last
 
     position: int = graph.n_nodes[0]
@@ -109,7 +109,7 @@ def intern_prefix(
         left = stack[height - 1] if arity >= 1 else NOTHING
         right = stack[height - 2] if arity == 2 else NOTHING
         height -= arity
-        stack[height] = intern(graph, np.int64(ops[position]), left, right, values[position])
+        stack[height] = intern(graph, int64(ops[position]), left, right, values[position])
         height += 1
     return int(stack[0])
 
@@ -182,6 +182,6 @@ def _copy_marked(nodes: NDArray[np.void], positions: NDArray[np.uint32], fresh: 
     for position in range(1, len(positions)):
         if positions[position]:
             node = nodes[position]
-            left, right = np.int64(positions[node["left"]]), np.int64(positions[node["right"]])
+            left, right = int64(positions[node["left"]]), int64(positions[node["right"]])
             value = node["value"] if left == NOTHING else 0.0
-            positions[position] = intern(fresh, np.int64(node["op"]), left, right, value)
+            positions[position] = intern(fresh, int64(node["op"]), left, right, value)

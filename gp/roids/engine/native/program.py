@@ -84,7 +84,7 @@ def _list_new_subtrees(
 ) -> int:
     """Append what no earlier root has computed, operands first, and count each node's readers.
 
-    The instructions name nodes, not yet slots. On the stack, ~node means that its operands are done.
+    The instructions name nodes, not yet slots. ~node on the stack means its operands are done.
     """
     stack[0], height = root, 1
     while height:
@@ -118,7 +118,7 @@ def _give_out_slots(
     slots: NDArray[np.uint32],
     free: NDArray[np.int64],
 ) -> int:
-    """Rewrite nodes as slots. No instruction writes a slot that it reads. Gives the slots needed."""
+    """Rewrite nodes as slots. No instruction writes a slot that it reads. Gives their number."""
     n_slots = n_free = 0
     for index in range(len(instructions)):
         instruction = instructions[index]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.compiled.jit import inlined, kernel
+from roids.compiled.jit import inlined, int64, kernel
 from roids.compiled.splitmix import below, uniform
 from roids.engine.native.graph import STACK_SIZE, Graph, intern, intern_prefix
 from roids.engine.trees import (
@@ -23,7 +23,7 @@ from roids.engine.trees import (
 )
 
 LARGEST_INITIAL_TREE = 2 ** (DEEPEST_INITIAL_TREE + 1) - 1
-_LARGEST_MUTATION = 2 ** (DEEPEST_MUTATION + 1) - 1
+_LARGEST_MUTATION: int = 2 ** (DEEPEST_MUTATION + 1) - 1
 
 
 class Breeder(NamedTuple):
@@ -119,7 +119,7 @@ def _mutated(graph: Graph, breeder: Breeder, root: int) -> int:
     """Replace a random subtree, perhaps the whole tree, by a new one."""
     nodes, path = graph.nodes, breeder.paths[1]
     removed, depth = _descend(nodes, root, below(breeder.random, nodes[root]["size"]), path)
-    size = _draw_tree(breeder, below(breeder.random, DEEPEST_MUTATION + 1), np.bool_(True))
+    size = _draw_tree(breeder, below(breeder.random, DEEPEST_MUTATION + 1), True)
     added = _intern_drawn(graph, breeder, size)
     if _fits(nodes, breeder, root, removed, added, depth):
         return _grafted(graph, path, depth, added)
@@ -141,12 +141,12 @@ def _descend(
     """The subtree at `index` in prefix order, and its depth. Notes the way in `path`."""
     position, depth = root, 0
     while index:
-        left, right = np.int64(nodes[position]["left"]), np.int64(nodes[position]["right"])
-        side = np.int64(index > nodes[left]["size"])
+        left, right = int64(nodes[position]["left"]), int64(nodes[position]["right"])
+        side = int64(index > nodes[left]["size"])
         path[depth] = 2 * position + side
         depth += 1
         index -= 1 + side * nodes[left]["size"]
-        position = int(left + side * (right - left))
+        position = left + side * (right - left)
     return position, depth
 
 
@@ -157,7 +157,7 @@ def _grafted(graph: Graph, path: NDArray[np.int64], depth: int, subtree: int) ->
         node, side = graph.nodes[path[level] >> 1], path[level] & 1
         left = subtree + side * (node["left"] - subtree)
         right = node["right"] + side * (subtree - node["right"])
-        subtree = intern(graph, np.int64(node["op"]), left, right, 0.0)
+        subtree = intern(graph, int64(node["op"]), left, right, 0.0)
     return subtree
 
 
