@@ -1,0 +1,38 @@
+"""The Python SDK of the ROIDS service. The types of its replies are in `roids_client.models`."""
+
+from roids_client.client import AsyncClient, Client
+from roids_client.exceptions import (
+    AccessDeniedError,
+    APIError,
+    ClientError,
+    ConflictError,
+    ErrorsRequiredError,
+    InvalidRequestError,
+    LimitError,
+    NotFoundError,
+    RunFailedError,
+    ServerUnreachableError,
+    WaitTimeoutError,
+)
+from roids_client.runs import AsyncRun, Run
+from roids_client.sessions import AsyncSession, Session
+
+__all__ = [
+    "APIError",
+    "AccessDeniedError",
+    "AsyncClient",
+    "AsyncRun",
+    "AsyncSession",
+    "Client",
+    "ClientError",
+    "ConflictError",
+    "ErrorsRequiredError",
+    "InvalidRequestError",
+    "LimitError",
+    "NotFoundError",
+    "Run",
+    "RunFailedError",
+    "ServerUnreachableError",
+    "Session",
+    "WaitTimeoutError",
+]

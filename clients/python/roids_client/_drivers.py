@@ -1,0 +1,109 @@
+"""The two ways to carry out a flow: blocking, and on an event loop."""
+
+import asyncio
+import inspect
+import os
+import time
+from typing import Any
+
+import httpx
+
+from roids_client._calls import Call
+from roids_client._flow import Attempt, Evaluate, Flow, Retries, Sleep, T
+from roids_client.exceptions import APIError
+
+_CONNECT_SECONDS = 10.0
+
+
+def _http_options(url: str, api_key: str | None, timeout: float | None) -> dict[str, Any]:
+    api_key = api_key or os.environ.get("ROIDS_API_KEY")
+    return {
+        "base_url": url,
+        "headers": {"Authorization": f"Bearer {api_key}"} if api_key else {},
+        "timeout": httpx.Timeout(timeout, connect=_CONNECT_SECONDS),
+    }
+
+
+def _request(http: httpx.Client | httpx.AsyncClient, call: Call) -> httpx.Request:
+    return http.build_request(
+        call.method, call.path, params=call.params, content=call.content, headers=call.headers
+    )
+
+
+class Driver:
+    def __init__(
+        self, url: str, api_key: str | None, timeout: float | None, retry_seconds: float
+    ) -> None:
+        self.http = httpx.Client(**_http_options(url, api_key, timeout))
+        self._retry_seconds = retry_seconds
+
+    def run(self, flow: Flow[T]) -> T:
+        try:
+            step = next(flow)
+            while True:
+                try:
+                    outcome = self._perform(step)
+                except APIError as error:
+                    step = flow.throw(error)
+                else:
+                    step = flow.send(outcome)
+        except StopIteration as stop:
+            if inspect.getgeneratorstate(flow) != inspect.GEN_CLOSED:
+                raise  # The caller's errors_of raised it: it is not the flow's result.
+            result: T = stop.value
+            return result
+
+    def _perform(self, step: Call | Sleep | Evaluate) -> Any:
+        if isinstance(step, Sleep):
+            return time.sleep(step.seconds)
+        if isinstance(step, Evaluate):
+            return step.errors_of(step.parents)
+        retries = Retries(step, self.http.base_url, self._retry_seconds)
+        while isinstance(verdict := retries.judge(self._attempt(step)), Sleep):
+            time.sleep(verdict.seconds)
+        return verdict
+
+    def _attempt(self, call: Call) -> Attempt:
+        try:
+            return self.http.send(_request(self.http, call))
+        except httpx.TransportError as error:
+            return error
+
+
+class AsyncDriver:
+    def __init__(
+        self, url: str, api_key: str | None, timeout: float | None, retry_seconds: float
+    ) -> None:
+        self.http = httpx.AsyncClient(**_http_options(url, api_key, timeout))
+        self._retry_seconds = retry_seconds
+
+    async def run(self, flow: Flow[T]) -> T:
+        try:
+            step = next(flow)
+            while True:
+                try:
+                    outcome = await self._perform(step)
+                except APIError as error:
+                    step = flow.throw(error)
+                else:
+                    step = flow.send(outcome)
+        except StopIteration as stop:
+            result: T = stop.value
+            return result
+
+    async def _perform(self, step: Call | Sleep | Evaluate) -> Any:
+        if isinstance(step, Sleep):
+            return await asyncio.sleep(step.seconds)
+        if isinstance(step, Evaluate):
+            errors = step.errors_of(step.parents)
+            return await errors if inspect.isawaitable(errors) else errors
+        retries = Retries(step, self.http.base_url, self._retry_seconds)
+        while isinstance(verdict := retries.judge(await self._attempt(step)), Sleep):
+            await asyncio.sleep(verdict.seconds)
+        return verdict
+
+    async def _attempt(self, call: Call) -> Attempt:
+        try:
+            return await self.http.send(_request(self.http, call))
+        except httpx.TransportError as error:
+            return error

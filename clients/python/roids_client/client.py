@@ -1,0 +1,97 @@
+"""The entry points of the SDK."""
+
+from typing import Self, Unpack
+
+from roids_client._calls import get, post_errors
+from roids_client._drivers import AsyncDriver, Driver
+from roids_client._flow import fetch, fetch_all
+from roids_client.models.base import Health
+from roids_client.models.runs import Problem, ProblemPage
+from roids_client.models.sampling import DownsampleReply
+from roids_client.options import DownsampleOptions, Errors
+from roids_client.runs import AsyncRuns, Runs
+from roids_client.sessions import AsyncSessions, Sessions
+
+_URL = "http://127.0.0.1:8000"
+_TIMEOUT = 300.0
+_RETRY_SECONDS = 60.0
+
+
+class Client:
+    """A connection to a ROIDS server, which threads may share.
+
+    `api_key` defaults to ROIDS_API_KEY. `timeout` is the longest wait for one reply. A call that
+    finds the server down or busy is repeated for up to `retry_seconds`, and acts only once.
+    """
+
+    def __init__(
+        self,
+        url: str = _URL,
+        *,
+        api_key: str | None = None,
+        timeout: float | None = _TIMEOUT,
+        retry_seconds: float = _RETRY_SECONDS,
+    ) -> None:
+        self._driver = Driver(url, api_key, timeout, retry_seconds)
+        self.sessions = Sessions(self._driver)
+        self.runs = Runs(self._driver)
+
+    def downsample(
+        self, errors: Errors | None = None, **options: Unpack[DownsampleOptions]
+    ) -> DownsampleReply:
+        """Pick cases from `errors`, of shape (individuals, cases). The server stores nothing."""
+        return self._driver.run(fetch(post_errors("/downsample", errors, options), DownsampleReply))
+
+    def problems(self) -> list[Problem]:
+        """The built-in problems."""
+        return self._driver.run(fetch_all("/problems", ProblemPage))
+
+    def health(self) -> Health:
+        """Returns once the server can take work."""
+        return self._driver.run(fetch(get("/health"), Health))
+
+    def close(self) -> None:
+        self._driver.http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+class AsyncClient:
+    """`Client` for asyncio: the same calls, awaited."""
+
+    def __init__(
+        self,
+        url: str = _URL,
+        *,
+        api_key: str | None = None,
+        timeout: float | None = _TIMEOUT,
+        retry_seconds: float = _RETRY_SECONDS,
+    ) -> None:
+        self._driver = AsyncDriver(url, api_key, timeout, retry_seconds)
+        self.sessions = AsyncSessions(self._driver)
+        self.runs = AsyncRuns(self._driver)
+
+    async def downsample(
+        self, errors: Errors | None = None, **options: Unpack[DownsampleOptions]
+    ) -> DownsampleReply:
+        call = post_errors("/downsample", errors, options)
+        return await self._driver.run(fetch(call, DownsampleReply))
+
+    async def problems(self) -> list[Problem]:
+        return await self._driver.run(fetch_all("/problems", ProblemPage))
+
+    async def health(self) -> Health:
+        return await self._driver.run(fetch(get("/health"), Health))
+
+    async def close(self) -> None:
+        await self._driver.http.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()

@@ -1,0 +1,49 @@
+"""Fields that are lists of numbers in JSON, and float64 arrays once they are validated."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import GetPydanticSchema
+from pydantic_core import core_schema
+
+Floats = NDArray[np.float64]
+
+
+def _vector(values: list[float]) -> Floats:
+    return np.array(values, dtype=np.float64)
+
+
+def _matrix(rows: list[list[float | None]]) -> Floats:
+    width = len(rows[0]) if rows else 0
+    for position, row in enumerate(rows):
+        if len(row) != width:
+            raise ValueError(
+                f"row {position} has {len(row)} values, but row 0 has {width}; "
+                "give every row the same length"
+            )
+    return np.array(rows, dtype=np.float64).reshape(len(rows), width)
+
+
+def _list_of(item: core_schema.CoreSchema) -> core_schema.CoreSchema:
+    # Without fail_fast, a million wrong values would make a million messages.
+    return core_schema.list_schema(item, fail_fast=True)
+
+
+def _array(convert: Callable[[Any], Floats], item: core_schema.CoreSchema) -> GetPydanticSchema:
+    return GetPydanticSchema(
+        lambda _type, _handler: core_schema.no_info_after_validator_function(
+            convert, _list_of(item)
+        )
+    )
+
+
+_NUMBER = core_schema.float_schema(strict=True, allow_inf_nan=False)
+_NUMBER_OR_FAILURE = core_schema.nullable_schema(
+    core_schema.float_schema(strict=True, allow_inf_nan=True)
+)
+
+Vector = Annotated[Floats, _array(_vector, _NUMBER)]
+Matrix = Annotated[Floats, _array(_matrix, _list_of(_NUMBER))]
+ErrorMatrix = Annotated[Floats, _array(_matrix, _list_of(_NUMBER_OR_FAILURE))]

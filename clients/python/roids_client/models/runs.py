@@ -1,0 +1,257 @@
+"""The bodies of the routes under `/runs`, and of `GET /problems`."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from roids_client.models.arrays import Matrix, Vector
+from roids_client.models.base import (
+    Count,
+    Name,
+    Notice,
+    OutlierRate,
+    Page,
+    Rate,
+    Reply,
+    Request,
+    Seed,
+    example,
+)
+from roids_client.models.sampling import Metric
+from roids_client.models.sessions import CaseCounts
+
+Status = Literal["queued", "running", "paused", "succeeded", "failed", "cancelled"]
+Preset = Literal["paper"]
+Engine = Literal["native", "deap"]
+RunMethod = Literal["roids", "ids", "rds", "none"]
+Candidates = Literal["generation_best", "all"]
+Probability = Annotated[float, Field(ge=0, le=1)]
+
+ENDED: frozenset[Status] = frozenset({"succeeded", "failed", "cancelled"})
+
+_EXAMPLE_RUN: dict[str, Any] = {
+    "id": "9d3b6f1c0e8a4b52b7c1a4e6f2d80c35",
+    "name": None,
+    "problem": "friedman1-outliers",
+    "status": "running",
+    "generation": 120,
+    "created_at": "2026-01-15T09:30:00Z",
+    "started_at": "2026-01-15T09:30:00Z",
+    "finished_at": None,
+    "settings": {
+        "preset": "paper",
+        "engine": "native",
+        "seed": 7,
+        "test_fraction": None,
+        "sampling": {"method": "roids", "rate": 0.1, "outlier_rate": 0.05},
+        "gp": {"population_size": 500, "generations": 500},
+    },
+    "result": {
+        "formula": "x3 * x0 + sin(x1)",
+        "variables": {"x0": "x0", "x1": "x1", "x3": "x3"},
+        "size": 6,
+        "train_mse": 21.4,
+        "validation_mse": 18.9,
+        "test_mse": 12.3,
+        "evaluations": 487000,
+        "node_evaluations": 19480000,
+        "seconds": 0.08,
+    },
+    "error": None,
+}
+
+
+class RunData(Request):
+    """A built-in `problem`, or rows `X` with their targets `y`."""
+
+    problem: Name | None = None
+    X: Matrix | None = None
+    y: Vector | None = None
+    feature_names: list[Name] | None = None
+    X_test: Matrix | None = None
+    y_test: Vector | None = None
+    test_fraction: Annotated[float, Field(ge=0, lt=1)] | None = Field(
+        default=None,
+        description="The share held out from data without a test set: 0.15 if left out.",
+    )
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        inline = (self.X, self.y, self.feature_names, self.X_test, self.y_test)
+        if self.problem is not None and any(part is not None for part in inline):
+            raise ValueError("a problem brings its own data; give either problem, or X and y")
+        if self.problem is None and (self.X is None or self.y is None):
+            raise ValueError("give either problem, or both X and y")
+        return self
+
+
+class SamplingOverrides(Request):
+    """Sampling settings that replace the preset's."""
+
+    method: RunMethod | None = None
+    rate: Rate | None = None
+    size: Count | None = None
+    outlier_rate: OutlierRate | None = None
+    parent_rate: Rate | None = None
+    refresh_interval: Count | None = None
+    metric: Metric | None = None
+
+
+class GPOverrides(Request):
+    """Settings of the search that replace the preset's."""
+
+    population_size: Annotated[int, Field(ge=2, le=1_000_000)] | None = None
+    generations: Annotated[int, Field(ge=1, le=10_000_000)] | None = None
+    max_size: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
+    max_depth: Annotated[int, Field(ge=1, le=64)] | None = None
+    max_seconds: Annotated[float, Field(gt=0)] | None = None
+    tournament_size: Annotated[int, Field(ge=1, le=1000)] | None = None
+    crossover_rate: Probability | None = None
+    mutation_rate: Probability | None = None
+    candidates: Candidates | None = None
+    threads: Annotated[int, Field(ge=1, le=64)] | None = None
+
+
+class RunRequest(Request):
+    """Data to find a formula for, and how to search."""
+
+    model_config = example(
+        {"data": {"problem": "friedman1-outliers"}, "preset": "paper", "seed": 7}
+    )
+
+    data: RunData
+    preset: Preset | None = None
+    seed: Seed | None = Field(default=None, description="Drawn and echoed if left out.")
+    sampling: SamplingOverrides | None = None
+    gp: GPOverrides | None = None
+    engine: Engine | None = None
+    name: Name | None = None
+
+
+class RunSettings(Reply):
+    """All of a run's settings, with the preset's values filled in."""
+
+    preset: str
+    engine: str
+    seed: int | str
+    test_fraction: float | None = Field(default=None, description="As it was given in `data`.")
+    sampling: dict[str, Any]
+    gp: dict[str, Any]
+
+
+class RunResult(Reply):
+    """The best model so far. An error that is not finite, or has no rows, is null."""
+
+    formula: str
+    variables: dict[str, str]
+    size: int
+    train_mse: float | None
+    validation_mse: float | None
+    test_mse: float | None
+    evaluations: int
+    node_evaluations: int
+    seconds: float
+
+
+class RunInfo(Reply):
+    """A run. `generation` is how many generations are complete."""
+
+    model_config = example(_EXAMPLE_RUN)
+
+    id: str
+    name: str | None
+    problem: str | None
+    status: Status
+    generation: int
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+    settings: RunSettings
+    result: RunResult | None
+    error: Notice | None
+
+
+class RunPage(Page[RunInfo]):
+    """Runs, newest first."""
+
+    model_config = example({"items": [_EXAMPLE_RUN], "next_cursor": None})
+
+
+class GenerationRecord(Reply):
+    """One generation of a run. A value that is not finite is null."""
+
+    generation: int
+    subset_mse: float | None
+    validation_mse: float | None
+    mean_size: float | None
+
+
+class HistoryPage(Page[GenerationRecord]):
+    """A run's generations, oldest first."""
+
+    model_config = example(
+        {
+            "items": [
+                {"generation": 0, "subset_mse": 96.2, "validation_mse": 131.5, "mean_size": 7.4}
+            ],
+            "next_cursor": None,
+        }
+    )
+
+
+class RunCaseCounts(CaseCounts):
+    """The counts of a run's training cases, and each case's position in the input."""
+
+    model_config = example(
+        {"generations": 10, "rows": [0, 2, 3], "included": [4, 6, 0], "excluded": [0, 0, 10]}
+    )
+
+    rows: list[int]
+
+
+class PredictRequest(Request):
+    """Rows with the same columns as the run's data."""
+
+    model_config = example({"X": [[0.1, 0.5, 0.9, 0.3, 0.7]]})
+
+    X: Matrix
+
+
+class Prediction(Reply):
+    """One value per row, null where the formula is not finite."""
+
+    model_config = example({"y": [0.509]})
+
+    y: list[float | None]
+
+
+class Problem(Reply):
+    """A built-in problem, and the number of generations that the paper gives it."""
+
+    name: str
+    kind: str
+    description: str
+    n_features: int
+    n_rows: int
+    generations: int
+
+
+class ProblemPage(Page[Problem]):
+    """The built-in problems."""
+
+    model_config = example(
+        {
+            "items": [
+                {
+                    "name": "friedman1",
+                    "kind": "synthetic",
+                    "description": "Friedman's first function.",
+                    "n_features": 5,
+                    "n_rows": 100,
+                    "generations": 500,
+                }
+            ],
+            "next_cursor": None,
+        }
+    )

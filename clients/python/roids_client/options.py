@@ -1,0 +1,85 @@
+"""The keyword arguments of the SDK's calls, for editors and type checkers.
+
+The server alone checks them. None, like a missing key, stands for the default.
+"""
+
+from collections.abc import Sequence
+from typing import TypedDict
+
+from numpy.typing import ArrayLike
+
+from roids_client.models.runs import Candidates, Engine, Preset, RunMethod
+from roids_client.models.sampling import Direction, Layout, Method, Metric, Transform
+
+Errors = ArrayLike | Sequence[Sequence[float | None]]
+
+
+class SamplingOptions(TypedDict, total=False):
+    method: Method | None
+    rate: float | None
+    size: int | None
+    outlier_rate: float | None
+    metric: Metric | None
+    solved_threshold: float | None
+    transform: Transform | None
+    direction: Direction | None
+    failure_threshold: float | None
+    layout: Layout | None
+    index_base: int | None
+    seed: int | str | None
+
+
+class DownsampleOptions(SamplingOptions, total=False):
+    n_cases: int | None
+    generation: int | None
+    count: int | None
+
+
+class SessionOptions(SamplingOptions, total=False):
+    first_generation: int | None
+    name: str | None
+    keep_refreshes: int | None
+    parent_rate: float | None
+    refresh_interval: int | None
+
+
+class RunSamplingOptions(TypedDict, total=False):
+    method: RunMethod | None
+    rate: float | None
+    size: int | None
+    outlier_rate: float | None
+    parent_rate: float | None
+    refresh_interval: int | None
+    metric: Metric | None
+
+
+class GPOptions(TypedDict, total=False):
+    population_size: int | None
+    generations: int | None
+    max_size: int | None
+    max_depth: int | None
+    max_seconds: float | None
+    tournament_size: int | None
+    crossover_rate: float | None
+    mutation_rate: float | None
+    candidates: Candidates | None
+    threads: int | None
+
+
+class DataOptions(TypedDict, total=False):
+    problem: str | None
+    X: ArrayLike | None
+    y: ArrayLike | None
+    feature_names: Sequence[str] | None
+    X_test: ArrayLike | None
+    y_test: ArrayLike | None
+    test_fraction: float | None
+
+
+class RunOptions(DataOptions, total=False):
+    preset: Preset | None
+    seed: int | str | None
+    sampling: RunSamplingOptions | None
+    gp: GPOptions | None
+    engine: Engine | None
+    name: str | None

@@ -1,0 +1,200 @@
+"""Runs: searches for a formula, carried out by the server's workers."""
+
+import time
+from collections.abc import Sequence
+from typing import ClassVar, Self, Unpack, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from roids_client._calls import Call, get, given, post
+from roids_client._drivers import AsyncDriver, Driver
+from roids_client._flow import Flow, Sleep, delete, fetch, fetch_all
+from roids_client._handle import Handle
+from roids_client.exceptions import RunFailedError, WaitTimeoutError
+from roids_client.models.arrays import Floats
+from roids_client.models.runs import (
+    ENDED,
+    GenerationRecord,
+    HistoryPage,
+    Prediction,
+    RunCaseCounts,
+    RunData,
+    RunInfo,
+    RunPage,
+    Status,
+)
+from roids_client.options import RunOptions
+
+_SHORTEST_POLL = 0.03
+_LONGEST_POLL = 1.0
+
+
+class _RunFlows(RunInfo, Handle):
+    _collection: ClassVar[str] = "/runs"
+
+    @classmethod
+    def _create(cls, options: RunOptions, driver: object) -> Flow[Self]:
+        body = given(options)
+        data = {name: body.pop(name) for name in RunData.model_fields if name in body}
+        return cls._open(post(cls._collection, {"data": data, **body}, once=True), driver)
+
+    @classmethod
+    def _list(
+        cls, status: Status | None, name: str | None, ids: Sequence[str] | None, driver: object
+    ) -> Flow[list[Self]]:
+        if ids is not None and not ids:
+            return []
+        runs = yield from fetch_all(cls._collection, RunPage, status=status, name=name, id=ids)
+        return [cls._of(run, driver) for run in runs]
+
+    def _wait(self, timeout: float | None) -> Flow[Self]:
+        start = time.monotonic()
+        while (yield from self._reload()).status not in ENDED:
+            waited = time.monotonic() - start
+            if timeout is not None and waited >= timeout:
+                raise WaitTimeoutError(f"Run {self.id} is still {self.status} after {timeout} s.")
+            # Polling at a tenth of the time waited adds at most a tenth to it.
+            pause = min(max(_SHORTEST_POLL, waited / 10), _LONGEST_POLL)
+            yield Sleep(pause if timeout is None else min(pause, timeout - waited))
+        if self.error is not None:
+            raise RunFailedError(self.id, self.error.code, self.error.detail)
+        return self
+
+    def _reload(self) -> Flow[Self]:
+        return self._update(get(self._path))
+
+    def _command(self, command: str) -> Flow[Self]:
+        return self._update(Call("POST", f"{self._path}/{command}"))
+
+    def _predict(self, X: ArrayLike) -> Flow[Floats]:
+        prediction = yield from fetch(post(f"{self._path}/predict", {"X": X}), Prediction)
+        return np.array(prediction.y, dtype=np.float64)
+
+    def _history(self) -> Flow[list[GenerationRecord]]:
+        return fetch_all(f"{self._path}/history", HistoryPage)
+
+    def _case_counts(self) -> Flow[RunCaseCounts]:
+        return fetch(get(f"{self._path}/cases"), RunCaseCounts)
+
+
+class Run(_RunFlows):
+    """A run on the server. Methods that return the run bring its fields up to date."""
+
+    @property
+    def _driver(self) -> Driver:
+        return cast(Driver, self._connection)
+
+    def wait(self, timeout: float | None = None) -> Self:
+        """Wait until the run has succeeded or is cancelled. Raises RunFailedError if it fails."""
+        return self._driver.run(self._wait(timeout))
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """The best model's value for each row, NaN where it is not finite."""
+        return self._driver.run(self._predict(X))
+
+    def history(self) -> list[GenerationRecord]:
+        """The completed generations, oldest first."""
+        return self._driver.run(self._history())
+
+    def case_counts(self) -> RunCaseCounts:
+        """How often each training row was picked, and how often excluded."""
+        return self._driver.run(self._case_counts())
+
+    def reload(self) -> Self:
+        """Read the run's state from the server again."""
+        return self._driver.run(self._reload())
+
+    def pause(self) -> Self:
+        return self._driver.run(self._command("pause"))
+
+    def resume(self) -> Self:
+        return self._driver.run(self._command("resume"))
+
+    def cancel(self) -> Self:
+        """End the run for good. It keeps its best model so far."""
+        return self._driver.run(self._command("cancel"))
+
+    def delete(self) -> None:
+        self._driver.run(delete(self._path))
+
+
+class AsyncRun(_RunFlows):
+    """`Run`, awaited."""
+
+    @property
+    def _driver(self) -> AsyncDriver:
+        return cast(AsyncDriver, self._connection)
+
+    async def wait(self, timeout: float | None = None) -> Self:
+        return await self._driver.run(self._wait(timeout))
+
+    async def predict(self, X: ArrayLike) -> Floats:
+        return await self._driver.run(self._predict(X))
+
+    async def history(self) -> list[GenerationRecord]:
+        return await self._driver.run(self._history())
+
+    async def case_counts(self) -> RunCaseCounts:
+        return await self._driver.run(self._case_counts())
+
+    async def reload(self) -> Self:
+        return await self._driver.run(self._reload())
+
+    async def pause(self) -> Self:
+        return await self._driver.run(self._command("pause"))
+
+    async def resume(self) -> Self:
+        return await self._driver.run(self._command("resume"))
+
+    async def cancel(self) -> Self:
+        return await self._driver.run(self._command("cancel"))
+
+    async def delete(self) -> None:
+        await self._driver.run(delete(self._path))
+
+
+class Runs:
+    """`client.runs`."""
+
+    def __init__(self, driver: Driver) -> None:
+        self._driver = driver
+
+    def create(self, **options: Unpack[RunOptions]) -> Run:
+        """Start a run on a built-in `problem`, or on rows `X` with targets `y`."""
+        return self._driver.run(Run._create(options, self._driver))
+
+    def get(self, id: str) -> Run:
+        return self._driver.run(Run._get(id, self._driver))
+
+    def list(
+        self,
+        *,
+        status: Status | None = None,
+        name: str | None = None,
+        ids: Sequence[str] | None = None,
+    ) -> list[Run]:
+        """All runs that pass the filters, newest first."""
+        return self._driver.run(Run._list(status, name, ids, self._driver))
+
+
+class AsyncRuns:
+    """`Runs`, awaited."""
+
+    def __init__(self, driver: AsyncDriver) -> None:
+        self._driver = driver
+
+    async def create(self, **options: Unpack[RunOptions]) -> AsyncRun:
+        return await self._driver.run(AsyncRun._create(options, self._driver))
+
+    async def get(self, id: str) -> AsyncRun:
+        return await self._driver.run(AsyncRun._get(id, self._driver))
+
+    async def list(
+        self,
+        *,
+        status: Status | None = None,
+        name: str | None = None,
+        ids: Sequence[str] | None = None,
+    ) -> list[AsyncRun]:
+        return await self._driver.run(AsyncRun._list(status, name, ids, self._driver))
