@@ -1,0 +1,1 @@
+"""The HTTP API: it translates between requests and the backend, and nothing else."""

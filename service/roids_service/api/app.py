@@ -1,0 +1,50 @@
+"""The FastAPI application."""
+
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+
+from roids.warmup import warm_sampler
+from roids_service.api.error_replies import answer_errors_with_problems
+from roids_service.api.json_parser import JsonParser
+from roids_service.api.openapi import add_bodies
+from roids_service.api.routes import downsample, health, runs, sessions
+from roids_service.backend import Backend
+
+_ROUTERS = (health.router, downsample.router, sessions.router, runs.router)
+
+
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        document = super().openapi()
+        if "ProblemDetails" not in document["components"]["schemas"]:
+            add_bodies(document, _ROUTERS)
+        return document
+
+
+def create_app(backend: Backend) -> FastAPI:
+    app = _App(
+        title="ROIDS",
+        summary="Outlier-aware down-sampling for evolutionary computation.",
+        version=version("roids"),
+        lifespan=_lifespan,
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.backend = backend
+    answer_errors_with_problems(app)
+    for router in _ROUTERS:
+        app.include_router(router)
+    return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    threading.Thread(target=warm_sampler, name="warm-sampler", daemon=True).start()
+    with closing(JsonParser()) as app.state.json_parser:
+        yield

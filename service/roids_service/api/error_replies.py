@@ -1,0 +1,100 @@
+"""Every error as an RFC 9457 problem, in replies and in the OpenAPI document."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from roids.errors import ConflictError, RoidsError
+from roids_client.models.errors import ProblemDetails
+from roids_client.models.sessions import NextRefresh
+from roids_service.api.validation import describe
+from roids_service.errors import ErrorsRequiredError, LimitError, NotFoundError
+
+PROBLEM_JSON = "application/problem+json"
+
+_TITLES = {
+    404: "Not Found",
+    405: "Method Not Allowed",
+    409: "Conflict",
+    413: "Content Too Large",
+    422: "Unprocessable Content",
+    500: "Internal Server Error",
+    503: "Service Unavailable",
+}
+_STATUSES = {NotFoundError: 404, ConflictError: 409, LimitError: 413}
+
+_log = logging.getLogger(__name__)
+
+
+def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """The `responses` of a route that can answer with these errors."""
+    schema = {"$ref": "#/components/schemas/ProblemDetails"}
+    return {
+        status: {"description": _TITLES[status], "content": {PROBLEM_JSON: {"schema": schema}}}
+        for status in statuses
+    }
+
+
+def answer_errors_with_problems(app: FastAPI) -> None:
+    app.exception_handler(RoidsError)(_refused)
+    app.exception_handler(RequestValidationError)(_invalid_parameter)
+    app.exception_handler(HTTPException)(_no_route)
+    app.exception_handler(ClientDisconnect)(_cut_off)
+    app.exception_handler(OperationalError)(_database_unavailable)
+    app.exception_handler(PoolTimeoutError)(_database_unavailable)
+    app.exception_handler(Exception)(_bug)
+
+
+def _problem(
+    status: int,
+    code: str,
+    detail: str,
+    next_refresh: NextRefresh | None = None,
+    headers: Mapping[str, str] | None = None,
+) -> Response:
+    problem = ProblemDetails(
+        title=_TITLES.get(status, "Error"),
+        status=status,
+        code=code,
+        detail=detail.encode(errors="backslashreplace").decode(),
+        next_refresh=next_refresh,
+    )
+    return Response(problem.model_dump_json(exclude_none=True), status, headers, PROBLEM_JSON)
+
+
+async def _refused(request: Request, error: RoidsError) -> Response:
+    status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 422)
+    next_refresh = error.next_refresh if isinstance(error, ErrorsRequiredError) else None
+    return _problem(status, error.code, error.detail, next_refresh)
+
+
+async def _invalid_parameter(request: Request, error: RequestValidationError) -> Response:
+    faults = [{**fault, "loc": fault["loc"][1:2]} for fault in error.errors()]
+    return await _refused(request, describe(faults))
+
+
+async def _no_route(request: Request, error: HTTPException) -> Response:
+    code = "method_not_allowed" if error.status_code == 405 else "route_not_found"
+    detail = "No route has this method and path. /docs lists the routes."
+    return _problem(error.status_code, code, detail, headers=error.headers)
+
+
+async def _cut_off(request: Request, error: ClientDisconnect) -> Response:
+    return _problem(422, "invalid_request", "The connection closed before the body was complete.")
+
+
+async def _database_unavailable(request: Request, error: Exception) -> Response:
+    _log.error("The database is unavailable: %s", getattr(error, "orig", error))
+    detail = "The database is busy or out of reach. Repeat the request."
+    return _problem(503, "database_unavailable", detail, headers={"Retry-After": "1"})
+
+
+async def _bug(request: Request, error: Exception) -> Response:
+    return _problem(500, "internal_error", "The server failed. Its log has the details.")

@@ -1,0 +1,49 @@
+"""Parsing JSON bodies without holding up other requests.
+
+A JSON parser keeps the GIL from start to end, so a thread would not help: a large body goes to
+another process, and comes back with its matrices as arrays.
+"""
+
+import asyncio
+import multiprocessing
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+from roids_service.api.validation import Model, from_json
+from roids_service.child_process import serve_parent
+from roids_service.errors import LimitError
+
+# A few milliseconds of parsing.
+_MOST_BYTES_IN_PLACE = 2**19
+_PROCESSES = 2
+
+
+class JsonParser:
+    """Use it from one event loop. Its processes start with the first large body."""
+
+    def __init__(self) -> None:
+        self._pool: ProcessPoolExecutor | None = None
+
+    async def parse(self, model: type[Model], body: bytes) -> Model:
+        if len(body) <= _MOST_BYTES_IN_PLACE:
+            return from_json(model, body)
+        # A process may have died while it was idle, through no fault of this body.
+        for _ in range(2):
+            pool = self._pool = self._pool or _new_pool()
+            try:
+                return await asyncio.wrap_future(pool.submit(from_json, model, body))
+            except BrokenExecutor:
+                if self._pool is pool:
+                    self._pool = None
+        raise LimitError(
+            "body_too_large",
+            "The server ran out of memory while parsing the body. Send less, or send errors as a "
+            ".npy body.",
+        )
+
+    def close(self) -> None:
+        if self._pool is not None:
+            self._pool.shutdown(cancel_futures=True)
+
+
+def _new_pool() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(_PROCESSES, multiprocessing.get_context("spawn"), serve_parent)

@@ -1,0 +1,54 @@
+"""What routes take besides their bodies."""
+
+from typing import Annotated
+
+from fastapi import Depends, Header, Request
+from pydantic import BaseModel, ConfigDict, Field
+
+from roids_client.models.base import Name
+from roids_client.models.runs import Status
+from roids_service.jobs.runs import Runs
+from roids_service.sampling.sessions import Sessions
+
+
+# Both are coroutines because FastAPI would send a plain function to a thread.
+async def _sessions(request: Request) -> Sessions:
+    sessions: Sessions = request.app.state.backend.sessions
+    return sessions
+
+
+async def _runs(request: Request) -> Runs:
+    runs: Runs = request.app.state.backend.runs
+    return runs
+
+
+TheSessions = Annotated[Sessions, Depends(_sessions)]
+TheRuns = Annotated[Runs, Depends(_runs)]
+Key = Annotated[
+    str | None,
+    Header(
+        alias="Idempotency-Key",
+        min_length=1,
+        max_length=255,
+        description="A repeat with the same key and body gets the same reply, and acts once.",
+    ),
+]
+
+
+class PageQuery(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    limit: int = Field(default=100, ge=1, le=1000)
+    cursor: str | None = Field(
+        default=None, pattern=r"^[0-9]{1,18}$", description="The `next_cursor` of the page before."
+    )
+
+
+class HistoryQuery(PageQuery):
+    limit: int = Field(default=10_000, ge=1, le=10_000)
+
+
+class RunsQuery(PageQuery):
+    status: Status | None = None
+    name: Name | None = None
+    id: list[str] | None = Field(default=None, max_length=1000)

@@ -1,0 +1,13 @@
+"""`GET /health`."""
+
+from fastapi import APIRouter, Request
+
+from roids_client.models.base import Health
+
+router = APIRouter(tags=["server"])
+
+
+@router.get("/health")
+async def health(request: Request) -> Health:
+    """Answers once the server can take work."""
+    return Health(status="ok", version=request.app.version)

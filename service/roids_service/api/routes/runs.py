@@ -1,0 +1,92 @@
+"""The routes under `/runs`, and `GET /problems`."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query
+
+from roids_client.models.runs import (
+    HistoryPage,
+    Prediction,
+    PredictRequest,
+    ProblemPage,
+    RunCaseCounts,
+    RunInfo,
+    RunPage,
+    RunRequest,
+)
+from roids_service.api.bodies import Body
+from roids_service.api.error_replies import problems
+from roids_service.api.parameters import HistoryQuery, Key, PageQuery, RunsQuery, TheRuns
+from roids_service.jobs.problems import problem_page
+
+router = APIRouter(tags=["runs"], responses=problems(422, 503))
+
+
+@router.get("/problems")
+def list_problems(query: Annotated[PageQuery, Query()]) -> ProblemPage:
+    """The problems that a run can name instead of bringing data."""
+    return problem_page(query.limit, query.cursor)
+
+
+@router.post("/runs", status_code=202, responses=problems(409, 413))
+def create_run(
+    request: Annotated[RunRequest, Depends(Body(RunRequest))], runs: TheRuns, key: Key = None
+) -> RunInfo:
+    """Queue a search for a formula."""
+    return runs.create(request, key)
+
+
+@router.get("/runs")
+def list_runs(query: Annotated[RunsQuery, Query()], runs: TheRuns) -> RunPage:
+    """The runs that pass every filter, newest first."""
+    return runs.page(query.limit, query.cursor, status=query.status, name=query.name, ids=query.id)
+
+
+@router.get("/runs/{id}", responses=problems(404))
+def get_run(id: str, runs: TheRuns) -> RunInfo:
+    """The run's status, and its best model so far."""
+    return runs.get(id)
+
+
+@router.delete("/runs/{id}", status_code=204, responses=problems(404))
+def delete_run(id: str, runs: TheRuns) -> None:
+    """Stop the run if need be, and forget it with its data and model."""
+    runs.delete(id)
+
+
+@router.post("/runs/{id}/pause", responses=problems(404, 409))
+def pause_run(id: str, runs: TheRuns) -> RunInfo:
+    """Hold the run at its latest checkpoint."""
+    return runs.pause(id)
+
+
+@router.post("/runs/{id}/resume", responses=problems(404, 409))
+def resume_run(id: str, runs: TheRuns) -> RunInfo:
+    """Queue a paused run again. It ends as it would have without the pause."""
+    return runs.resume(id)
+
+
+@router.post("/runs/{id}/cancel", responses=problems(404, 409))
+def cancel_run(id: str, runs: TheRuns) -> RunInfo:
+    """End the run at its latest checkpoint, keeping its best model so far."""
+    return runs.cancel(id)
+
+
+@router.get("/runs/{id}/history", responses=problems(404))
+def get_run_history(id: str, query: Annotated[HistoryQuery, Query()], runs: TheRuns) -> HistoryPage:
+    """The completed generations, oldest first."""
+    return runs.history(id, query.limit, query.cursor)
+
+
+@router.get("/runs/{id}/cases", responses=problems(404))
+def count_run_cases(id: str, runs: TheRuns) -> RunCaseCounts:
+    """How often each training row was picked, and how often excluded."""
+    return runs.case_counts(id)
+
+
+@router.post("/runs/{id}/predict", responses=problems(404, 409, 413))
+def predict(
+    id: str, request: Annotated[PredictRequest, Depends(Body(PredictRequest))], runs: TheRuns
+) -> Prediction:
+    """Evaluate the run's best model so far."""
+    return runs.predict(id, request)

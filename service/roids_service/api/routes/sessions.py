@@ -1,0 +1,77 @@
+"""The routes under `/sessions`."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query
+from fastapi.concurrency import run_in_threadpool
+
+from roids_client.models.sessions import (
+    CaseCounts,
+    RewindRequest,
+    SessionDownsampleReply,
+    SessionDownsampleRequest,
+    SessionInfo,
+    SessionPage,
+    SessionRequest,
+)
+from roids_service.api.bodies import Body
+from roids_service.api.error_replies import problems
+from roids_service.api.parameters import Key, PageQuery, TheSessions
+
+router = APIRouter(tags=["sessions"], responses=problems(422, 503))
+
+
+@router.post("/sessions", status_code=201, responses=problems(409, 413))
+def create_session(
+    request: Annotated[SessionRequest, Depends(Body(SessionRequest))],
+    sessions: TheSessions,
+    key: Key = None,
+) -> SessionInfo:
+    """Start following a population. `next_refresh` says whose errors to send first."""
+    return sessions.create(request, key)
+
+
+@router.get("/sessions")
+def list_sessions(query: Annotated[PageQuery, Query()], sessions: TheSessions) -> SessionPage:
+    """The sessions, newest first."""
+    return sessions.page(query.limit, query.cursor)
+
+
+@router.get("/sessions/{id}", responses=problems(404))
+def get_session(id: str, sessions: TheSessions) -> SessionInfo:
+    """The session's settings, and how far it has come."""
+    return sessions.get(id)
+
+
+@router.delete("/sessions/{id}", status_code=204, responses=problems(404))
+def delete_session(id: str, sessions: TheSessions) -> None:
+    """Forget the session, with its errors and counts."""
+    sessions.delete(id)
+
+
+@router.post("/sessions/{id}/downsample", responses=problems(404, 409, 413))
+async def downsample_session(
+    id: str,
+    request: Annotated[SessionDownsampleRequest, Depends(Body(SessionDownsampleRequest))],
+    sessions: TheSessions,
+) -> SessionDownsampleReply:
+    """A generation's cases. Repeating a call gives the same reply, and counts once."""
+    # As a plain function, this busiest route would change threads twice instead of once.
+    return await run_in_threadpool(sessions.downsample, id, request)
+
+
+@router.post("/sessions/{id}/rewind", responses=problems(404, 409, 413))
+def rewind_session(
+    id: str,
+    request: Annotated[RewindRequest, Depends(Body(RewindRequest))],
+    sessions: TheSessions,
+    key: Key = None,
+) -> SessionInfo:
+    """Forget a generation and all later ones, as after a restart from a checkpoint."""
+    return sessions.rewind(id, request, key)
+
+
+@router.get("/sessions/{id}/cases", responses=problems(404))
+def count_session_cases(id: str, sessions: TheSessions) -> CaseCounts:
+    """How often each case was picked, and how often excluded."""
+    return sessions.case_counts(id)

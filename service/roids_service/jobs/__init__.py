@@ -1,0 +1,1 @@
+"""Runs: accepting them, and advancing them slice by slice in worker processes."""

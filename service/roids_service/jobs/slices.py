@@ -1,0 +1,58 @@
+"""Computing a slice. This runs in a worker, and is the service's only use of the engine's loop."""
+
+import json
+import logging
+from dataclasses import asdict
+
+from roids.data.split import Dataset, split
+from roids.data.table import Table
+from roids.engine.run import Slice, advance
+from roids.engine.settings import RunSettings
+from roids.errors import RoidsError
+from roids_client.models.runs import RunResult
+from roids_service.jobs.slot import Failure, Progress, Task
+
+# The first slice is shorter, so that a new run soon has something to show.
+_FIRST_SLICE_SECONDS = 1.0
+_SLICE_SECONDS = 2.0
+
+_log = logging.getLogger(__name__)
+
+
+def load_data(task: Task, table: bytes) -> Dataset:
+    seed = json.loads(task.settings)["seed"]
+    return split(Table.from_bytes(table), seed, task.test_fraction)
+
+
+def compute_slice(task: Task, data: Dataset) -> Progress | Failure:
+    seconds = _FIRST_SLICE_SECONDS if task.checkpoint is None else _SLICE_SECONDS
+    try:
+        settings = RunSettings.parse(json.loads(task.settings))
+        return _progress(advance(data, settings, task.checkpoint, seconds))
+    except RoidsError as error:
+        return Failure(error.code, error.detail)
+    except MemoryError:
+        return Failure(
+            "out_of_memory",
+            "The run needs more memory than its worker has. "
+            "Try a smaller population, smaller trees or fewer rows.",
+        )
+    except Exception as error:
+        _log.exception("Run %s failed in the engine", task.run_id)
+        return Failure(
+            "engine_error",
+            f"The engine raised {type(error).__name__}. The server's log has the details.",
+        )
+
+
+def _progress(computed: Slice) -> Progress:
+    result = RunResult(**asdict(computed.result)).model_dump_json() if computed.result else None
+    return Progress(
+        checkpoint=computed.checkpoint,
+        generation=computed.generation,
+        finished=computed.finished,
+        history=json.dumps([asdict(record) for record in computed.history], separators=(",", ":")),
+        last_recorded=computed.history[-1].generation if computed.history else None,
+        result=result,
+        model=computed.model.to_json() if computed.model else None,
+    )

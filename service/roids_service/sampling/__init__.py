@@ -1,0 +1,1 @@
+"""Serving subsets, with and without a session."""

@@ -1,0 +1,18 @@
+"""Subsets from one matrix of errors, with nothing stored."""
+
+from roids.sampling.pool import refresh
+from roids.sampling.settings import SamplingSettings
+from roids_client.models.sampling import DownsampleReply, DownsampleRequest
+from roids_service import limits
+from roids_service.sampling.replies import draw, reply_fields
+
+
+def downsample(request: DownsampleRequest) -> DownsampleReply:
+    settings = SamplingSettings.parse(
+        request.model_dump(include=set(SamplingSettings.model_fields))
+    )
+    limits.CASES.check(request.n_cases or 0, "n_cases")
+    if request.errors is not None:
+        limits.MATRIX_CELLS.check(request.errors.size, "The number of values in errors")
+    pool = refresh(request.errors, settings, request.n_cases)
+    return DownsampleReply(**reply_fields(pool, draw(pool, request.generation, request.count)))

@@ -1,0 +1,1 @@
+"""All SQL, written for both SQLite and PostgreSQL."""

@@ -1,0 +1,63 @@
+"""Idempotency keys: a repeated request gets its first reply again, and acts only once."""
+
+import hashlib
+import json
+import time
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from pydantic import BaseModel
+from sqlalchemy import Connection, delete, select
+
+from roids.errors import ConflictError
+from roids_service.store.database import Database
+from roids_service.store.schema import idempotency_keys as keys
+
+_KEPT_SECONDS = 7 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class IdempotencyKey:
+    digest: str
+    body_digest: str
+
+    @classmethod
+    def of(cls, key: str | None, scope: str, body: BaseModel) -> Self | None:
+        """A key holds within its `scope`. Spacing and the order of fields don't alter a body."""
+        if key is None:
+            return None
+        return cls(_digest([scope, key]), _digest(body.model_dump(exclude_defaults=True)))
+
+
+def earlier_reply(
+    database: Database, connection: Connection, key: IdempotencyKey | None, reply: str
+) -> str | None:
+    """What `key` was answered before. If it is new, record `reply`: the caller then acts.
+
+    Call it in the transaction that acts, so that both happen or neither does.
+    """
+    if key is None:
+        return None
+    now = time.time()
+    connection.execute(delete(keys).where(keys.c.created_at < now - _KEPT_SECONDS))
+    record = database.insert_if_absent(keys).returning(keys.c.digest)
+    values = {"digest": key.digest, "body_digest": key.body_digest, "reply": reply}
+    if connection.scalar(record, {**values, "created_at": now}):
+        return None
+    earlier = connection.execute(select(keys).where(keys.c.digest == key.digest)).one()
+    if earlier.body_digest != key.body_digest:
+        raise ConflictError(
+            "idempotency_key_reused",
+            "This Idempotency-Key came with another body before. Use a new key for a new request.",
+        )
+    return str(earlier.reply)
+
+
+def _digest(value: object) -> str:
+    text = json.dumps(value, sort_keys=True, default=_array_digest)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _array_digest(array: np.ndarray) -> object:
+    return [array.shape, hashlib.sha256(array.tobytes()).hexdigest()]

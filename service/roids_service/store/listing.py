@@ -1,0 +1,42 @@
+"""Ids, and pages of rows."""
+
+import re
+import uuid
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, Table, select
+
+from roids_service.errors import not_found
+
+_ID = re.compile(r"[0-9a-f]{32}")
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex
+
+
+def is_id(text: str) -> bool:
+    return _ID.fullmatch(text) is not None
+
+
+def checked_id(kind: str, id: str) -> str:
+    """Keeps text that a database would refuse, such as NUL, out of queries."""
+    if not is_id(id):
+        raise not_found(kind, id)
+    return id
+
+
+def newest_first(
+    connection: Connection,
+    table: Table,
+    limit: int,
+    cursor: str | None,
+    *conditions: ColumnElement[bool],
+) -> tuple[Sequence[Row[*tuple[Any, ...]]], str | None]:
+    """A page of rows, and the cursor of the next. Rows added meanwhile don't shift the pages."""
+    query = select(table).where(*conditions).order_by(table.c.position.desc()).limit(limit + 1)
+    if cursor is not None:
+        query = query.where(table.c.position <= int(cursor))
+    rows = connection.execute(query).all()
+    return rows[:limit], str(rows[limit].position) if len(rows) > limit else None

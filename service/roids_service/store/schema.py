@@ -1,0 +1,146 @@
+"""The tables. Times are seconds since the epoch, and JSON is stored as text.
+
+Blobs have tables of their own, so that listing sessions and runs reads none of them.
+"""
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+)
+
+# The latest migration. Knowing it here spares most starts the import of Alembic.
+REVISION = "0001"
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def _position() -> Column[int]:
+    """The order of creation, which lists follow. SQLite numbers only an INTEGER key by itself."""
+    return Column("position", BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+
+
+def _owner(name: str, key: str) -> Column[str]:
+    return Column(name, String(32), ForeignKey(key, ondelete="CASCADE"), primary_key=True)
+
+
+sessions = Table(
+    "sessions",
+    metadata,
+    _position(),
+    Column("id", String(32), nullable=False, unique=True),
+    Column("name", Text),
+    Column("n_cases", BigInteger, nullable=False),
+    Column("population_size", BigInteger, nullable=False),
+    Column("first_generation", BigInteger, nullable=False),
+    Column("keep_refreshes", BigInteger),
+    Column("settings", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("latest_generation", BigInteger),
+    Column("latest_refresh", BigInteger),
+    # Raised by each refresh and rewind, to refuse a write that was planned before it.
+    Column("revision", BigInteger, nullable=False),
+)
+
+# A refresh outlives its matrix, because the per-case counts need its excluded cases.
+refreshes = Table(
+    "refreshes",
+    metadata,
+    _owner("session_id", "sessions.id"),
+    Column("generation", BigInteger, primary_key=True),
+    Column("digest", String(64), nullable=False),
+    Column("excluded", LargeBinary, nullable=False),
+)
+
+matrices = Table(
+    "matrices",
+    metadata,
+    _owner("session_id", "sessions.id"),
+    Column("generation", BigInteger, primary_key=True),
+    Column("n_rows", BigInteger, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+)
+
+subsets = Table(
+    "subsets",
+    metadata,
+    _owner("session_id", "sessions.id"),
+    Column("generation", BigInteger, primary_key=True),
+    Column("refresh_generation", BigInteger),
+    Column("cases", LargeBinary, nullable=False),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    _position(),
+    Column("id", String(32), nullable=False, unique=True),
+    Column("name", Text),
+    Column("problem", Text),
+    Column("status", String(16), nullable=False),
+    Column("generation", BigInteger, nullable=False),
+    Column("settings", Text, nullable=False),
+    Column("test_fraction", Double),
+    Column("result", Text),
+    Column("error", Text),
+    Column("created_at", Double, nullable=False),
+    Column("started_at", Double),
+    Column("finished_at", Double),
+    Column("last_command", String(16)),
+    # When a slot may take the run: since it was queued, or once its lease ends. Otherwise null.
+    Column("ready_at", Double, index=True),
+    # The fencing token: raised by each claim, so that only the latest holder can write.
+    Column("lease", BigInteger, nullable=False),
+    # Claims since the last one that ended in good order.
+    Column("attempts", Integer, nullable=False),
+    Index(None, "status", "position"),
+    Index(None, "name", "position"),
+)
+
+run_tables = Table(
+    "run_tables",
+    metadata,
+    _owner("run_id", "runs.id"),
+    Column("content", LargeBinary, nullable=False),
+)
+
+run_states = Table(
+    "run_states",
+    metadata,
+    _owner("run_id", "runs.id"),
+    Column("model", Text),
+    Column("checkpoint", LargeBinary),
+)
+
+# One row per slice.
+run_history = Table(
+    "run_history",
+    metadata,
+    _owner("run_id", "runs.id"),
+    Column("last_generation", BigInteger, primary_key=True),
+    Column("records", Text, nullable=False),
+)
+
+idempotency_keys = Table(
+    "idempotency_keys",
+    metadata,
+    Column("digest", String(64), primary_key=True),
+    Column("body_digest", String(64), nullable=False),
+    Column("reply", Text, nullable=False),
+    Column("created_at", Double, nullable=False, index=True),
+)

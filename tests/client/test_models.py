@@ -1,0 +1,67 @@
+from typing import get_type_hints
+
+import pytest
+
+from roids.engine.settings import GpSettings, RunSampling, RunSettings
+from roids.sampling.settings import SamplingSettings, SessionSettings
+from roids_client import options
+from roids_client.models import runs, sampling, sessions
+
+
+def bounds(model, name):
+    """The values that a field takes besides null, as JSON Schemas."""
+    schema = model.model_json_schema()["properties"][name]
+    return [
+        {
+            key: value
+            for key, value in each.items()
+            if key not in ("title", "description", "default")
+        }
+        for each in schema.get("anyOf", [schema])
+        if each.get("type") != "null"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("wire", "library"),
+    [
+        (sampling.DownsampleRequest, SamplingSettings),
+        (sessions.SessionRequest, SessionSettings),
+        (runs.SamplingOverrides, RunSampling),
+        (runs.GPOverrides, GpSettings),
+        (runs.RunRequest, RunSettings),
+    ],
+)
+def test_the_wire_has_the_librarys_bounds(wire, library):
+    for name in library.model_fields.keys() - {"sampling", "gp"}:
+        assert bounds(wire, name) == bounds(library, name), name
+
+
+def test_the_wire_has_the_librarys_defaults():
+    request = sessions.SessionRequest(n_cases=1, population_size=1, seed=1)
+    sent = request.model_dump(include=set(SessionSettings.model_fields))
+    assert SessionSettings.parse(sent) == SessionSettings.parse({"seed": 1})
+
+
+def test_replies_declare_every_setting():
+    assert sampling.SamplingSettings.model_fields.keys() == SamplingSettings.model_fields.keys()
+    assert sessions.SessionSettings.model_fields.keys() == SessionSettings.model_fields.keys()
+
+
+@pytest.mark.parametrize(
+    ("keywords", "request_model", "apart"),
+    [
+        (options.DownsampleOptions, sampling.DownsampleRequest, {"errors"}),
+        (options.SessionOptions, sessions.SessionRequest, {"n_cases", "population_size"}),
+        (options.RunSamplingOptions, runs.SamplingOverrides, set()),
+        (options.GPOptions, runs.GPOverrides, set()),
+        (options.RunOptions, runs.RunRequest, {"data", *runs.RunData.model_fields}),
+    ],
+)
+def test_the_sdk_has_a_keyword_for_every_field(keywords, request_model, apart):
+    assert get_type_hints(keywords).keys() ^ request_model.model_fields.keys() == apart
+
+
+def test_a_reply_from_a_newer_server_is_accepted():
+    reply = sampling.DownsampleReply.model_validate(sampling.EXAMPLE_REPLY | {"novelty": 1})
+    assert (reply.excluded, reply.novelty) == ([2], 1)

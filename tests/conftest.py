@@ -1,0 +1,30 @@
+"""Fixtures for tests that talk to a real server."""
+
+import httpx
+import pytest
+
+from roids_client import Client
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.server import PATIENCE_SECONDS, Server  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """One server with one slot for all tests. A test that kills a server starts its own."""
+    with Server(tmp_path_factory.mktemp("server"), slots=1) as running:
+        yield running
+    assert "Traceback" not in running.log, running.log
+
+
+@pytest.fixture(scope="session")
+def client(server):
+    with Client(server.url) as connected:
+        yield connected
+
+
+@pytest.fixture(scope="session")
+def http(server):
+    with httpx.Client(base_url=server.url, timeout=PATIENCE_SECONDS) as connected:
+        yield connected

@@ -1,0 +1,144 @@
+"""The queue and the dispatcher, driven without a web server."""
+
+import json
+import threading
+from contextlib import closing
+
+import pytest
+
+from roids_service.jobs.dispatcher import Dispatcher
+from roids_service.jobs.slot import Failure, Progress, WorkerLostError
+from roids_service.store.database import Database
+from roids_service.store.migrate import migrate
+from roids_service.store.queue import MOST_ATTEMPTS, RunQueue
+from roids_service.store.runs import NewRun, RunStore
+from tests.support.server import eventually
+
+SETTINGS = json.dumps({"preset": "paper", "engine": "native", "seed": 1, "sampling": {}, "gp": {}})
+
+
+@pytest.fixture
+def database(tmp_path):
+    with closing(Database(f"sqlite:///{tmp_path / 'roids.db'}")) as opened:
+        migrate(opened)
+        yield opened
+
+
+@pytest.fixture
+def store(database):
+    return RunStore(database)
+
+
+@pytest.fixture
+def queue(database):
+    return RunQueue(database)
+
+
+def add_run(store):
+    return store.create(NewRun(None, None, SETTINGS, None, b"table"), None).id
+
+
+def progress(generation, finished=False):
+    return Progress(b"%d" % generation, generation, finished, "[]", None, None, None)
+
+
+class ScriptedSlot:
+    def __init__(self, compute):
+        self.compute = compute
+        self.interrupted = threading.Event()
+        self.interrupt = self.close = self.interrupted.set
+
+    def prepare(self):
+        pass
+
+
+def test_runs_take_turns_and_go_on_from_their_checkpoints(store, queue):
+    first, second = add_run(store), add_run(store)
+    claim, turns = queue.claim(), []
+    for generation in range(1, 5):
+        turns.append((claim.task.run_id, claim.task.checkpoint))
+        claim = queue.settle(claim.lease, progress(generation), claim_next=True)
+    assert turns == [(first, None), (second, None), (first, b"1"), (second, b"2")]
+
+
+def test_a_leased_run_is_not_handed_out_twice(store, queue):
+    add_run(store)
+    claim = queue.claim()
+    assert queue.claim() is None
+    assert queue.renew([claim.lease]) == set()
+
+
+def test_a_worker_whose_lease_was_given_away_cannot_write(database, store, queue):
+    id = add_run(store)
+    stale = RunQueue(database, lease_seconds=0).claim()
+    current = queue.claim()
+    queue.settle(stale.lease, progress(9, finished=True))
+    queue.settle(stale.lease, Failure("engine_error", "Too late."))
+    queue.release(stale.lease, worker_lost=True)
+    assert queue.renew([stale.lease, current.lease]) == {stale.lease}
+    assert (store.get(id).status, store.get(id).generation) == ("running", 0)
+    assert store.checkpoint(id) is None
+
+
+@pytest.mark.parametrize("commands", [["pause"], ["cancel"], ["pause", "resume"]])
+def test_a_slice_that_ends_after_a_command_changes_nothing(store, queue, commands):
+    id = add_run(store)
+    claim = queue.claim()
+    replies = [store.command(id, command) for command in commands]
+    queue.settle(claim.lease, progress(5))
+    assert store.get(id) == replies[-1]
+
+
+def test_a_resume_may_be_repeated_after_the_run_has_ended(store, queue):
+    id = add_run(store)
+    store.command(id, "pause")
+    store.command(id, "resume")
+    queue.settle(queue.claim().lease, progress(5, finished=True))
+    assert store.command(id, "resume").status == "succeeded"
+
+
+def test_a_run_that_keeps_killing_its_worker_fails_and_others_go_on(store, queue):
+    deadly, harmless = add_run(store), add_run(store)
+    attempts = []
+
+    def compute(task, table):
+        attempts.append(task.run_id)
+        if task.run_id == deadly:
+            raise WorkerLostError
+        return progress(1, finished=True)
+
+    with Dispatcher(queue, [ScriptedSlot(compute)]):
+        error = eventually(lambda: store.get(deadly).error)
+    assert (error.code, attempts.count(deadly)) == ("worker_lost", MOST_ATTEMPTS)
+    assert store.get(harmless).status == "succeeded"
+
+
+def test_losses_between_which_a_run_advances_do_not_add_up(store, queue):
+    id = add_run(store)
+    for generation in range(2 * MOST_ATTEMPTS):
+        queue.release(queue.claim().lease, worker_lost=True)
+        queue.settle(queue.claim().lease, progress(generation))
+    assert store.get(id).status == "queued"
+
+
+def test_a_long_slice_keeps_its_lease_until_its_run_is_cancelled(database, store, monkeypatch):
+    monkeypatch.setattr("roids_service.jobs.dispatcher._ABANDON_SECONDS", 0)
+    renewals = []
+
+    class WatchedQueue(RunQueue):
+        def renew(self, leases):
+            renewals.append(super().renew(leases))
+            return renewals[-1]
+
+    def compute(task, table):
+        slot.interrupted.wait()
+        raise WorkerLostError
+
+    slot = ScriptedSlot(compute)
+    id = add_run(store)
+    with Dispatcher(WatchedQueue(database, lease_seconds=0.1), [slot]):
+        eventually(lambda: len(renewals) > 8)
+        assert not any(renewals)
+        store.command(id, "cancel")
+        eventually(slot.interrupted.is_set)
+    assert store.get(id).status == "cancelled"

@@ -1,0 +1,120 @@
+"""A real `roids serve` process on loopback, which a test can kill and start again."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Self, TypeVar
+
+T = TypeVar("T")
+
+# Long enough for the kernels to compile on a busy machine. Only a failing test waits it out.
+PATIENCE_SECONDS = 240
+
+
+def eventually(condition: Callable[[], T]) -> T:
+    """Poll until `condition` gives something true, and return that."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return outcome
+
+
+class Server:
+    """Takes a free port at its first start, and keeps that port and its data from then on."""
+
+    def __init__(
+        self, data_dir: Path, *, slots: int = 0, environment: Mapping[str, str] | None = None
+    ) -> None:
+        self.data_dir = data_dir
+        self.slots = slots
+        self.port = 0
+        self._environment = {
+            **{name: value for name, value in os.environ.items() if not name.startswith("ROIDS_")},
+            "ROIDS_DATA_DIR": str(data_dir),
+            **(environment or {}),
+        }
+        self._log = data_dir / "server.log"
+        self._process: subprocess.Popen[str] | None = None
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def pid(self) -> int:
+        assert self._process is not None, "the server is not running"
+        return self._process.pid
+
+    @property
+    def log(self) -> str:
+        return self._log.read_text()
+
+    def start(self) -> Self:
+        self.data_dir.mkdir(parents=True, exist_ok=True)
+        arguments = ["--host", "127.0.0.1", "--port", str(self.port), "--slots", str(self.slots)]
+        with self._log.open("a") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, "-m", "roids_service", "serve", *arguments],
+                env=self._environment,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+            )
+        assert self._process.stdout is not None
+        with self._process.stdout as output:
+            announced = re.search(r"http://127\.0\.0\.1:(\d+)", output.readline())
+        if announced is None:
+            self.kill()
+            raise RuntimeError(f"The server did not start:\n{self.log}")
+        self.port = int(announced[1])
+        return self
+
+    def stop(self) -> int | None:
+        """Send SIGTERM, and return the exit code."""
+        return self._end(signal.SIGTERM)
+
+    def kill(self) -> None:
+        """Send SIGKILL to the server alone, and not to its workers."""
+        self._end(signal.SIGKILL)
+
+    def children(self) -> list[int]:
+        """The ids of the server's own child processes."""
+        return [pid for pid, _ in self._children()]
+
+    def workers(self) -> list[int]:
+        return [pid for pid, command in self._children() if "spawn_main" in command]
+
+    def _children(self) -> list[tuple[int, str]]:
+        rows = (line.split(None, 2) for line in _ps("-A", "-o", "pid=,ppid=,args=").splitlines())
+        return [(int(pid), command) for pid, parent, command in rows if int(parent) == self.pid]
+
+    def _end(self, how: signal.Signals) -> int | None:
+        process, self._process = self._process, None
+        if process is None:
+            return None
+        process.send_signal(how)
+        try:
+            return process.wait(PATIENCE_SECONDS)
+        finally:
+            process.kill()
+
+    def __enter__(self) -> Self:
+        return self.start()
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+
+
+def is_running(pid: int) -> bool:
+    """False also for a process that has exited but that nobody has reaped."""
+    return _ps("-p", str(pid), "-o", "stat=").strip()[:1] not in ("", "Z")
+
+
+def _ps(*arguments: str) -> str:
+    return subprocess.run(["ps", "-ww", *arguments], capture_output=True, text=True).stdout
