@@ -7,21 +7,33 @@ gives a mask, for `where` and `bits`. Loads and stores take a flat position in a
 float64 array, and check no bounds.
 """
 
+import math
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import intrinsic, lower_builtin, models, register_model
+from numpy.typing import NDArray
 
 Lanes: TypeAlias = Any
 Emitter: TypeAlias = Callable[..., Any]
 
 _INT32 = ir.IntType(32)
 _INT64 = ir.IntType(64)
+_CACHE_LINE = 64
+
+
+def aligned_empty(*shape: int) -> NDArray[np.float64]:
+    """An array that starts on a cache line. A load that straddles two lines costs double."""
+    size = math.prod(shape)
+    buffer = np.empty(size + _CACHE_LINE // 8)
+    start = -buffer.__array_interface__["data"][0] % _CACHE_LINE // 8
+    return buffer[start : start + size].reshape(shape)
 
 
 class _Vector(types.Type):  # type: ignore[misc]
@@ -168,7 +180,8 @@ def _splat(_: Any, value: Any, width: Any) -> Any:
 
 def _bits(_: Any, mask: Any) -> Any:
     def emit(builder: Any, lanes: Any) -> Any:
-        return builder.zext(builder.bitcast(lanes, ir.IntType(mask.width)), _INT64)
+        word = builder.bitcast(lanes, ir.IntType(mask.width))
+        return word if mask.width == _INT64.width else builder.zext(word, _INT64)
 
     return types.int64(mask), _lanewise(emit)
 

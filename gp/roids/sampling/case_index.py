@@ -1,10 +1,10 @@
 """A k-d tree over the kept cases, laid out for SIMD.
 
 The cases are sorted so that near ones sit together, and cut into buckets of BUCKET positions; the
-last is padded with copies of the last case. Every bucket has a *node*, and so has every *group* of
-FAN nodes, up to a single root group. Node n is lane n % FAN of group n // FAN. Bucket b is node b,
-so the groups of buckets come first and the root group last. A node has the bounding box of all the
-cases below it. Spare nodes fill each level up to whole groups.
+last is padded with copies of the last case. The buckets are the *nodes* of level 0. FAN nodes in a
+row form a *group*, and each group is a node of the next level, up to a level with one group. Spare
+nodes fill each level up to whole groups. The levels are stored one after another, so node n is lane
+n % FAN of group n // FAN. A node has the bounding box of all the cases below it.
 """
 
 from typing import NamedTuple
@@ -13,14 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.compiled.jit import inlined, int64, kernel
-from roids.compiled.lanes import largest, load, smallest
+from roids.compiled.lanes import aligned_empty, largest, load, smallest
 from roids.compiled.splitmix import output
 
-BUCKET = 32
+BUCKET = 64
 FAN = 8
-NO_NODE = -1
 
-_SPREAD_SAMPLE = 16
+_SPREAD_SAMPLE = 32
 # The sort only serves speed, so a selection that meets bad pivots may give up.
 _MOST_PIVOTS = 48
 # With this few picks, scanning every case for each is cheaper than sorting.
@@ -32,8 +31,7 @@ class CaseIndex(NamedTuple):
     points: NDArray[np.float64]  # (buckets, individuals, BUCKET)
     lower: NDArray[np.float64]  # (groups, individuals, FAN)
     upper: NDArray[np.float64]  # (groups, individuals, FAN)
-    node_of_group: NDArray[np.int64]  # (groups,) NO_NODE for the root
-    group_of_node: NDArray[np.int64]  # (nodes,) NO_NODE for buckets and spare nodes
+    first_groups: NDArray[np.int64]  # (levels,) where each level starts
 
 
 def build_index(
@@ -45,30 +43,21 @@ def build_index(
     if picks >= _PICKS_WORTH_A_SORT:
         _sort_into_cells(coordinates, order, np.empty(n_cases))
     n_buckets = -(-n_cases // BUCKET)
-    node_of_group = _link_levels(n_buckets)
-    n_groups = len(node_of_group)
-    group_of_node = np.full(n_groups * FAN, NO_NODE)
-    group_of_node[node_of_group[:-1]] = np.arange(n_groups - 1)
+    first_groups, n_nodes = [0], n_buckets
+    while (n_nodes := -(-n_nodes // FAN)) > 1:
+        first_groups.append(first_groups[-1] + n_nodes)
+    n_groups = first_groups[-1] + 1
     index = CaseIndex(
         cases=cases[order],
-        points=np.empty((n_buckets, n_individuals, BUCKET)),
-        lower=np.full((n_groups, n_individuals, FAN), np.inf),
-        upper=np.full((n_groups, n_individuals, FAN), -np.inf),
-        node_of_group=node_of_group,
-        group_of_node=group_of_node,
+        points=aligned_empty(n_buckets, n_individuals, BUCKET),
+        lower=aligned_empty(n_groups, n_individuals, FAN),
+        upper=aligned_empty(n_groups, n_individuals, FAN),
+        first_groups=np.array(first_groups),
     )
+    index.lower.fill(np.inf)
+    index.upper.fill(-np.inf)
     _fill(index, coordinates, order)
     return index
-
-
-def _link_levels(n_buckets: int) -> NDArray[np.int64]:
-    nodes: list[int] = []
-    n_groups = -(-n_buckets // FAN)
-    while n_groups > 1:
-        first_above = (len(nodes) + n_groups) * FAN
-        nodes.extend(range(first_above, first_above + n_groups))
-        n_groups = -(-n_groups // FAN)
-    return np.array([*nodes, NO_NODE])
 
 
 @kernel
@@ -144,7 +133,9 @@ def _fill(index: CaseIndex, coordinates: NDArray[np.float64], order: NDArray[np.
             values = load(index.points[bucket, axis], 0, BUCKET)
             index.lower[bucket // FAN, axis, bucket % FAN] = smallest(values)
             index.upper[bucket // FAN, axis, bucket % FAN] = largest(values)
-        for group in range(len(index.node_of_group) - 1):
-            above, lane = divmod(index.node_of_group[group], FAN)
-            index.lower[above, axis, lane] = smallest(load(index.lower[group, axis], 0, FAN))
-            index.upper[above, axis, lane] = largest(load(index.upper[group, axis], 0, FAN))
+        for level in range(len(index.first_groups) - 1):
+            start, stop = index.first_groups[level], index.first_groups[level + 1]
+            for group in range(start, stop):
+                above, lane = divmod(stop * FAN + group - start, FAN)
+                index.lower[above, axis, lane] = smallest(load(index.lower[group, axis], 0, FAN))
+                index.upper[above, axis, lane] = largest(load(index.upper[group, axis], 0, FAN))

@@ -5,6 +5,9 @@ A case's *gap* is its distance to the nearest pick (squared, for the Euclidean m
 shrink a gap below a node only if the node's box is nearer than its reach. The distance to a box is
 summed like the distance to a case, and rounding is monotonic, so it never exceeds the computed
 distance to a case inside: the picks are those of the plain loop, ties included.
+
+A pick is a short chain of dependent steps, so latency limits the speed. Each step therefore takes
+a whole level of the tree, and fills its queue without branching, so that the work overlaps.
 """
 
 from typing import NamedTuple
@@ -16,6 +19,7 @@ from roids.compiled.jit import inlined, kernel
 from roids.compiled.lanes import (
     Lanes,
     absolute,
+    aligned_empty,
     bits,
     largest,
     load,
@@ -26,7 +30,7 @@ from roids.compiled.lanes import (
     store,
 )
 from roids.compiled.splitmix import output
-from roids.sampling.case_index import BUCKET, FAN, NO_NODE, CaseIndex
+from roids.sampling.case_index import BUCKET, FAN, CaseIndex
 
 _TAKEN = -1.0  # The gap of a picked or padding position, and the reach of a spare node.
 
@@ -35,7 +39,8 @@ class _Walk(NamedTuple):
     gaps: NDArray[np.float64]  # (buckets × BUCKET,)
     reach: NDArray[np.float64]  # (nodes,)
     leader: NDArray[np.int64]  # (nodes,)
-    queue: NDArray[np.int64]  # (groups,) those still to visit for the current pick
+    queue: NDArray[np.int64]  # (nodes + 1,) the nodes in hand on one level, in ascending order
+    above: NDArray[np.int64]  # (nodes + 1,) the same for the level above
     pick: NDArray[np.float64]  # (individuals,) the current pick's coordinates
 
 
@@ -44,11 +49,13 @@ def farthest_first(
 ) -> NDArray[np.int64]:
     """`size` cases in the order picked. Ties go to the earlier case in the stream's order."""
     n_buckets, n_individuals, _ = index.points.shape
+    n_nodes = len(index.lower) * FAN
     walk = _Walk(
-        gaps=np.empty(n_buckets * BUCKET),
-        reach=np.empty(len(index.group_of_node)),
-        leader=np.empty(len(index.group_of_node), np.int64),
-        queue=np.empty(len(index.node_of_group), np.int64),
+        gaps=aligned_empty(n_buckets * BUCKET),
+        reach=aligned_empty(n_nodes),
+        leader=np.empty(n_nodes, np.int64),
+        queue=np.empty(n_nodes + 1, np.int64),
+        above=np.empty(n_nodes + 1, np.int64),
         pick=np.empty(n_individuals),
     )
     picks = np.empty(size, np.int64)
@@ -60,49 +67,79 @@ def farthest_first(
 def _traverse(
     index: CaseIndex, walk: _Walk, stream: np.uint64, euclidean: bool, picks: NDArray[np.int64]
 ) -> None:
-    root = len(index.node_of_group) - 1
     # With every gap infinite, the tie rule makes the first pick the first in the random order.
     for position in range(len(walk.gaps)):
         walk.gaps[position] = np.inf if position < len(index.cases) else _TAKEN
     for node in range(len(walk.reach)):
-        walk.reach[node] = _TAKEN
-    for bucket in range(len(index.points)):
-        walk.reach[bucket], walk.leader[bucket] = _bucket_leader(index, walk, stream, bucket)
-    for group in range(root):
-        node = index.node_of_group[group]
-        walk.reach[node], walk.leader[node] = _group_leader(index, walk, stream, group)
+        walk.reach[node], walk.queue[node] = _TAKEN, node
+    n_stale = len(index.points)
 
     for count in range(len(picks)):
-        _, position = _group_leader(index, walk, stream, root)
+        gap, position = _renew_leaders(index, walk, stream, n_stale)
         picks[count] = index.cases[position]
         walk.gaps[position] = _TAKEN
-        bucket, lane = divmod(position, BUCKET)
+        if gap == 0:  # No gap is left to shrink.
+            walk.queue[0], n_stale = position // BUCKET, 1
+            continue
         for axis in range(len(walk.pick)):
-            walk.pick[axis] = index.points[bucket, axis, lane]
-        _shrink_gaps(index, walk, stream, euclidean)
-        _renew_leaders(index, walk, stream, bucket)
+            walk.pick[axis] = index.points[position // BUCKET, axis, position % BUCKET]
+        n_stale = _shrink_gaps(index, walk, _queue_near_buckets(index, walk, euclidean), euclidean)
 
 
 @inlined
-def _shrink_gaps(index: CaseIndex, walk: _Walk, stream: np.uint64, euclidean: bool) -> None:
-    walk.queue[0] = len(index.node_of_group) - 1
-    visited, queued = 0, 1
-    while visited < queued:
-        group = walk.queue[visited]
-        visited += 1
-        reach = load(walk.reach, group * FAN, FAN)
-        near = bits(_distances_to_boxes(index, walk.pick, group, euclidean) < reach)
-        while near:
-            node = group * FAN + lowest_bit(near)
-            near &= near - 1
-            if node >= len(index.points):
-                walk.queue[queued] = index.group_of_node[node]
-                queued += 1
-            else:
-                distances = _distances_to_cases(index, walk.pick, node, euclidean)
-                gaps = load(walk.gaps, node * BUCKET, BUCKET)
-                store(walk.gaps, node * BUCKET, minimum(distances, gaps))
-                _renew_leaders(index, walk, stream, node)
+def _queue_near_buckets(index: CaseIndex, walk: _Walk, euclidean: bool) -> int:
+    """Queue the buckets in which the pick may shrink a gap, and give their number."""
+    n_levels = len(index.first_groups)
+    queue, above = (walk.above, walk.queue) if n_levels % 2 else (walk.queue, walk.above)
+    queue[0], n_queued = 0, 1
+    for level in range(n_levels - 1, -1, -1):
+        queue, above, n_above, n_queued = above, queue, n_queued, 0
+        for entry in range(n_above):
+            group = index.first_groups[level] + above[entry]
+            reach = load(walk.reach, group * FAN, FAN)
+            near = bits(_distances_to_boxes(index, walk.pick, group, euclidean) < reach)
+            first = above[entry] * FAN
+            for lane in range(FAN):
+                queue[np.uint64(n_queued)] = first + lane
+                n_queued += near >> lane & 1
+    return n_queued
+
+
+@inlined
+def _shrink_gaps(index: CaseIndex, walk: _Walk, n_queued: int, euclidean: bool) -> int:
+    """Leave in the queue the buckets whose leader has lost ground, and give their number."""
+    n_stale = 0
+    for entry in range(n_queued):
+        bucket = walk.queue[entry]
+        distances = _distances_to_cases(index, walk.pick, bucket, euclidean)
+        gaps = minimum(distances, load(walk.gaps, bucket * BUCKET, BUCKET))
+        store(walk.gaps, bucket * BUCKET, gaps)
+        walk.queue[n_stale] = bucket
+        n_stale += walk.gaps[walk.leader[bucket]] != walk.reach[bucket]
+    return n_stale
+
+
+@inlined
+def _renew_leaders(
+    index: CaseIndex, walk: _Walk, stream: np.uint64, n_stale: int
+) -> tuple[float, int]:
+    """Renew the queued buckets and all above them. Gives the largest gap, and its position."""
+    queue = walk.queue
+    for entry in range(n_stale):
+        bucket = queue[entry]
+        walk.reach[bucket], walk.leader[bucket] = _bucket_leader(index, walk, stream, bucket)
+    for level in range(len(index.first_groups) - 1):
+        n_below, n_stale, previous = n_stale, 0, -1
+        for entry in range(n_below):
+            parent = queue[entry] // FAN
+            queue[n_stale] = parent
+            n_stale += parent != previous
+            previous = parent
+        for entry in range(n_stale):
+            group = index.first_groups[level] + queue[entry]
+            node = index.first_groups[level + 1] * FAN + queue[entry]
+            walk.reach[node], walk.leader[node] = _group_leader(index, walk, stream, group)
+    return _group_leader(index, walk, stream, len(index.lower) - 1)
 
 
 @inlined
@@ -112,10 +149,8 @@ def _distances_to_boxes(
     distances = splat(0.0, FAN)
     for axis in range(len(pick)):
         row = (group * len(pick) + axis) * FAN
-        nearest = minimum(
-            maximum(pick[axis], load(index.lower, row, FAN)), load(index.upper, row, FAN)
-        )
-        step = nearest - pick[axis]
+        lower, upper = load(index.lower, row, FAN), load(index.upper, row, FAN)
+        step = minimum(maximum(pick[axis], lower), upper) - pick[axis]
         distances = distances + (step * step if euclidean else absolute(step))
     return distances
 
@@ -129,21 +164,6 @@ def _distances_to_cases(
         step = load(index.points, (bucket * len(pick) + axis) * BUCKET, BUCKET) - pick[axis]
         distances = distances + (step * step if euclidean else absolute(step))
     return distances
-
-
-@inlined
-def _renew_leaders(index: CaseIndex, walk: _Walk, stream: np.uint64, bucket: int) -> None:
-    """If the bucket's leader has lost ground, replace it in every node that it led."""
-    former = walk.leader[bucket]
-    if walk.gaps[former] == walk.reach[bucket]:
-        return
-    walk.reach[bucket], walk.leader[bucket] = _bucket_leader(index, walk, stream, bucket)
-    group = bucket // FAN
-    node = index.node_of_group[group]
-    while node != NO_NODE and walk.leader[node] == former:
-        walk.reach[node], walk.leader[node] = _group_leader(index, walk, stream, group)
-        group = node // FAN
-        node = index.node_of_group[group]
 
 
 @inlined
