@@ -5,7 +5,13 @@ import random
 import httpx
 import pytest
 
-from roids_client import APIError, Client, InvalidRequestError, ServerUnreachableError
+from roids_client import (
+    APIError,
+    Client,
+    InvalidRequestError,
+    RunFailedError,
+    ServerUnreachableError,
+)
 
 
 class FaultyLink:
@@ -76,6 +82,15 @@ def test_an_error_page_from_a_proxy_is_an_api_error(client, link):
     link.faults = [httpx.Response(500, text="<h1>Oops</h1>")]
     with pytest.raises(APIError, match="Oops"):
         client.health()
+
+
+def test_waiting_for_a_run_that_fails_raises_its_reason(client, link):
+    run = client.runs.create(problem="friedman1", gp={"generations": 1})
+    failed = {"status": "failed", "error": {"code": "worker_lost", "detail": "Out of memory."}}
+    link.faults = [httpx.Response(200, json=run.model_dump(mode="json") | failed)]
+    with pytest.raises(RunFailedError, match="Out of memory"):
+        run.wait()
+    assert run.status == "failed"
 
 
 def test_the_key_comes_from_the_argument_or_else_the_environment(server, link, monkeypatch):

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from roids_service.jobs.dispatcher import Dispatcher
+from roids_service.jobs.slices import compute_slice
 from roids_service.jobs.slot import Failure, Progress, WorkerLostError
 from roids_service.store.database import Database
 from roids_service.store.migrate import migrate
@@ -111,6 +112,14 @@ def test_a_run_that_keeps_killing_its_worker_fails_and_others_go_on(store, queue
         error = eventually(lambda: store.get(deadly).error)
     assert (error.code, attempts.count(deadly)) == ("worker_lost", MOST_ATTEMPTS)
     assert store.get(harmless).status == "succeeded"
+
+
+def test_a_run_that_the_engine_cannot_read_fails_at_once(store, queue):
+    id = add_run(store)
+    claim = queue.claim()
+    queue.settle(claim.lease, compute_slice(claim.task, lambda: queue.table(id)))
+    assert (store.get(id).status, store.get(id).error.code) == ("failed", "engine_error")
+    assert queue.claim() is None
 
 
 def test_losses_between_which_a_run_advances_do_not_add_up(store, queue):

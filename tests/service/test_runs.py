@@ -3,9 +3,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from roids_client import ConflictError, InvalidRequestError, NotFoundError, RunFailedError
+from roids_client import Client, ConflictError, InvalidRequestError, NotFoundError
 from tests.support.bodies import assert_refused
-from tests.support.server import PATIENCE_SECONDS, eventually
+from tests.support.server import PATIENCE_SECONDS, Server, eventually
 
 CONCRETE = Path(__file__).parents[3] / "shared" / "data" / "concrete.csv"
 QUICK = {"population_size": 50, "generations": 12}
@@ -96,15 +96,13 @@ def test_a_cancelled_run_keeps_its_best_model_and_stays_ended(endless):
             command()
 
 
-def test_a_run_that_has_not_started_has_no_model_and_no_counts(client, endless):
-    eventually(lambda: endless.reload().status == "running")
-    waiting = client.runs.create(X=X, y=Y, gp=ENDLESS).pause().pause()
-    if waiting.generation > 0:
-        pytest.skip("the run had its turn before it could be paused")
-    assert (waiting.status, waiting.history()) == ("paused", [])
-    assert waiting.case_counts().included == [0] * 29
-    with pytest.raises(ConflictError, match="no model"):
-        waiting.predict(X)
+def test_a_run_that_has_not_started_has_no_model_and_no_counts(tmp_path):
+    with Server(tmp_path, slots=0) as server, Client(server.url) as client:
+        waiting = client.runs.create(X=X, y=Y)
+        assert (waiting.status, waiting.history()) == ("queued", [])
+        assert waiting.case_counts().included == [0] * 29
+        with pytest.raises(ConflictError, match="no model"):
+            waiting.predict(X)
 
 
 def test_deleting_a_running_run_frees_its_slot(client, endless):
@@ -113,13 +111,6 @@ def test_deleting_a_running_run_frees_its_slot(client, endless):
     with pytest.raises(NotFoundError):
         endless.reload()
     assert client.runs.create(X=X, y=Y, gp=QUICK).wait(PATIENCE_SECONDS).status == "succeeded"
-
-
-def test_a_run_without_a_finite_model_fails_with_a_reason(client):
-    run = client.runs.create(X=X, y=Y * 1e300, gp=QUICK)
-    with pytest.raises(RunFailedError, match="finite"):
-        run.wait(PATIENCE_SECONDS)
-    assert (run.status, run.result) == ("failed", None)
 
 
 def test_lists_filter_by_status_name_and_id(client, finished):

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections.abc import Callable
 from dataclasses import asdict
 
 from roids.data.split import Dataset, split
@@ -10,25 +11,23 @@ from roids.engine.run import Slice, advance
 from roids.engine.settings import RunSettings
 from roids.errors import RoidsError
 from roids_client.models.runs import RunResult
+from roids_service.byte_cache import ByteCache
 from roids_service.jobs.slot import Failure, Progress, Task
 
 # The first slice is shorter, so that a new run soon has something to show.
 _FIRST_SLICE_SECONDS = 1.0
 _SLICE_SECONDS = 2.0
 
+_kept_data: ByteCache[str, Dataset] = ByteCache(most_bytes=128 * 2**20, most_values=64)
 _log = logging.getLogger(__name__)
 
 
-def load_data(task: Task, table: bytes) -> Dataset:
-    seed = json.loads(task.settings)["seed"]
-    return split(Table.from_bytes(table), seed, task.test_fraction)
-
-
-def compute_slice(task: Task, data: Dataset) -> Progress | Failure:
+def compute_slice(task: Task, table: Callable[[], bytes]) -> Progress | Failure:
+    """Calls `table` only if this process does not have the run's data yet."""
     seconds = _FIRST_SLICE_SECONDS if task.checkpoint is None else _SLICE_SECONDS
     try:
         settings = RunSettings.parse(json.loads(task.settings))
-        return _progress(advance(data, settings, task.checkpoint, seconds))
+        return _progress(advance(_data(task, settings, table), settings, task.checkpoint, seconds))
     except RoidsError as error:
         return Failure(error.code, error.detail)
     except MemoryError:
@@ -43,6 +42,15 @@ def compute_slice(task: Task, data: Dataset) -> Progress | Failure:
             "engine_error",
             f"The engine raised {type(error).__name__}. The server's log has the details.",
         )
+
+
+def _data(task: Task, settings: RunSettings, table: Callable[[], bytes]) -> Dataset:
+    data = _kept_data.get(task.run_id)
+    if data is None:
+        content = table()
+        data = split(Table.from_bytes(content), settings.seed, task.test_fraction)
+        _kept_data.put(task.run_id, data, len(content))
+    return data
 
 
 def _progress(computed: Slice) -> Progress:

@@ -27,7 +27,7 @@ class IdempotencyKey:
         """A key holds within its `scope`. Spacing and the order of fields don't alter a body."""
         if key is None:
             return None
-        return cls(_digest([scope, key]), _digest(body.model_dump(exclude_defaults=True)))
+        return cls(_digest([scope, key]), _digest(body.model_dump(exclude_none=True)))
 
 
 def earlier_reply(
