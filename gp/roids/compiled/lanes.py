@@ -26,11 +26,14 @@ Emitter: TypeAlias = Callable[..., Any]
 _INT32 = ir.IntType(32)
 _INT64 = ir.IntType(64)
 _CACHE_LINE = 64
+_WORTH_ALIGNING = 512
 
 
 def aligned_empty(*shape: int) -> NDArray[np.float64]:
-    """An array that starts on a cache line. A load that straddles two lines costs double."""
+    """An array that, unless tiny, starts on a cache line: a load across two costs double."""
     size = math.prod(shape)
+    if size < _WORTH_ALIGNING:
+        return np.empty(shape)
     buffer = np.empty(size + _CACHE_LINE // 8)
     start = -buffer.__array_interface__["data"][0] % _CACHE_LINE // 8
     return buffer[start : start + size].reshape(shape)

@@ -1,4 +1,4 @@
-"""One generation after another, for either engine: Algorithm 1, scoring and the model's choice."""
+"""One generation after another, for either engine: scoring, the model's choice and breeding."""
 
 import math
 from dataclasses import dataclass
@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.data.split import Dataset
+from roids.engine.case_feed import CaseFeed
 from roids.engine.checkpoint import Checkpoint
-from roids.engine.population import Indices, open_population
+from roids.engine.crew import Crew
+from roids.engine.population import Indices, Population, open_population
 from roids.engine.settings import RunSettings
-from roids.engine.trees import CONSTANT, forest_of, tree_of
-from roids.sampling.pool import CasePool, refresh
-from roids.sampling.schedule import Schedule
-from roids.sampling.settings import SessionSettings
+from roids.engine.trees import CONSTANT, Forest, forest_of, tree_of
 
 
 @dataclass(frozen=True)
@@ -37,18 +36,18 @@ class Evolution:
         self._data = data
         self._settings = settings
         self._state = state
-        self._sampler = settings.sampler()
-        self._population = open_population(data.table, settings, state.saved(state.population))
+        self._crew = Crew(settings.gp.threads)
+        self._feed = CaseFeed(settings, state, self._crew)
+        self._population = self._open(state.population)
         self._everyone = np.arange(settings.gp.population_size)
         self._sizes = self._population.sizes()
-        self._pool: CasePool | None = None
         if state.progress.generation == 0:
             self._adopt_constant_target()
 
     def step(self) -> GenerationRecord:
         """Score the population on this generation's cases, and breed the next."""
         progress = self._state.progress
-        fitness = self._score(self._everyone, self._next_rows())
+        fitness = self._score(self._everyone, self._feed.next_rows(self._parent_errors))
         record = GenerationRecord(
             generation=progress.generation,
             subset_mse=finite_or_none(fitness.min()),
@@ -64,33 +63,17 @@ class Evolution:
         self._state.population = self._population.forest(self._everyone)
         self._state.random_state = self._population.random_state()
 
-    def _next_rows(self) -> Indices:
-        state = self._state
-        if self._sampler is None:
-            state.included += 1
-            return self._data.train
-        pool = self._pool = self._current_pool(self._sampler)
-        cases = np.sort(pool.subset(state.progress.generation))
-        state.included[cases] += 1
-        state.excluded[pool.excluded] += 1
-        return self._data.train[cases]
+    def _open(self, forest: Forest) -> Population:
+        saved = self._state.saved(forest)
+        return open_population(self._data.table, self._settings, saved, self._crew)
 
-    def _current_pool(self, sampler: SessionSettings) -> CasePool:
-        state, rows = self._state, self._data.train
-        generation = state.progress.generation
-        if sampler.method == "rds":
-            return self._pool or refresh(None, sampler, len(rows))
-        if generation % sampler.refresh_interval == 0:
-            parents = np.array(Schedule(sampler, len(self._everyone)).parents(generation))
-            state.parents = self._population.forest(parents)
-            self._count(parents, rows)
-            return refresh(self._population.squared_errors(parents, rows), sampler)
-        if self._pool is None:  # Resumed between two refreshes.
-            former = open_population(self._data.table, self._settings, state.saved(state.parents))
-            return refresh(
-                former.squared_errors(np.arange(len(state.parents.sizes)), rows), sampler
-            )
-        return self._pool
+    def _parent_errors(self, parents: Indices | None, rows: Indices) -> NDArray[np.float64]:
+        if parents is None:  # Resumed between two refreshes. An unbroken run would not count this.
+            former = self._state.parents
+            return self._open(former).squared_errors(np.arange(len(former.sizes)), rows)
+        self._state.parents = self._population.forest(parents)
+        self._count(parents, rows)
+        return self._population.squared_errors(parents, rows)
 
     def _validate(self, fitness: NDArray[np.float64]) -> float:
         """Keep the candidate with the lowest validation MSE so far. Gives this generation's."""

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.data.table import Table
+from roids.engine.crew import Crew
 from roids.engine.settings import RunSettings
 from roids.engine.trees import Forest
 
@@ -38,7 +39,7 @@ class Population(Protocol):
 
 
 def open_population(
-    table: Table, settings: RunSettings, saved: SavedPopulation | None
+    table: Table, settings: RunSettings, saved: SavedPopulation | None, crew: Crew
 ) -> Population:
     """A saved population, or else the run's first."""
     if settings.engine == "deap":
@@ -47,4 +48,4 @@ def open_population(
         return DeapPopulation(table, settings, saved)
     from roids.engine.native.population import NativePopulation
 
-    return NativePopulation(table, settings, saved)
+    return NativePopulation(table, settings, saved, crew)

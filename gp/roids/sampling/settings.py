@@ -1,5 +1,6 @@
 """The sampling settings, with their defaults and bounds."""
 
+import functools
 import secrets
 from collections.abc import Mapping
 from fractions import Fraction
@@ -28,6 +29,7 @@ def draw_seed() -> int:
     return secrets.randbelow(2**31)
 
 
+@functools.lru_cache(maxsize=256)
 def share_of(rate: float, total: int) -> Fraction:
     """`rate` × `total` with the rate read as a decimal: 0.29 of 100 is exactly 29."""
     return Fraction(repr(float(rate))) * total

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from roids.engine import trees
+from roids.engine.crew import Crew
 from roids.engine.population import open_population
 from tests.roids.engine.runs import finish, height, prepare
 
@@ -13,7 +14,7 @@ ENGINES = ("native", "deap")
 
 def bred(engine, generations, **gp):
     data, settings = prepare(engine=engine, population_size=6000, **gp)
-    population = open_population(data.table, settings, None)
+    population = open_population(data.table, settings, None, Crew(1))
     for _ in range(generations):
         population.breed(np.random.default_rng(0).random(6000))
     return population.forest(np.arange(6000))
@@ -42,7 +43,7 @@ def test_the_operators_give_the_trees_that_deaps_give(generations, gp):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_tournament_of_seven_is_drawn_with_replacement(engine):
     data, settings = prepare(engine=engine, population_size=6000, crossover_rate=0, mutation_rate=0)
-    population = open_population(data.table, settings, None)
+    population = open_population(data.table, settings, None, Crew(1))
     is_leaf = population.sizes() == 1
     population.breed(np.where(is_leaf, np.inf, 0.0))
     assert (population.sizes() == 1).mean() == pytest.approx(is_leaf.mean() ** 7, abs=0.006)

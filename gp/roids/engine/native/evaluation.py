@@ -5,10 +5,10 @@ errors are summed by themselves, so threads can take any chunks and the result i
 
 A block is padded to whole lanes with copies of its last case. `cells` holds a value for each of its
 cases in every slot, then their targets, then their weights: 1 for a case and 0 for padding.
+After room for the largest block come each member's running sums, one for each lane.
 """
 
 import math
-from concurrent.futures import Executor
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from roids.compiled.jit import inlined, kernel
 from roids.compiled.lanes import (
     absolute,
+    aligned_empty,
     bits,
     fma,
     load,
@@ -28,6 +29,7 @@ from roids.compiled.lanes import (
     total,
 )
 from roids.data.table import Table
+from roids.engine.crew import Crew
 from roids.engine.native.program import SCORE, Program
 from roids.engine.native.trigonometry import LARGEST_ARGUMENT, cosine, sine
 from roids.engine.trees import ADD, CONSTANT, COS, MULTIPLY, QUOTIENT, SIN, SUBTRACT, VARIABLE
@@ -37,7 +39,6 @@ LANES = 8
 _CACHE_BYTES = 768 * 1024  # What the slots may fill; most second-level caches hold it.
 _LEAST_BLOCK, _LARGEST_BLOCK = 32, 128
 _LEAST_CHUNK, _MOST_CHUNKS = 1024, 64
-_ALIGNMENT = 64
 _NO_ERRORS = np.empty((0, 0))
 
 
@@ -55,10 +56,10 @@ class _Job(NamedTuple):
 
 
 class Evaluator:
-    def __init__(self, table: Table, threads: int, executor: Executor | None) -> None:
+    def __init__(self, table: Table, crew: Crew) -> None:
         self._table = table
-        self._executor = executor
-        self._buffers = [np.empty(0)] * threads
+        self._crew = crew
+        self._buffers = [np.empty(0)] * crew.size
 
     def mean_squared_errors(
         self, program: Program, nodes: NDArray[np.void], rows: NDArray[np.int64]
@@ -90,26 +91,15 @@ class Evaluator:
         job = _Job(
             program.instructions, nodes, X, y, rows, program.n_slots, block, chunk, sums, errors
         )
-        n_cells = (program.n_slots + 2) * block
-        pending = iter(range(n_chunks))  # Shared: a thread that is held up takes fewer.
+        n_cells = (program.n_slots + 2) * block + len(program.twins) * LANES
 
-        def work(thread: int) -> None:
-            memory = self._memory(thread, n_cells + len(program.twins) * LANES)
-            for number in pending:
-                _run_chunk(job, number, memory[:n_cells], memory[n_cells:])
+        def work(thread: int, number: int) -> None:
+            if len(self._buffers[thread]) < n_cells:
+                self._buffers[thread] = aligned_empty(2 * n_cells)
+            _run_chunk(job, number, self._buffers[thread])
 
-        others = range(1, min(len(self._buffers), n_chunks))
-        helpers = [self._executor.submit(work, thread) for thread in others if self._executor]
-        work(0)
-        for helper in helpers:
-            helper.result()
+        self._crew.share(n_chunks, work)
         return sums
-
-    def _memory(self, thread: int, size: int) -> NDArray[np.float64]:
-        if len(self._buffers[thread]) < size:
-            buffer = np.empty(2 * size + _ALIGNMENT)
-            self._buffers[thread] = buffer[-buffer.ctypes.data % _ALIGNMENT // buffer.itemsize :]
-        return self._buffers[thread][:size]
 
 
 def _whole_lanes(count: int) -> int:
@@ -117,9 +107,8 @@ def _whole_lanes(count: int) -> int:
 
 
 @kernel
-def _run_chunk(
-    job: _Job, number: int, cells: NDArray[np.float64], lane_sums: NDArray[np.float64]
-) -> None:
+def _run_chunk(job: _Job, number: int, cells: NDArray[np.float64]) -> None:
+    lane_sums = cells[(job.n_slots + 2) * job.block :][: job.sums.shape[1] * LANES]
     for position in range(len(lane_sums)):
         lane_sums[position] = 0.0
     stop = min((number + 1) * job.chunk, len(job.rows))
@@ -135,9 +124,10 @@ def _run_block(
 ) -> None:
     width = (stop - start + LANES - 1) // LANES * LANES
     targets, weights = job.n_slots * width, (job.n_slots + 1) * width
+    rows = job.rows[start:stop]
+    _gather(job.y, rows, cells[targets:weights])
     for case in range(width):
-        cells[targets + case] = job.y[job.rows[min(start + case, stop - 1)]]
-        cells[weights + case] = start + case < stop
+        cells[weights + case] = case < len(rows)
 
     for index in range(len(job.instructions)):
         instruction = job.instructions[index]
@@ -145,8 +135,7 @@ def _run_block(
         first, second = instruction["first"] * width, instruction["second"] * width
         if op == VARIABLE:
             column = int(job.nodes[instruction["first"]]["value"])
-            for case in range(width):
-                cells[out + case] = job.X[job.rows[min(start + case, stop - 1)], column]
+            _gather(job.X[:, column], rows, cells[out : out + width])
         elif op == CONSTANT:
             constant = splat(job.nodes[instruction["first"]]["value"], LANES)
             for case in range(0, width, LANES):
@@ -162,6 +151,16 @@ def _run_block(
             store(lane_sums, member * LANES, sums)
         else:
             _apply(op, cells, out, first, second, width)
+
+
+@inlined
+def _gather(
+    column: NDArray[np.float64], rows: NDArray[np.int64], slot: NDArray[np.float64]
+) -> None:
+    for case in range(len(rows)):
+        slot[case] = column[np.uint64(rows[case])]
+    for case in range(len(rows), len(slot)):
+        slot[case] = slot[len(rows) - 1]
 
 
 @inlined

@@ -1,12 +1,11 @@
 """The native engine, as the run loop sees it."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 from numpy.typing import NDArray
 
 from roids.compiled.splitmix import stream_for
 from roids.data.table import Table
+from roids.engine.crew import Crew
 from roids.engine.native import variation
 from roids.engine.native.evaluation import Evaluator
 from roids.engine.native.graph import compacted, empty_graph, forest_at, graph_of
@@ -17,7 +16,9 @@ from roids.engine.trees import Forest
 
 
 class NativePopulation:
-    def __init__(self, table: Table, settings: RunSettings, saved: SavedPopulation | None) -> None:
+    def __init__(
+        self, table: Table, settings: RunSettings, saved: SavedPopulation | None, crew: Crew
+    ) -> None:
         gp = settings.gp
         random = saved.random_state.copy() if saved else np.array([stream_for("gp", settings.seed)])
         self._breeder = variation.Breeder(
@@ -37,9 +38,7 @@ class NativePopulation:
             self._roots = np.empty(gp.population_size, np.int64)
             variation.first_generation(self._graph, self._breeder, self._roots)
         self._assembler = Assembler(self._graph, len(self._roots))
-        # The threads end when the executor is collected with the population.
-        executor = ThreadPoolExecutor(gp.threads - 1) if gp.threads > 1 else None
-        self._evaluator = Evaluator(table, gp.threads, executor)
+        self._evaluator = Evaluator(table, crew)
 
     def sizes(self) -> NDArray[np.int64]:
         return self._graph.nodes["size"][self._roots].astype(np.int64)

@@ -9,6 +9,7 @@ from deap import gp
 
 from roids.data.table import Table
 from roids.engine import trees
+from roids.engine.crew import Crew
 from roids.engine.model import Model
 from roids.engine.population import SavedPopulation, open_population
 from roids.engine.settings import RunSettings
@@ -30,8 +31,8 @@ X0 = (trees.VARIABLE, 0)
 def population_of(members, X, y=None, threads=1):
     table = Table(X, np.zeros(len(X)) if y is None else y, tuple("abc"[: X.shape[1]]))
     saved = SavedPopulation(forest_of(members), np.zeros(1, np.uint64))
-    settings = RunSettings.parse({"preset": "paper", "gp": {"threads": threads}})
-    return open_population(table, settings, saved)
+    settings = RunSettings.parse({"preset": "paper"})
+    return open_population(table, settings, saved, Crew(threads))
 
 
 @pytest.fixture(scope="module")
