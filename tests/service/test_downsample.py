@@ -69,11 +69,13 @@ def test_npy_of_any_real_type_and_order_equals_json(http, dtype):
     assert binary.json() == http.post("/downsample", json=body).json()
 
 
-def test_a_large_json_body_is_read_and_refused_like_a_small_one(http):
-    errors = some_errors(n_cases=20_000)
+def test_a_large_body_is_read_and_refused_like_a_small_one(http):
+    errors = some_errors(n_cases=50_000)
     rows = errors.tolist()
     reply = http.post("/downsample", json={"errors": rows, "seed": 7}).json()
     assert reply["subsets"][0]["cases"] == roids.downsample(errors, seed=7).subsets[0].cases
+    binary = http.post("/downsample?seed=7", content=npy(errors), headers=NPY)
+    assert binary.json() == reply
     rows[2][17] = "x"
     refusal = http.post("/downsample", json={"errors": rows})
     assert_refused(refusal, 422, "invalid_request", "errors row 2 column 17")

@@ -2,27 +2,17 @@
 
 import json
 import threading
-from contextlib import closing
 
 import pytest
 
 from roids_service.jobs.dispatcher import Dispatcher
 from roids_service.jobs.slices import compute_slice
 from roids_service.jobs.slot import Failure, Progress, WorkerLostError
-from roids_service.store.database import Database
-from roids_service.store.migrate import migrate
 from roids_service.store.queue import MOST_ATTEMPTS, RunQueue
 from roids_service.store.runs import NewRun, RunStore
 from tests.support.server import eventually
 
 SETTINGS = json.dumps({"preset": "paper", "engine": "native", "seed": 1, "sampling": {}, "gp": {}})
-
-
-@pytest.fixture
-def database(tmp_path):
-    with closing(Database(f"sqlite:///{tmp_path / 'roids.db'}")) as opened:
-        migrate(opened)
-        yield opened
 
 
 @pytest.fixture

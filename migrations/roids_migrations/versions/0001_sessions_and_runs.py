@@ -51,13 +51,15 @@ def _create_sessions() -> None:
         _owner("session_id", "sessions.id"),
         sa.Column("generation", sa.BigInteger, primary_key=True),
         sa.Column("digest", sa.String(64), nullable=False),
+        sa.Column("n_rows", sa.BigInteger, nullable=False),
+        sa.Column("matrix_id", sa.String(32)),
         sa.Column("excluded", sa.LargeBinary, nullable=False),
     )
     op.create_table(
-        "matrices",
+        "matrix_parts",
         _owner("session_id", "sessions.id"),
-        sa.Column("generation", sa.BigInteger, primary_key=True),
-        sa.Column("n_rows", sa.BigInteger, nullable=False),
+        sa.Column("matrix_id", sa.String(32), primary_key=True),
+        sa.Column("part", sa.Integer, primary_key=True),
         sa.Column("content", sa.LargeBinary, nullable=False),
     )
     op.create_table(

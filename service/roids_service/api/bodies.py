@@ -3,6 +3,7 @@
 from typing import Any, Generic
 
 from fastapi import Request
+from fastapi.concurrency import run_in_threadpool
 
 from roids.errors import InvalidInputError, shortened
 from roids_service import limits
@@ -12,6 +13,8 @@ from roids_service.api.validation import Model, from_query
 
 JSON = "application/json"
 NPY = "application/x-npy"
+
+_MOST_BYTES_JOINED_IN_PLACE = 2**20
 
 
 class Body(Generic[Model]):
@@ -26,7 +29,8 @@ class Body(Generic[Model]):
         query = request.query_params.multi_items()
         if media_type == NPY and self.takes_npy:
             fields = from_query(self.model, query)
-            return fields.model_copy(update={"errors": read_matrix(await _read(request))})
+            errors = read_matrix(await _joined(await _read(request)))
+            return fields.model_copy(update={"errors": errors})
         if media_type != JSON:
             accepted = f"{JSON} or {NPY}" if self.takes_npy else JSON
             raise InvalidInputError(
@@ -43,11 +47,17 @@ class Body(Generic[Model]):
         return await parser.parse(self.model, await _read(request))
 
 
-async def _read(request: Request) -> bytes:
+async def _read(request: Request) -> list[bytes]:
     limits.BODY_BYTES.check(int(request.headers.get("content-length", 0)), "The body's byte count")
     chunks, size = [], 0
     async for chunk in request.stream():
         size += len(chunk)
         limits.BODY_BYTES.check(size, "The body's byte count so far")
         chunks.append(chunk)
-    return b"".join(chunks)
+    return chunks
+
+
+async def _joined(chunks: list[bytes]) -> bytes:
+    if sum(map(len, chunks)) <= _MOST_BYTES_JOINED_IN_PLACE:
+        return b"".join(chunks)
+    return await run_in_threadpool(b"".join, chunks)

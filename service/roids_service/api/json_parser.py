@@ -7,6 +7,8 @@ another process, and comes back with its matrices as arrays.
 import asyncio
 import multiprocessing
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from roids_service.api.validation import Model, from_json
 from roids_service.child_process import serve_parent
@@ -23,14 +25,21 @@ class JsonParser:
     def __init__(self) -> None:
         self._pool: ProcessPoolExecutor | None = None
 
-    async def parse(self, model: type[Model], body: bytes) -> Model:
-        if len(body) <= _MOST_BYTES_IN_PLACE:
-            return from_json(model, body)
+    async def parse(self, model: type[Model], chunks: list[bytes]) -> Model:
+        if sum(map(len, chunks)) <= _MOST_BYTES_IN_PLACE:
+            return from_json(model, b"".join(chunks))
+        # The pool's own pipe would copy the whole body while holding the GIL.
+        with TemporaryDirectory(prefix="roids-") as directory:
+            path = Path(directory, "body.json")
+            await asyncio.to_thread(_write, path, chunks)
+            return await self._parse_apart(model, path)
+
+    async def _parse_apart(self, model: type[Model], path: Path) -> Model:
         # A process may have died while it was idle, through no fault of this body.
         for _ in range(2):
             pool = self._pool = self._pool or _new_pool()
             try:
-                return await asyncio.wrap_future(pool.submit(from_json, model, body))
+                return await asyncio.wrap_future(pool.submit(_parse_file, model, path))
             except BrokenExecutor:
                 if self._pool is pool:
                     self._pool = None
@@ -43,6 +52,15 @@ class JsonParser:
     def close(self) -> None:
         if self._pool is not None:
             self._pool.shutdown(cancel_futures=True)
+
+
+def _write(path: Path, chunks: list[bytes]) -> None:
+    with path.open("wb") as file:
+        file.writelines(chunks)
+
+
+def _parse_file(model: type[Model], path: Path) -> Model:
+    return from_json(model, path.read_bytes())
 
 
 def _new_pool() -> ProcessPoolExecutor:

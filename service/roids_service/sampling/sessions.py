@@ -154,7 +154,7 @@ class Sessions:
     def _stored_pool(self, session: StoredSession, stored: StoredRefresh) -> CasePool | None:
         if pool := self._pools.get((session.settings, session.n_cases, stored.digest)):
             return pool
-        matrix = self._store.matrix(session, stored.generation)
+        matrix = self._store.matrix(session.id, stored)
         return None if matrix is None else self._pool(session, _Errors(matrix, stored.digest))
 
     def _pool(self, session: StoredSession, errors: _Errors) -> CasePool:
@@ -208,7 +208,7 @@ def _refresh_in_force(standing: Standing, generation: int) -> StoredRefresh:
     if stored is None or generation >= due:
         next_refresh = NextRefresh(generation=due, parents=schedule.parents(due))
         raise ErrorsRequiredError(generation, next_refresh)
-    if not stored.has_matrix:
+    if stored.matrix_id is None:
         raise ConflictError(
             "history_expired",
             f"generation {generation} needs the errors of generation {stored.generation}, which "

@@ -90,6 +90,8 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
     # With WAL, a commit then survives any crash of the process without waiting for the disk.
     connection.execute("PRAGMA synchronous = NORMAL")
     connection.execute("PRAGMA foreign_keys = ON")
+    # Some builds overwrite what is deleted, which makes dropping a matrix as slow as storing it.
+    connection.execute("PRAGMA secure_delete = FAST")
 
 
 def _switch_to_wal(connection: sqlite3.Connection) -> None:

@@ -64,15 +64,18 @@ refreshes = Table(
     _owner("session_id", "sessions.id"),
     Column("generation", BigInteger, primary_key=True),
     Column("digest", String(64), nullable=False),
+    Column("n_rows", BigInteger, nullable=False),
+    # Null once keep_refreshes has dropped the matrix.
+    Column("matrix_id", String(32)),
     Column("excluded", LargeBinary, nullable=False),
 )
 
-matrices = Table(
-    "matrices",
+matrix_parts = Table(
+    "matrix_parts",
     metadata,
     _owner("session_id", "sessions.id"),
-    Column("generation", BigInteger, primary_key=True),
-    Column("n_rows", BigInteger, nullable=False),
+    Column("matrix_id", String(32), primary_key=True),
+    Column("part", Integer, primary_key=True),
     Column("content", LargeBinary, nullable=False),
 )
 

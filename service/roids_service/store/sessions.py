@@ -19,7 +19,6 @@ from sqlalchemy import (
     bindparam,
     case,
     delete,
-    exists,
     func,
     insert,
     literal,
@@ -32,7 +31,8 @@ from roids_service.errors import not_found
 from roids_service.store.database import Database
 from roids_service.store.idempotency import IdempotencyKey, earlier_reply
 from roids_service.store.listing import checked_id, newest_first
-from roids_service.store.schema import matrices, refreshes, sessions, subsets
+from roids_service.store.matrices import Upload, drop_matrices, read_matrix
+from roids_service.store.schema import refreshes, sessions, subsets
 
 Indices = NDArray[np.int64]
 
@@ -56,7 +56,8 @@ class StoredSession:
 class StoredRefresh:
     generation: int
     digest: str
-    has_matrix: bool
+    n_rows: int
+    matrix_id: str | None
 
 
 @dataclass(frozen=True)
@@ -98,9 +99,8 @@ _STANDING = (
     _SESSION.add_columns(
         refreshes.c.generation,
         refreshes.c.digest,
-        exists().where(
-            matrices.c.session_id == _ID, matrices.c.generation == refreshes.c.generation
-        ),
+        refreshes.c.n_rows,
+        refreshes.c.matrix_id,
         _FOLLOWING.scalar_subquery(),
     )
     .outerjoin_from(
@@ -155,21 +155,16 @@ class SessionStore:
             row = connection.execute(_STANDING, values).first()
         if row is None:
             raise not_found("session", id)
-        *session, refreshed_at, digest, has_matrix, following = row
-        refresh = StoredRefresh(refreshed_at, digest, has_matrix) if digest else None
+        *session, refreshed_at, digest, n_rows, matrix_id, following = row
+        refresh = StoredRefresh(refreshed_at, digest, n_rows, matrix_id) if digest else None
         return Standing(StoredSession(*session), refresh, following)
 
-    def matrix(self, session: StoredSession, generation: int) -> NDArray[np.float64] | None:
-        """A refresh's errors, or None if the session has changed since it was read."""
-        query = (
-            select(matrices.c.n_rows, matrices.c.content)
-            .join(sessions)
-            .where(sessions.c.id == session.id, sessions.c.revision == session.revision)
-            .where(matrices.c.generation == generation)
-        )
+    def matrix(self, id: str, refresh: StoredRefresh) -> NDArray[np.float64] | None:
+        """A refresh's errors, or None if they have been dropped."""
+        if refresh.matrix_id is None:
+            return None
         with self._database.read() as connection:
-            row = connection.execute(query).first()
-        return np.frombuffer(row.content, "<f8").reshape(row.n_rows, -1) if row else None
+            return read_matrix(connection, id, refresh.matrix_id, refresh.n_rows)
 
     def record(
         self,
@@ -184,15 +179,31 @@ class SessionStore:
             for generation, cases in served.items()
         ]
         values = {"session": session.id, "planned_at": session.revision, "last": max(served)}
-        statement = _SERVE
         if isinstance(refresh, NewRefresh):
-            statement, values["asked"] = _SERVE_REFRESHED, refresh.generation
+            return self._record_refreshed(session, refresh, values, rows)
         with self._database.write() as connection:
-            if not connection.execute(statement, values).rowcount:
+            if not connection.execute(_SERVE, values).rowcount:
                 return False
             connection.execute(self._insert_subset, rows)
-            if isinstance(refresh, NewRefresh):
-                _add_refresh(connection, session, refresh)
+        return True
+
+    def _record_refreshed(
+        self,
+        session: StoredSession,
+        refresh: NewRefresh,
+        values: dict[str, Any],
+        rows: list[dict[str, Any]],
+    ) -> bool:
+        values = {**values, "asked": refresh.generation}
+        upload = Upload(session.id, refresh.matrix)
+        upload.begin(self._database)
+        with self._database.write() as connection:
+            if not connection.execute(_SERVE_REFRESHED, values).rowcount:
+                upload.abandon(connection)
+                return False
+            upload.complete(connection)
+            connection.execute(self._insert_subset, rows)
+            _add_refresh(connection, session, refresh, upload.id)
         return True
 
     def rewind(self, id: str, generation: int, key: IdempotencyKey | None) -> StoredSession:
@@ -207,7 +218,8 @@ class SessionStore:
             if earlier := self._earlier(connection, key, session):
                 return earlier
             connection.execute(update(sessions).where(sessions.c.id == id).values(changes))
-            for table in (subsets, refreshes, matrices):
+            drop_matrices(connection, id, refreshes.c.generation >= generation)
+            for table in (subsets, refreshes):
                 connection.execute(
                     delete(table).where(table.c.session_id == id, table.c.generation >= generation)
                 )
@@ -253,20 +265,26 @@ def _latest_before(connection: Connection, table: Table, id: str, generation: in
     return latest
 
 
-def _add_refresh(connection: Connection, session: StoredSession, refresh: NewRefresh) -> None:
-    key = {"session_id": session.id, "generation": refresh.generation}
-    connection.execute(
-        insert(refreshes), {**key, "digest": refresh.digest, "excluded": _packed(refresh.excluded)}
-    )
-    content = np.ascontiguousarray(refresh.matrix, "<f8").data.cast("B")
-    connection.execute(insert(matrices), {**key, "n_rows": len(refresh.matrix), "content": content})
+def _add_refresh(
+    connection: Connection, session: StoredSession, refresh: NewRefresh, matrix_id: str
+) -> None:
+    row = {
+        "session_id": session.id,
+        "generation": refresh.generation,
+        "digest": refresh.digest,
+        "n_rows": len(refresh.matrix),
+        "matrix_id": matrix_id,
+        "excluded": _packed(refresh.excluded),
+    }
+    connection.execute(insert(refreshes), row)
     if session.keep_refreshes is not None:
-        keep = literal(session.keep_refreshes, BigInteger)
-        own = matrices.c.session_id == session.id
-        newest = select(matrices.c.generation).where(own).order_by(matrices.c.generation.desc())
-        expired = connection.scalar(newest.offset(keep).limit(1))
+        own = select(refreshes.c.generation).where(refreshes.c.session_id == session.id)
+        older = own.order_by(refreshes.c.generation.desc()).offset(
+            literal(session.keep_refreshes, BigInteger)
+        )
+        expired = connection.scalar(older.limit(1))
         if expired is not None:
-            connection.execute(delete(matrices).where(own, matrices.c.generation <= expired))
+            drop_matrices(connection, session.id, refreshes.c.generation <= expired)
 
 
 def _packed(indices: Indices) -> bytes:

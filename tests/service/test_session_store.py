@@ -1,0 +1,69 @@
+"""Sessions on one database, as two servers would share it."""
+
+import numpy as np
+import pytest
+from sqlalchemy import func, select
+
+import roids
+from roids_client.models.sessions import RewindRequest, SessionDownsampleRequest, SessionRequest
+from roids_service.sampling.sessions import Sessions
+from roids_service.store.matrices import PART_BYTES
+from roids_service.store.schema import matrix_parts
+from roids_service.store.sessions import NewRefresh, SessionStore
+from tests.support.bodies import some_errors
+
+N_CASES = PART_BYTES // 8 + 1
+PARTS_PER_MATRIX = 3
+
+
+def errors(seed):
+    return some_errors(seed, N_CASES, individuals=2)
+
+
+def serve(sessions, id, generation, matrix=None):
+    request = SessionDownsampleRequest.model_construct(generation=generation, errors=matrix)
+    return sessions.downsample(id, request).subsets[0].cases
+
+
+def stored_parts(database):
+    with database.read() as connection:
+        return connection.scalar(select(func.count()).select_from(matrix_parts))
+
+
+@pytest.fixture
+def sessions(database):
+    return Sessions(SessionStore(database))
+
+
+@pytest.fixture
+def id(sessions):
+    request = SessionRequest(n_cases=N_CASES, population_size=9, size=5, seed=7, keep_refreshes=2)
+    return sessions.create(request).id
+
+
+def test_a_server_sees_the_errors_that_another_one_put_in_place_of_its_own(database, sessions, id):
+    other = Sessions(SessionStore(database))
+    serve(sessions, id, 0, errors(0))
+    other.rewind(id, RewindRequest(generation=0))
+    serve(other, id, 0, errors(1))
+    expected = roids.downsample(errors(1), size=5, seed=7, generation=1)
+    assert serve(sessions, id, 1) == expected.subsets[0].cases
+
+
+def test_expiry_rewind_and_deletion_free_the_matrices(database, sessions, id):
+    for generation in range(3):
+        serve(sessions, id, generation, errors(generation))
+    assert stored_parts(database) == 2 * PARTS_PER_MATRIX
+    sessions.rewind(id, RewindRequest(generation=2))
+    assert stored_parts(database) == PARTS_PER_MATRIX
+    sessions.delete(id)
+    assert stored_parts(database) == 0
+
+
+def test_a_refresh_that_another_call_overtook_leaves_nothing_behind(database, sessions, id):
+    store = SessionStore(database)
+    outdated = store.get(id)
+    sessions.rewind(id, RewindRequest(generation=0))
+    refresh = NewRefresh(0, "digest", errors(0), np.arange(2))
+    assert not store.record(outdated, refresh, {0: np.arange(5)})
+    assert (stored_parts(database), store.tally(id).generations) == (0, 0)
