@@ -1,5 +1,7 @@
 """Fixtures for tests that talk to a real server."""
 
+import os
+
 import httpx
 import pytest
 
@@ -7,7 +9,9 @@ from roids_client import Client
 
 pytest.register_assert_rewrite("tests.support")
 
-from tests.support.server import PATIENCE_SECONDS, Server  # noqa: E402
+from tests.support.server import PATIENCE_SECONDS, SHARED_DATA, Server  # noqa: E402
+
+os.environ["ROIDS_PROBLEMS_DIR"] = str(SHARED_DATA)
 
 
 @pytest.fixture(scope="session")

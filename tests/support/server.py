@@ -12,6 +12,9 @@ from typing import Self, TypeVar
 
 T = TypeVar("T")
 
+# Third-party data, if it is there. With this as ROIDS_PROBLEMS_DIR, no test ever downloads.
+SHARED_DATA = Path(__file__).parents[3] / "shared" / "data"
+
 # Long enough for the kernels to compile on a busy machine. Only a failing test waits it out.
 PATIENCE_SECONDS = 240
 
@@ -37,6 +40,7 @@ class Server:
         self._environment = {
             **{name: value for name, value in os.environ.items() if not name.startswith("ROIDS_")},
             "ROIDS_DATA_DIR": str(data_dir),
+            "ROIDS_PROBLEMS_DIR": str(SHARED_DATA),
             **(environment or {}),
         }
         self._log = data_dir / "server.log"

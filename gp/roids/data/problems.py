@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from roids.data import synthetic
+from roids.data.real import Source, real_table
+from roids.data.sources import SOURCES
 from roids.data.table import Table
 from roids.errors import InvalidInputError, shortened
 
@@ -39,6 +41,12 @@ def _clean_and_corrupted(
     )
 
 
+def _real(source: Source) -> Problem:
+    description = f"{source.subject}. Data: {source.credit}."
+    shape = len(source.features), source.n_rows
+    return Problem(source.name, "real", description, *shape, 500, lambda _: real_table(source))
+
+
 _SYNTHETIC = (
     ("nguyen6-even", "sin(x) + sin(x + x²), evenly sampled", 1, 100, synthetic.nguyen6_even),
     ("nguyen6-uneven", "sin(x) + sin(x + x²), sparse under 0", 1, 100, synthetic.nguyen6_uneven),
@@ -49,7 +57,7 @@ _SYNTHETIC = (
 
 PROBLEMS: Mapping[str, Problem] = {
     problem.name: problem for family in _SYNTHETIC for problem in _clean_and_corrupted(*family)
-}
+} | {source.name: _real(source) for source in SOURCES}
 
 
 def find_problem(name: str) -> Problem:

@@ -1,0 +1,116 @@
+"""The evaluator against a bare compiled loop of the same operations."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks.measure import figure, interleaved, isolated, ratios, spread, table
+from benchmarks.workloads import dataset
+from roids.compiled.jit import inlined
+from roids.compiled.lanes import aligned_empty, load, negative, sqrt, store
+from roids.engine import trees
+from roids.engine.checkpoint import Checkpoint
+from roids.engine.crew import Crew
+from roids.engine.native.evaluation import LANES, Evaluator
+from roids.engine.native.graph import graph_of
+from roids.engine.native.program import Assembler
+from roids.engine.native.trigonometry import cosine, sine
+from roids.engine.run import advance
+from roids.engine.settings import resolve_settings
+
+_CASES = 1024  # The bare loop's three arrays then stay in the first-level cache.
+_ROUNDS = 9
+
+
+def run() -> str:
+    return isolated(_compare)
+
+
+def _compare() -> str:
+    import numba
+
+    bare_loop = numba.njit(error_model="numpy")(_bare_loop)
+    data = dataset(100_000, 101)
+    settings = resolve_settings(data, preset="paper", seed=101)
+    checkpoint = None
+    for _ in range(60):
+        checkpoint = advance(data, settings, checkpoint, 0).checkpoint
+    assert checkpoint is not None
+    forest = Checkpoint.from_bytes(checkpoint).population
+    graph, roots = graph_of(forest)
+    program = Assembler(graph, len(roots)).assemble(roots)
+    evaluator = Evaluator(data.table, Crew(1))
+    counts = np.bincount(program.instructions["op"])[: len(trees.NAMES)]
+    n_operations = int(counts[list(trees.OPERATIONS)].sum())
+    cells = aligned_empty(3 * _CASES)
+    cells[:] = np.random.default_rng(0).uniform(-3, 3, len(cells))
+    bare_loop(counts, cells, 1)
+
+    rows = []
+    for n_cases in (8, 72, 1024, 65_536):
+        cases, repeats = data.train[:n_cases], max(1, 8192 // n_cases)
+        seconds = interleaved(
+            {
+                "ours": lambda: [
+                    evaluator.mean_squared_errors(program, graph.nodes, cases)  # noqa: B023
+                    for _ in range(repeats)  # noqa: B023
+                ],
+                "bare": lambda: bare_loop(counts, cells, n_cases * repeats // _CASES),  # noqa: B023
+            },
+            _ROUNDS,
+        )
+        done = {"ours": n_cases * repeats, "bare": n_cases * repeats // _CASES * _CASES}
+        ours, bare = ([s / done[name] / n_operations for s in seconds[name]] for name in done)
+        rows.append([f"{n_cases:,}", spread(ours, 1e9), spread(bare, 1e9), ratios(ours, bare)])
+    header = ["cases", "evaluator, ns an operation and case", "bare loop", "evaluator over bare"]
+    return (
+        f"{table(header, rows)}\n\nThis population has {len(forest.ops):,} nodes, but only "
+        f"{n_operations:,} distinct operations to compute: one in "
+        f"{figure(len(forest.ops) / n_operations)}. {_instruction_set()}"
+    )
+
+
+def _instruction_set() -> str:
+    """Which registers the evaluator's machine code computes in."""
+    import re
+
+    import numba
+
+    from roids.engine.native.evaluation import _run_chunk
+
+    fresh = numba.njit(_nrt=False, error_model="numpy")(_run_chunk.py_func)  # type: ignore[attr-defined]
+    signature = _run_chunk.signatures[0]  # type: ignore[attr-defined]
+    fresh.compile(signature)
+    packed = re.findall(
+        r"v(?:add|sub|mul|div|sqrt|fn?m\w+)pd\s.*%([xyz]mm)", fresh.inspect_asm(signature)
+    )
+    widest = max(packed, default="no vector")
+    count = packed.count(widest)
+    return f"The evaluator has {count} packed arithmetic instructions on {widest} registers."
+
+
+def _bare_loop(counts: NDArray[np.int64], cells: NDArray[np.float64], passes: int) -> None:
+    """Each operation as often as the program has it, with no dispatch, leaves or scoring."""
+    for op in range(trees.ADD, len(counts)):
+        for _ in range(counts[op] * passes):
+            _one_pass(op, cells)
+
+
+@inlined
+def _one_pass(op: int, cells: NDArray[np.float64]) -> None:
+    for case in range(0, _CASES, LANES):
+        a, b = load(cells, case, LANES), load(cells, _CASES + case, LANES)
+        if op == trees.ADD:
+            a = a + b
+        elif op == trees.SUBTRACT:
+            a = a - b
+        elif op == trees.MULTIPLY:
+            a = a * b
+        elif op == trees.QUOTIENT:
+            a = a / sqrt(1.0 + b * b)
+        elif op == trees.SIN:
+            a = sine(a)
+        elif op == trees.COS:
+            a = cosine(a)
+        else:
+            a = negative(a)
+        store(cells, 2 * _CASES + case, a)

@@ -1,0 +1,70 @@
+"""The data that the engine benchmarks use, and one measured run of ours."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from benchmarks.measure import memory_mib, spread
+from roids.data.problems import problem_table
+from roids.data.split import Dataset, split
+from roids.data.table import Table
+from roids.engine.run import advance
+from roids.engine.settings import resolve_settings
+from roids.warmup import warm_engine
+
+COLUMNS = ("seconds", "million node evaluations a second", "peak MiB", "test MSE")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    seconds: float
+    nodes: float  # Of all the individuals scored.
+    node_evaluations: float  # Those nodes × their cases, without refreshes or validation.
+    peak_mib: float
+    test_mse: float
+
+    @property
+    def rate(self) -> float:
+        return self.node_evaluations / self.seconds
+
+
+def cells(outcomes: Sequence[Outcome]) -> list[str]:
+    """The cells under COLUMNS."""
+    return [
+        spread(each.seconds for each in outcomes),
+        spread(each.rate / 1e6 for each in outcomes),
+        spread(each.peak_mib for each in outcomes),
+        spread(each.test_mse for each in outcomes),
+    ]
+
+
+def dataset(source: str | int, seed: int) -> Dataset:
+    """A built-in problem, or that many rows of friedman1 with five idle columns and unit noise."""
+    if isinstance(source, str):
+        return split(problem_table(source, seed), seed)
+    generator = np.random.default_rng(seed)
+    X = generator.random((source, 10))
+    y = 10 * np.sin(np.pi * X[:, 0] * X[:, 1]) + 20 * (X[:, 2] - 0.5) ** 2 + X[:, 3:5] @ [10, 5]
+    return split(Table.from_arrays(X, y + generator.normal(size=source)), seed)
+
+
+def label(source: str | int) -> str:
+    return source if isinstance(source, str) else f"{source:,} rows"
+
+
+def our_run(
+    source: str | int, seed: int, method: str = "roids", engine: str = "native", **gp: Any
+) -> Outcome:
+    warm_engine()
+    data = dataset(source, seed)
+    settings = resolve_settings(
+        data, preset="paper", engine=engine, seed=seed, sampling={"method": method}, gp=gp
+    )
+    run = advance(data, settings, None)
+    assert run.result is not None
+    nodes = sum(record.mean_size for record in run.history) * settings.gp.population_size
+    cases = len(data.train) if method == "none" else settings.sampling.subset_size(len(data.train))
+    test_mse = np.inf if run.result.test_mse is None else run.result.test_mse
+    return Outcome(run.result.seconds, nodes, nodes * cases, memory_mib(), test_mse)
