@@ -1,10 +1,12 @@
 """Algorithm 1 inside a run: which training rows each generation is scored on."""
 
+import warnings
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
+from roids.data.table import Table
 from roids.engine.checkpoint import Checkpoint
 from roids.engine.crew import Crew
 from roids.engine.population import Indices
@@ -20,13 +22,19 @@ ParentErrors = Callable[[Indices | None, Indices], NDArray[np.float64]]
 class CaseFeed:
     """Also keeps the checkpoint's counts of inclusions and exclusions."""
 
-    def __init__(self, settings: RunSettings, state: Checkpoint, crew: Crew) -> None:
+    def __init__(self, table: Table, settings: RunSettings, state: Checkpoint, crew: Crew) -> None:
         self._state = state
         self._crew = crew
         self._sampler = settings.sampler()
         self._population_size = settings.gp.population_size
         self._pool: CasePool | None = None
         self._subsets: dict[int, Indices] = {}
+        # The cases that the sampler gets to see, and those that are kept from it for good.
+        is_filtered = np.zeros(len(state.rows), np.bool_)
+        if settings.sampling.method == "lof_ids":
+            is_resumed = state.progress.generation > 0
+            is_filtered = state.excluded > 0 if is_resumed else _local_outliers(table, state.rows)
+        self._cases, self._filtered = np.flatnonzero(~is_filtered), np.flatnonzero(is_filtered)
 
     def next_rows(self, parent_errors: ParentErrors) -> Indices:
         state, generation = self._state, self._state.progress.generation
@@ -36,19 +44,21 @@ class CaseFeed:
         pool = self._pool = self._current_pool(self._sampler, parent_errors)
         if not self._subsets:
             self._draw_ahead(pool, generation, self._sampler.refresh_interval)
-        cases = self._subsets.pop(generation)
+        cases = self._cases[self._subsets.pop(generation)]
         state.included[cases] += 1
-        state.excluded[pool.excluded] += 1
+        state.excluded[self._filtered if len(self._filtered) else pool.excluded] += 1
         return state.rows[cases]
 
     def _current_pool(self, sampler: SessionSettings, parent_errors: ParentErrors) -> CasePool:
-        rows, generation = self._state.rows, self._state.progress.generation
+        generation = self._state.progress.generation
         if sampler.method == "rds":
-            return self._pool or refresh(None, sampler, len(rows))
+            return self._pool or refresh(None, sampler, len(self._cases))
+        parents = None
         if generation % sampler.refresh_interval == 0:
-            parents = Schedule(sampler, self._population_size).parents(generation)
-            return refresh(parent_errors(np.array(parents), rows), sampler)
-        return self._pool or refresh(parent_errors(None, rows), sampler)
+            parents = np.array(Schedule(sampler, self._population_size).parents(generation))
+        elif self._pool:
+            return self._pool
+        return refresh(parent_errors(parents, self._state.rows[self._cases]), sampler)
 
     def _draw_ahead(self, pool: CasePool, generation: int, interval: int) -> None:
         """A traversal can't be shared out, so each thread draws another generation's subset."""
@@ -59,3 +69,13 @@ class CaseFeed:
             self._subsets[generation + ahead] = cases
 
         self._crew.share(min(self._crew.size, interval - generation % interval), draw)
+
+
+def _local_outliers(table: Table, rows: Indices) -> NDArray[np.bool_]:
+    """The paper's LOF baseline: scikit-learn's defaults, on the raw features and the target."""
+    from sklearn.neighbors import LocalOutlierFactor
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Of duplicate rows, and of fewer rows than neighbours.
+        labels = LocalOutlierFactor().fit_predict(np.column_stack([table.X[rows], table.y[rows]]))
+    return np.asarray(labels == -1)

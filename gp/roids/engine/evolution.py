@@ -37,7 +37,7 @@ class Evolution:
         self._settings = settings
         self._state = state
         self._crew = Crew(settings.gp.threads)
-        self._feed = CaseFeed(settings, state, self._crew)
+        self._feed = CaseFeed(data.table, settings, state, self._crew)
         self._population = self._open(state.population)
         self._everyone = np.arange(settings.gp.population_size)
         self._sizes = self._population.sizes()

@@ -21,7 +21,7 @@ Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class RunSampling(SubsetSettings, RefreshSettings):
-    method: Literal["roids", "ids", "rds", "none"] = "roids"
+    method: Literal["roids", "ids", "rds", "none", "lof_ids"] = "roids"
 
 
 class GpSettings(Settings):
@@ -50,7 +50,10 @@ class RunSettings(Settings):
         """The sampler's settings, or None if every case is used."""
         if self.sampling.method == "none":
             return None
-        return SessionSettings.parse({**self.sampling.model_dump(), "seed": self.seed})
+        method = self.sampling.method.removeprefix("lof_")
+        return SessionSettings.parse(
+            {**self.sampling.model_dump(), "method": method, "seed": self.seed}
+        )
 
 
 def resolve_settings(

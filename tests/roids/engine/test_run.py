@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.neighbors import LocalOutlierFactor
 
 import roids
 from roids.data.problems import problem_table
@@ -24,7 +25,7 @@ def outcome(run):
 
 
 @both_engines
-@pytest.mark.parametrize("method", ["roids", "rds", "none"])
+@pytest.mark.parametrize("method", ["roids", "rds", "none", "lof_ids"])
 def test_a_run_cut_after_every_generation_equals_an_unbroken_one(engine, method):
     data, settings = prepare(engine=engine, sampling={"method": method}, **SMALL)
     unbroken = advance(data, settings, None)
@@ -140,6 +141,17 @@ def test_a_constant_target_gives_a_constant_model(engine):
     table = Table.from_arrays(np.random.default_rng(0).random((30, 2)), np.full(30, -0.1 / 3))
     result = finish(table, engine=engine, **SMALL).result
     assert (result.formula, result.test_mse) == (repr(-0.1 / 3), 0)
+
+
+def test_lof_ids_never_uses_the_rows_that_lof_flags():
+    data, settings = prepare("friedman1-outliers", sampling={"method": "lof_ids"}, **SMALL)
+    rows = np.column_stack([data.table.X, data.table.y])[data.train]
+    flagged = LocalOutlierFactor().fit_predict(rows) == -1
+    counts = case_counts(advance(data, settings, None).checkpoint)
+    assert flagged.any()
+    assert counts.excluded.tolist() == (25 * flagged).tolist()
+    assert counts.included[flagged].sum() == 0
+    assert counts.included.sum() == 25 * ((~flagged).sum() // 10)
 
 
 def test_a_constant_column_is_no_obstacle():

@@ -1,0 +1,1 @@
+"""Comparing methods over problems and repetitions: statistics, tables, figures and the report."""

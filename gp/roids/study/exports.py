@@ -1,0 +1,109 @@
+"""A study as CSV, Markdown and LaTeX. Users' names stay text in each."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, fields, replace
+
+from roids.study.results import StudyResults, Trial
+from roids.study.statistics import Median, Summary
+from roids.study.tables import Cell, Grid
+
+_LATEX_NAMES = {
+    "\\": "textbackslash",
+    "~": "textasciitilde",
+    "^": "textasciicircum",
+    "<": "textless",
+    ">": "textgreater",
+    "|": "textbar",
+}
+
+
+def runs_csv(trials: Iterable[Trial]) -> str:
+    def row(trial: Trial) -> tuple[object, ...]:
+        # In brackets, a formula that starts with a minus is still Python, and not a spreadsheet's.
+        if trial.formula and trial.formula.startswith("-"):
+            trial = replace(trial, formula=f"({trial.formula})")
+        return astuple(trial)
+
+    return _csv([field.name for field in fields(Trial)], map(row, trials))
+
+
+def summary_csv(studies: Iterable[tuple[StudyResults, Summary]]) -> str:
+    """A row for each problem and method, with the test of the reference method against it."""
+    header = ["study", *(field.name for field in fields(Median))]
+    header += ["mean_rank", "reference", "p", "p_holm", "effect"]
+    rows = []
+    for study, summary in studies:
+        for (problem, method), median in summary.medians.items():
+            test = summary.comparisons.get((problem, method))
+            tested = (test.method, test.p, test.p_holm, test.effect) if test else (None,) * 4
+            rows.append([study.name, *astuple(median), summary.mean_ranks.get(method), *tested])
+    return _csv(header, rows)
+
+
+def markdown(grids: Iterable[Grid]) -> str:
+    def escaped(text: str) -> str:
+        # An underscore inside a word is not markup.
+        return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", _one_line(text))
+
+    def shown(cell: Cell) -> str:
+        text = f"**{escaped(cell.text)}**" if cell.is_best else escaped(cell.text)
+        return f"{text} ({escaped('; '.join(cell.notes))})" if cell.notes else text
+
+    parts = []
+    for grid in grids:
+        lines = [map(escaped, grid.header), ["---"] * len(grid.header)]
+        lines += [map(shown, row) for row in grid.rows]
+        parts += [escaped(grid.caption), "\n".join(f"| {' | '.join(line)} |" for line in lines)]
+    return "\n\n".join(parts) + "\n"
+
+
+def latex(grids: Iterable[Grid]) -> str:
+    """`table` environments that need no package."""
+
+    def shown(cell: Cell) -> str:
+        text = rf"\textbf{{{_latex(cell.text)}}}" if cell.is_best else _latex(cell.text)
+        notes = "".join(rf"\\{{\scriptsize {_latex(note)}}}" for note in cell.notes)
+        return (
+            rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{{{text}}}{notes}\end{{tabular}}"
+            if notes
+            else text
+        )
+
+    lines = []
+    for grid in grids:
+        # The braces keep a name that starts with [ or * from being read as part of the \\ before.
+        header, *rows = (
+            "{}" + " & ".join(map(shown, row)) + r" \\"
+            for row in ([Cell(name) for name in grid.header], *grid.rows)
+        )
+        lines += [r"\begin{table}", r"\centering", rf"\caption{{{_latex(grid.caption)}}}"]
+        lines += [rf"\begin{{tabular}}{{l{'r' * (len(grid.header) - 1)}}}", r"\hline", header]
+        lines += [r"\hline", *rows, r"\hline", r"\end{tabular}", r"\end{table}", ""]
+    return "\n".join(lines)
+
+
+def _latex(text: str) -> str:
+    def escape(found: re.Match[str]) -> str:
+        sign = found[0]
+        if sign == "γ":
+            return r"$\gamma$"
+        return rf"\{_LATEX_NAMES[sign]}{{}}" if sign in _LATEX_NAMES else rf"\{sign}"
+
+    return re.sub(r"[\\~^<>|&%$#_{}γ]", escape, _one_line(text))
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    def inert(value: object) -> object:
+        is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{value}" if is_formula else value
+
+    text = io.StringIO()
+    csv.writer(text).writerows([header, *(map(inert, row) for row in rows)])
+    return text.getvalue()

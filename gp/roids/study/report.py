@@ -1,0 +1,77 @@
+"""Studies as one self-contained HTML page."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import jinja2
+import numpy as np
+
+from roids.data.sources import SOURCES
+from roids.study import figures
+from roids.study.embedding import can_embed, embedded
+from roids.study.inclusion import Inclusion
+from roids.study.paper import Part
+from roids.study.results import StudyResults
+from roids.study.statistics import Summary
+from roids.study.tables import Grid, grids
+
+_MOST_PANELS = 12
+
+
+@dataclass(frozen=True)
+class Picture:
+    png: bytes
+    description: str
+
+    @property
+    def data_url(self) -> str:
+        return "data:image/png;base64," + base64.b64encode(self.png).decode()
+
+
+@dataclass(frozen=True)
+class Section:
+    study: StudyResults
+    part: Part | None  # The part of the paper that the study repeats.
+    grids: Sequence[Grid]
+    box_plots: list[Picture] = field(default_factory=list)
+    maps: list[Picture] = field(default_factory=list)
+    unmapped: list[str] = field(default_factory=list)  # Problems that need UMAP.
+
+
+def section_of(study: StudyResults, summary: Summary, part: Part | None = None) -> Section:
+    section = Section(study, part, grids(study, summary, part.published if part else None))
+    met = list(dict.fromkeys(problem for problem, _ in summary.medians))
+    for start in range(0, len(met), _MOST_PANELS):
+        problems = met[start : start + _MOST_PANELS]
+        description = f"Box plots of the test MSE on {', '.join(problems)}"
+        section.box_plots.append(Picture(figures.box_plots(study, problems), description))
+    for problem, inclusion in study.inclusion.items():
+        if inclusion.X.shape[1] == 1 or can_embed():
+            section.maps.append(_map(problem, inclusion))
+        else:
+            section.unmapped.append(problem)
+    return section
+
+
+def report_page(title: str, sections: Sequence[Section], verdicts: Grid | None = None) -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("roids.study", ""),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    problems = {problem for section in sections for problem in section.study.problems}
+    sources = [source for source in SOURCES if source.name in problems]
+    return templates.get_template("report.html").render(
+        title=title, sections=sections, verdicts=verdicts, sources=sources
+    )
+
+
+def _map(problem: str, inclusion: Inclusion) -> Picture:
+    if inclusion.X.shape[1] == 1:
+        points, labels = np.column_stack([inclusion.X, inclusion.y]), ("x", "y")
+    else:
+        points, labels = embedded(inclusion), ("UMAP 1", "UMAP 2")
+    runs = "one run" if inclusion.n_runs == 1 else f"{inclusion.n_runs} runs"
+    png = figures.inclusion_map(f"{problem}, {runs}", inclusion, points, labels)
+    return Picture(png, f"How often each method included each row of {problem}")
