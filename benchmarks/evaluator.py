@@ -15,7 +15,7 @@ from roids.engine.native.graph import graph_of
 from roids.engine.native.program import Assembler
 from roids.engine.native.trigonometry import cosine, sine
 from roids.engine.run import advance
-from roids.engine.settings import resolve_settings
+from roids.engine.presets import resolve_settings
 
 _CASES = 1024  # The bare loop's three arrays then stay in the first-level cache.
 _ROUNDS = 9
@@ -40,7 +40,7 @@ def _compare() -> str:
     program = Assembler(graph, len(roots)).assemble(roots)
     evaluator = Evaluator(data.table, Crew(1))
     counts = np.bincount(program.instructions["op"])[: len(trees.NAMES)]
-    n_operations = int(counts[list(trees.OPERATIONS)].sum())
+    n_operations = int(counts[settings.gp.operations].sum())
     cells = aligned_empty(3 * _CASES)
     cells[:] = np.random.default_rng(0).uniform(-3, 3, len(cells))
     bare_loop(counts, cells, 1)

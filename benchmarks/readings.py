@@ -16,7 +16,7 @@ from benchmarks.measure import table
 from roids.data.problems import problem_table
 from roids.data.split import split
 from roids.engine.run import advance
-from roids.engine.settings import resolve_settings
+from roids.engine.presets import resolve_settings
 from roids.sampling.pool import refresh
 from roids.study.paper import PARTS
 from roids.study.tables import number

@@ -14,7 +14,7 @@ from benchmarks.workloads import dataset
 from roids.engine.checkpoint import Checkpoint
 from roids.engine.model import Model
 from roids.engine.run import advance
-from roids.engine.settings import resolve_settings
+from roids.engine.presets import resolve_settings
 from roids.warmup import warm_sampler
 
 Matrix = NDArray[np.float64]

@@ -4,8 +4,9 @@ import numpy as np
 
 from roids.data.problems import problem_table
 from roids.data.split import split
+from roids.engine.presets import resolve_settings
 from roids.engine.run import advance
-from roids.engine.settings import resolve_settings
+from roids.engine.selection import lexicase_winners
 from roids.sampling.stateless import downsample
 
 
@@ -16,5 +17,8 @@ def warm_sampler() -> None:
 def warm_engine() -> None:
     warm_sampler()
     data = split(problem_table("friedman1", 0), 0)
-    settings = resolve_settings(data, seed=0, gp={"population_size": 10, "generations": 3})
-    advance(data, settings, advance(data, settings, None, 0).checkpoint)
+    for preset in ("paper", "robust"):
+        gp = {"population_size": 10, "generations": 3}
+        settings = resolve_settings(data, preset=preset, seed=0, gp=gp)
+        advance(data, settings, advance(data, settings, None, 0).checkpoint)
+    lexicase_winners(np.ones((2, 2)), np.zeros(1, np.uint64))

@@ -1,4 +1,4 @@
-"""The two decorators for compiled code.
+"""The decorators for compiled code.
 
 Compiled code here never allocates, so it runs without Numba's reference counting, and it never
 uses fastmath, so its results are the same on every processor.
@@ -37,8 +37,13 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def routine(function: Function) -> Function:
+    """Compile a large function that only compiled code calls."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
 def inlined(function: Function) -> Function:
-    """Compile a function that only compiled code calls."""
+    """Compile a small function that only compiled code calls, into each of its callers."""
     compiled = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
     return cast(Function, compiled)
 

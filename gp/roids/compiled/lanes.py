@@ -202,6 +202,18 @@ def _flip_sign(builder: Any, lanes: Any, source: Any) -> Any:
     return builder.bitcast(builder.xor(builder.bitcast(lanes, words), sign), lanes.type)
 
 
+def _power_of_two(builder: Any, source: Any) -> Any:
+    words = ir.VectorType(_INT64, source.type.count)
+    biased = builder.add(builder.bitcast(source, words), ir.Constant(words, 1023))
+    return builder.bitcast(builder.shl(biased, ir.Constant(words, 52)), source.type)
+
+
+def _exponent(builder: Any, lanes: Any) -> Any:
+    words = ir.VectorType(_INT64, lanes.type.count)
+    biased = builder.lshr(builder.bitcast(lanes, words), ir.Constant(words, 52))
+    return builder.sitofp(builder.sub(biased, ir.Constant(words, 1023)), lanes.type)
+
+
 load = intrinsic(prefer_literal=True)(_load)  # (array, position, constant width)
 store = intrinsic(_store)  # (array, position, lanes)
 splat = intrinsic(prefer_literal=True)(_splat)  # (float, constant width)
@@ -216,6 +228,9 @@ minimum = intrinsic(lambda _, a, b: _typed(_choice("<"), a, b))  # b if either i
 maximum = intrinsic(lambda _, a, b: _typed(_choice(">"), a, b))  # b if either is NaN.
 # -a in the lanes where the last bit of b's mantissa is set, else a.
 negative_where_odd = intrinsic(lambda _, a, b: _typed(_flip_sign, a, b))
+# 2^k, for k + 1.5 × 2^52 with an integer k from -1022 to 1023.
+power_of_two = intrinsic(lambda _, a: _typed(_power_of_two, a))
+exponent = intrinsic(lambda _, a: _typed(_exponent, a))  # ⌊log2 a⌋, for a positive, normal a.
 total = intrinsic(lambda _, a: _reduction(a, ir.IRBuilder.fadd))
 largest = intrinsic(lambda _, a: _reduction(a, _choice(">")))
 smallest = intrinsic(lambda _, a: _reduction(a, _choice("<")))

@@ -43,7 +43,7 @@ class DeapPopulation:
         self._table = table
         self._gp = settings.gp
         self._random = random.Random(int(stream_for("gp", settings.seed)))
-        self._primitives = _primitive_set(table.X.shape[1], self._random)
+        self._primitives = _primitive_set(settings.gp.operations, table.X.shape[1], self._random)
         self._toolbox = _toolbox(self._primitives, settings.gp, self._random)
         if saved:
             version, _, _ = self._random.getstate()
@@ -67,12 +67,19 @@ class DeapPopulation:
         with np.errstate(all="ignore"):
             return np.array(list(self._errors(members, rows)))
 
-    def breed(self, fitness: NDArray[np.float64]) -> None:
+    def hold_tournaments(self, fitness: NDArray[np.float64]) -> Indices:
         for member, value in zip(self._members, fitness.tolist(), strict=True):
             member.fitness.values = (value,)
-        parents = self._toolbox.select(self._members, len(self._members))
+        places = {id(member): place for place, member in enumerate(self._members)}
+        winners = self._toolbox.select(self._members, len(self._members))
+        return np.array([places[id(winner)] for winner in winners])
+
+    def breed(self, parents: Indices) -> None:
         children = self._toolbox.vary(
-            parents, self._toolbox, self._gp.crossover_rate, self._gp.mutation_rate
+            [self._members[place] for place in parents],
+            self._toolbox,
+            self._gp.crossover_rate,
+            self._gp.mutation_rate,
         )
         # staticLimit can give one object for both children of a pair. Each needs its own fitness.
         self._members = [_Individual(child) for child in children]
@@ -107,9 +114,9 @@ def _node(node: Any) -> tuple[int, float]:
     return trees.CONSTANT, node.value
 
 
-def _primitive_set(n_features: int, generator: random.Random) -> Any:
+def _primitive_set(operations: list[int], n_features: int, generator: random.Random) -> Any:
     primitives = gp.PrimitiveSet("formula", n_features, prefix="x")
-    for op in trees.OPERATIONS:
+    for op in operations:
         primitives.addPrimitive(NUMPY_FUNCTIONS[op], trees.ARITY[op], name=trees.NAMES[op])
     draw = functools.partial(generator.choice, trees.RANDOM_CONSTANTS)
     primitives.addEphemeralConstant("constant", draw)
@@ -117,6 +124,7 @@ def _primitive_set(n_features: int, generator: random.Random) -> Any:
 
 
 def _toolbox(primitives: Any, settings: GpSettings, generator: random.Random) -> Any:
+    assert settings.max_depth is not None
     own = _drawing_from(generator, gp)
     toolbox = base.Toolbox()
     deepest = min(trees.DEEPEST_INITIAL_TREE, settings.max_depth)

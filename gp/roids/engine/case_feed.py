@@ -1,7 +1,7 @@
 """Algorithm 1 inside a run: which training rows each generation is scored on."""
 
 import warnings
-from collections.abc import Callable
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,13 @@ from roids.sampling.pool import CasePool, refresh
 from roids.sampling.schedule import Schedule
 from roids.sampling.settings import SessionSettings
 
-# The parents' errors on some rows. Given no parents, those of the latest refresh are meant.
-ParentErrors = Callable[[Indices | None, Indices], NDArray[np.float64]]
+
+class ErrorSource(Protocol):
+    def parent_errors(self, parents: Indices | None, rows: Indices) -> NDArray[np.float64]:
+        """(parents, rows) squared errors. Given no parents, those of the latest refresh are meant."""
+
+    def count_outliers(self) -> int:
+        """The training rows that the best formula so far takes for outliers."""
 
 
 class CaseFeed:
@@ -36,12 +41,12 @@ class CaseFeed:
             is_filtered = state.excluded > 0 if is_resumed else _local_outliers(table, state.rows)
         self._cases, self._filtered = np.flatnonzero(~is_filtered), np.flatnonzero(is_filtered)
 
-    def next_rows(self, parent_errors: ParentErrors) -> Indices:
+    def next_rows(self, source: ErrorSource) -> Indices:
         state, generation = self._state, self._state.progress.generation
         if self._sampler is None:
             state.included += 1
             return state.rows
-        pool = self._pool = self._current_pool(self._sampler, parent_errors)
+        pool = self._pool = self._current_pool(self._sampler, source)
         if not self._subsets:
             self._draw_ahead(pool, generation, self._sampler.refresh_interval)
         cases = self._cases[self._subsets.pop(generation)]
@@ -49,7 +54,7 @@ class CaseFeed:
         state.excluded[self._filtered if len(self._filtered) else pool.excluded] += 1
         return state.rows[cases]
 
-    def _current_pool(self, sampler: SessionSettings, parent_errors: ParentErrors) -> CasePool:
+    def _current_pool(self, sampler: SessionSettings, source: ErrorSource) -> CasePool:
         generation = self._state.progress.generation
         if sampler.method == "rds":
             return self._pool or refresh(None, sampler, len(self._cases))
@@ -58,7 +63,13 @@ class CaseFeed:
             parents = np.array(Schedule(sampler, self._population_size).parents(generation))
         elif self._pool:
             return self._pool
-        return refresh(parent_errors(parents, self._state.rows[self._cases]), sampler)
+        progress = self._state.progress
+        if parents is not None and (sampler.method, sampler.outlier_rate) == ("roids", "auto"):
+            progress.n_excluded = source.count_outliers()
+        errors = source.parent_errors(parents, self._state.rows[self._cases])
+        pool = refresh(errors, sampler, n_outliers=progress.n_excluded)
+        progress.n_excluded = len(pool.excluded) + len(self._filtered)
+        return pool
 
     def _draw_ahead(self, pool: CasePool, generation: int, interval: int) -> None:
         """A traversal can't be shared out, so each thread draws another generation's subset."""

@@ -14,7 +14,8 @@ from roids.engine.trees import Forest, forest_of
 from roids.errors import InvalidInputError
 
 _FORMAT = 1
-_FORESTS = ("population", "parents", "best")
+_SEARCH = "search_"
+_FORESTS = ("population", "parents", "best", "front")
 
 
 @dataclass
@@ -24,8 +25,8 @@ class Progress:
     node_evaluations: int = 0
     seconds: float = 0.0
     best_loss: float | None = None  # The engine's validation MSE of the best tree.
-    # NumPy's training, validation and test MSE of the best tree, once they have been computed.
-    best_errors: list[float | None] | None = None
+    front_losses: list[float] = field(default_factory=list)
+    n_excluded: int = 0  # Since the latest refresh.
 
 
 class CaseCounts(NamedTuple):
@@ -49,6 +50,10 @@ class Checkpoint:
     # Those of the latest refresh. They are far smaller than their errors, and give them again.
     parents: Forest = field(default_factory=lambda: forest_of([]))
     best: Forest = field(default_factory=lambda: forest_of([]))
+    # By size: each is better on the validation rows than all smaller ones.
+    front: Forest = field(default_factory=lambda: forest_of([]))
+    # What the robust search keeps in place of `population`.
+    search: dict[str, NDArray[Any]] = field(default_factory=dict)
 
     @classmethod
     def initial(cls, rows: NDArray[np.int64]) -> Self:
@@ -66,6 +71,7 @@ class Checkpoint:
             "excluded": self.excluded,
             "random_state": self.random_state,
         }
+        arrays |= {_SEARCH + name: array for name, array in self.search.items()}
         for name in _FORESTS:
             arrays |= {f"{name}_{part}": a for part, a in getattr(self, name)._asdict().items()}
         return _packed(arrays)
@@ -84,6 +90,11 @@ class Checkpoint:
                 excluded=arrays["excluded"],
                 progress=Progress(**header["progress"]),
                 random_state=arrays["random_state"],
+                search={
+                    name.removeprefix(_SEARCH): arrays[name]
+                    for name in arrays
+                    if name.startswith(_SEARCH)
+                },
                 **{
                     name: Forest(*(arrays[f"{name}_{part}"] for part in Forest._fields))
                     for name in _FORESTS

@@ -1,17 +1,19 @@
 """A fitted formula, evaluated with NumPy's own functions."""
 
+import itertools
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from roids.data.table import feature_matrix
 from roids.engine import trees
-from roids.engine.formula import python_formula
-from roids.engine.trees import NAMES, VARIABLE, Tree, tree_of
+from roids.engine.formula import Dialect, expression
+from roids.engine.trees import ARITY, NAMES, VARIABLE, Tree, tree_of
 from roids.errors import InvalidInputError
 
 _FORMAT = 1
@@ -30,17 +32,35 @@ NUMPY_FUNCTIONS: Mapping[int, Callable[..., Any]] = {
     trees.SIN: np.sin,
     trees.COS: np.cos,
     trees.NEGATE: np.negative,
+    trees.DIVIDE: np.divide,
+    trees.EXP: np.exp,
+    trees.LOG: lambda x: np.log(np.abs(x)),
+    trees.SQRT: lambda x: np.sqrt(np.abs(x)),
+    trees.SQUARE: np.square,
+    trees.ABS: np.abs,
+    trees.TANH: np.tanh,
 }
 
 
-@dataclass(frozen=True)
+class _Version(BaseModel):
+    format: int
+
+
+class _Stored(BaseModel):
+    features: Annotated[list[str], Field(min_length=1)]
+    nodes: list[tuple[str, FiniteFloat]]
+
+
+@dataclass(frozen=True, eq=False)
 class Model:
+    """A formula that predicts and exports without a server. `from_json` opens a "json" export."""
+
     tree: Tree
     feature_names: tuple[str, ...]
 
     @property
     def formula(self) -> str:
-        return python_formula(self.tree)
+        return expression(self.tree, Dialect())
 
     @property
     def variables(self) -> dict[str, str]:
@@ -60,6 +80,16 @@ class Model:
                 predictions[block] = self._evaluate(np.ascontiguousarray(rows[block].T))
         return predictions
 
+    def export(self, format: str, *, digits: int | None = None) -> str:
+        """As "text", "latex", "python", "sympy", "c" or "json". `digits` rounds the first two."""
+        from roids.export.formats import export
+
+        return export(self, format, digits)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickled in the versioned form, so that a later release can open it."""
+        return load_model, (self.to_json(),)
+
     def _evaluate(self, columns: NDArray[np.float64]) -> Any:
         return self.tree.fold(
             lambda op, value: columns[int(value)] if op == VARIABLE else value,
@@ -72,11 +102,37 @@ class Model:
         return json.dumps({"format": _FORMAT, "features": self.feature_names, "nodes": nodes})
 
     @classmethod
-    def from_json(cls, text: str) -> Self:
-        stored = json.loads(text)
-        if stored["format"] > _FORMAT:
-            raise InvalidInputError(
-                "newer_format", "A newer release of ROIDS saved this model. Upgrade to open it."
-            )
-        nodes = [(NAMES.index(name), value) for name, value in stored["nodes"]]
-        return cls(tree_of(nodes), tuple(stored["features"]))
+    def from_json(cls, text: str | bytes) -> Self:
+        """Raises InvalidInputError."""
+        try:
+            if _Version.model_validate_json(text).format > _FORMAT:
+                raise InvalidInputError(
+                    "newer_format", "A newer release of ROIDS saved this model. Upgrade to open it."
+                )
+            stored = _Stored.model_validate_json(text)
+        except ValidationError:
+            raise _not_a_model() from None
+        if not _is_a_tree(stored):
+            raise _not_a_model()
+        nodes = [(NAMES.index(name), value) for name, value in stored.nodes]
+        return cls(tree_of(nodes), tuple(stored.features))
+
+
+def load_model(text: str) -> Model:
+    """Users' pickles name this function: it must stay here."""
+    return Model.from_json(text)
+
+
+def _is_a_tree(stored: _Stored) -> bool:
+    for name, value in stored.nodes:
+        if name not in NAMES or (name == NAMES[VARIABLE] and not 0 <= value < len(stored.features)):
+            return False
+    steps = (ARITY[NAMES.index(name)] - 1 for name, _ in stored.nodes)
+    *open_places, left = itertools.accumulate(steps, initial=1)
+    return left == 0 and all(open_places)
+
+
+def _not_a_model() -> InvalidInputError:
+    return InvalidInputError(
+        "invalid_model", 'This is not a whole ROIDS model. Export it again, with format "json".'
+    )

@@ -30,8 +30,11 @@ class Population(Protocol):
     def squared_errors(self, members: Indices, rows: Indices) -> NDArray[np.float64]:
         """(members, rows)"""
 
-    def breed(self, fitness: NDArray[np.float64]) -> None:
-        """Become the next generation, by selection on `fitness` (low is good) and variation."""
+    def hold_tournaments(self, fitness: NDArray[np.float64]) -> Indices:
+        """A winner for each place in the population. Low fitness is good."""
+
+    def breed(self, parents: Indices) -> None:
+        """Become the next generation, by crossover and mutation of these."""
 
     def forest(self, members: Indices) -> Forest: ...
 

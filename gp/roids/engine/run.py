@@ -6,31 +6,24 @@ Where the slices are cut changes nothing but `seconds`, unless `max_seconds` end
 import math
 import time
 from dataclasses import dataclass
-
-import numpy as np
+from typing import Protocol
 
 from roids.data.split import Dataset
 from roids.engine.checkpoint import Checkpoint, Progress
-from roids.engine.evolution import Evolution, GenerationRecord, finite_or_none
+from roids.engine.history import GenerationRecord
 from roids.engine.model import Model
+from roids.engine.results import Result, result_of
 from roids.engine.settings import GpSettings, RunSettings
-from roids.engine.trees import forest_of
 from roids.errors import RoidsError
 
 
-@dataclass(frozen=True)
-class Result:
-    """The best model so far. An MSE is None where it is not finite, or there are no such rows."""
+class Search(Protocol):
+    """A preset's way from one generation to the next. It carries a Checkpoint forward in place."""
 
-    formula: str
-    variables: dict[str, str]
-    size: int
-    train_mse: float | None
-    validation_mse: float | None
-    test_mse: float | None
-    evaluations: int
-    node_evaluations: int
-    seconds: float
+    def step(self) -> GenerationRecord: ...
+
+    def save(self, finished: bool) -> None:
+        """Bring the checkpoint up to date. A finished run keeps only what it found."""
 
 
 @dataclass(frozen=True)
@@ -50,23 +43,21 @@ def advance(
     started = time.perf_counter()
     state = Checkpoint.from_bytes(checkpoint) if checkpoint else Checkpoint.initial(data.train)
     progress, spent_before = state.progress, state.progress.seconds
-    evolution = Evolution(data, settings, state)
+    search = _open_search(data, settings, state)
     history = []
     while True:
-        history.append(evolution.step())
+        history.append(search.step())
         progress.seconds = spent_before + time.perf_counter() - started
         finished = _is_over(progress, settings.gp)
         if finished or progress.seconds - spent_before >= seconds:
             break
-    if finished:
-        state.population = state.parents = forest_of([])
-    else:
-        evolution.save_population()
+    search.save(finished)
+    progress.seconds = spent_before + time.perf_counter() - started
 
     model = result = None
     if tree := next(state.best.trees(), None):
         model = Model(tree, data.table.feature_names)
-        result = _result(model, data, progress)
+        result = result_of(model, data, progress)
     elif finished:
         raise RoidsError(
             "no_finite_model",
@@ -79,23 +70,11 @@ def _is_over(progress: Progress, gp: GpSettings) -> bool:
     return progress.generation >= gp.generations or progress.seconds >= (gp.max_seconds or math.inf)
 
 
-def _result(model: Model, data: Dataset, progress: Progress) -> Result:
-    if progress.best_errors is None:
-        with np.errstate(over="ignore"):
-            errors = (model.predict(data.table.X) - data.table.y) ** 2
-            progress.best_errors = [
-                finite_or_none(errors[rows].mean()) if len(rows) else None
-                for rows in (data.train, data.validation, data.test)
-            ]
-    train_mse, validation_mse, test_mse = progress.best_errors
-    return Result(
-        formula=model.formula,
-        variables=model.variables,
-        size=model.size,
-        train_mse=train_mse,
-        validation_mse=validation_mse,
-        test_mse=test_mse,
-        evaluations=progress.evaluations,
-        node_evaluations=progress.node_evaluations,
-        seconds=progress.seconds,
-    )
+def _open_search(data: Dataset, settings: RunSettings, state: Checkpoint) -> Search:
+    if settings.preset == "robust":
+        from roids.engine.robust.search import RobustSearch
+
+        return RobustSearch(data, settings, state)
+    from roids.engine.evolution import Evolution
+
+    return Evolution(data, settings, state)

@@ -11,11 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 VARIABLE, CONSTANT, ADD, SUBTRACT, MULTIPLY, QUOTIENT, SIN, COS, NEGATE = range(9)
-NAMES = ("variable", "constant", "add", "subtract", "multiply", "aq", "sin", "cos", "negative")
-ARITY = (0, 0, 2, 2, 2, 2, 1, 1, 1)
+DIVIDE, EXP, LOG, SQRT, SQUARE, ABS, TANH = range(9, 16)
+NAMES = (
+    *("variable", "constant", "add", "subtract", "multiply", "aq", "sin", "cos", "negative"),
+    *("divide", "exp", "log", "sqrt", "square", "abs", "tanh"),
+)
+ARITY = (0, 0, 2, 2, 2, 2, 1, 1, 1, 2, 1, 1, 1, 1, 1, 1)
 
 # The paper's recipe.
-OPERATIONS = (ADD, SUBTRACT, MULTIPLY, QUOTIENT, SIN, COS, NEGATE)
 RANDOM_CONSTANTS = (-1.0, 0.0, 1.0)
 DEEPEST_INITIAL_TREE = 4
 DEEPEST_MUTATION = 2

@@ -66,6 +66,13 @@ class CaseErrors:
             means[self._failed.all(axis=0)] = np.inf
         return means
 
+    def shortfalls(self) -> NDArray[np.float64]:
+        """The errors, or each score's gap to the individual's best, up to a factor. NaN: failed."""
+        failed = False if self._failed is None else self._failed
+        values = self._scaled(np.where(failed, 0.0, self._values), _DISTANCE_EXPONENT)
+        values[failed] = np.nan
+        return np.nanmax(values, axis=1, keepdims=True) - values if self._maximize else values
+
     def coordinates(self, cases: NDArray[np.int64]) -> NDArray[np.float64]:
         """The points that distances are taken between, as (individuals, `cases`)."""
         if self._settings.metric == "hamming":

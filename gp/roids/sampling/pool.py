@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from roids.compiled.splitmix import stream_for
 from roids.errors import InvalidInputError
+from roids.sampling.auto_rate import MOST_OUTLIERS, count_outliers
 from roids.sampling.case_errors import CaseErrors, SamplingWarning
 from roids.sampling.case_index import CaseIndex, build_index
 from roids.sampling.farthest_first import farthest_first
@@ -44,8 +45,17 @@ class CasePool:
         return farthest_first(self.index, self.size, stream, self.settings.metric == "euclidean")
 
 
-def refresh(errors: Any, settings: SamplingSettings, n_cases: int | None = None) -> CasePool:
-    """Lines 4 to 6: drop the likely outliers, and index the rest."""
+def refresh(
+    errors: Any,
+    settings: SamplingSettings,
+    n_cases: int | None = None,
+    *,
+    n_outliers: int | None = None,
+) -> CasePool:
+    """Lines 4 to 6: drop the likely outliers, and index the rest.
+
+    `n_outliers` is for a caller who knows more than "auto" can tell from `errors`.
+    """
     if errors is None:
         return _pool_without_errors(settings, n_cases)
     matrix = by_individual(errors, settings, n_cases)
@@ -59,7 +69,16 @@ def refresh(errors: Any, settings: SamplingSettings, n_cases: int | None = None)
         return CasePool(settings, n_cases, _size(settings, n_cases, 0), _NO_CASES, warnings)
     size = check_subset_fits(settings, n_cases)
     is_excluded = np.zeros(n_cases, np.bool_)
-    if count := settings.outlier_count(n_cases):
+    count = settings.outlier_count(n_cases)
+    if settings.method == "roids" and settings.outlier_rate == "auto":
+        found = count_outliers(case_errors.shortfalls()) if n_outliers is None else n_outliers
+        count = min(found, n_cases - size, int(n_cases * MOST_OUTLIERS))
+        detail = (
+            f'outlier_rate "auto" excluded {count} of {n_cases} cases. A later release may judge '
+            "better; give a number for subsets that never change."
+        )
+        warnings += (SamplingWarning("auto_outlier_rate", detail),)
+    if count:
         warnings += _mark_worst(case_errors.badness(), count, settings.seed, is_excluded)
     kept = np.flatnonzero(~is_excluded)
     index = build_index(case_errors.coordinates(kept), kept, size)

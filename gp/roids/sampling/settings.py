@@ -72,7 +72,7 @@ class SubsetSettings(Settings):
 
     rate: Rate | None = None
     size: Count | None = None
-    outlier_rate: Annotated[float, Field(ge=0, lt=1)] = 0.05
+    outlier_rate: Annotated[float, Field(ge=0, lt=1)] | Literal["auto"] = 0.05
     metric: Literal["euclidean", "manhattan", "hamming"] = "euclidean"
 
     @classmethod
@@ -108,7 +108,10 @@ class SamplingSettings(SubsetSettings):
     seed: Seed = Field(default_factory=draw_seed)
 
     def outlier_count(self, n_cases: int) -> int:
-        return int(share_of(self.outlier_rate, n_cases)) if self.method == "roids" else 0
+        """With "auto", the least that it can be."""
+        if self.method != "roids" or self.outlier_rate == "auto":
+            return 0
+        return int(share_of(self.outlier_rate, n_cases))
 
 
 class SessionSettings(SamplingSettings, RefreshSettings):

@@ -14,7 +14,7 @@ class SamplingOptions(TypedDict, total=False):
     method: Literal["roids", "ids", "rds"]
     rate: float | None
     size: int | None
-    outlier_rate: float
+    outlier_rate: float | Literal["auto"]
     metric: Literal["euclidean", "manhattan", "hamming"]
     solved_threshold: float
     transform: Literal["none", "absolute", "squared"]

@@ -6,18 +6,10 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, fields, replace
 
+from roids.export.readable import latex_text
 from roids.study.results import StudyResults, Trial
 from roids.study.statistics import Median, Summary
 from roids.study.tables import Cell, Grid
-
-_LATEX_NAMES = {
-    "\\": "textbackslash",
-    "~": "textasciitilde",
-    "^": "textasciicircum",
-    "<": "textless",
-    ">": "textgreater",
-    "|": "textbar",
-}
 
 
 def runs_csv(trials: Iterable[Trial]) -> str:
@@ -64,8 +56,8 @@ def latex(grids: Iterable[Grid]) -> str:
     """`table` environments that need no package."""
 
     def shown(cell: Cell) -> str:
-        text = rf"\textbf{{{_latex(cell.text)}}}" if cell.is_best else _latex(cell.text)
-        notes = "".join(rf"\\{{\scriptsize {_latex(note)}}}" for note in cell.notes)
+        text = rf"\textbf{{{latex_text(cell.text)}}}" if cell.is_best else latex_text(cell.text)
+        notes = "".join(rf"\\{{\scriptsize {latex_text(note)}}}" for note in cell.notes)
         return (
             rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{{{text}}}{notes}\end{{tabular}}"
             if notes
@@ -79,20 +71,10 @@ def latex(grids: Iterable[Grid]) -> str:
             "{}" + " & ".join(map(shown, row)) + r" \\"
             for row in ([Cell(name) for name in grid.header], *grid.rows)
         )
-        lines += [r"\begin{table}", r"\centering", rf"\caption{{{_latex(grid.caption)}}}"]
+        lines += [r"\begin{table}", r"\centering", rf"\caption{{{latex_text(grid.caption)}}}"]
         lines += [rf"\begin{{tabular}}{{l{'r' * (len(grid.header) - 1)}}}", r"\hline", header]
         lines += [r"\hline", *rows, r"\hline", r"\end{tabular}", r"\end{table}", ""]
     return "\n".join(lines)
-
-
-def _latex(text: str) -> str:
-    def escape(found: re.Match[str]) -> str:
-        sign = found[0]
-        if sign == "γ":
-            return r"$\gamma$"
-        return rf"\{_LATEX_NAMES[sign]}{{}}" if sign in _LATEX_NAMES else rf"\{sign}"
-
-    return re.sub(r"[\\~^<>|&%$#_{}γ]", escape, _one_line(text))
 
 
 def _one_line(text: str) -> str:

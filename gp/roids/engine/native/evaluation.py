@@ -30,9 +30,21 @@ from roids.compiled.lanes import (
 )
 from roids.data.table import Table
 from roids.engine.crew import Crew
+from roids.engine.native.operations import operate
 from roids.engine.native.program import SCORE, Program
 from roids.engine.native.trigonometry import LARGEST_ARGUMENT, cosine, sine
-from roids.engine.trees import ADD, CONSTANT, COS, MULTIPLY, QUOTIENT, SIN, SUBTRACT, VARIABLE
+from roids.engine.trees import (
+    ADD,
+    ARITY,
+    CONSTANT,
+    COS,
+    MULTIPLY,
+    NEGATE,
+    QUOTIENT,
+    SIN,
+    SUBTRACT,
+    VARIABLE,
+)
 
 LANES = 8
 
@@ -196,9 +208,14 @@ def _apply(
         _wave(cells, out, first, width, True)
     elif op == COS:
         _wave(cells, out, first, width, False)
-    else:
+    elif op == NEGATE:
         for case in range(0, width, LANES):
             store(cells, out + case, negative(load(cells, first + case, LANES)))
+    else:
+        second = second if ARITY[op] == 2 else first
+        for case in range(0, width, LANES):
+            a, b = load(cells, first + case, LANES), load(cells, second + case, LANES)
+            store(cells, out + case, operate(op, a, b))
 
 
 @inlined

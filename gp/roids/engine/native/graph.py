@@ -14,9 +14,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.compiled.jit import inlined, int64, kernel
+from roids.compiled.jit import inlined, int64, kernel, routine
+from roids.compiled.lanes import splat, total
 from roids.compiled.splitmix import output
-from roids.engine.trees import ADD, ARITY, COS, MULTIPLY, QUOTIENT, SIN, SUBTRACT, VARIABLE, Forest
+from roids.engine.native.operations import operate
+from roids.engine.trees import ARITY, COS, NEGATE, SIN, SUBTRACT, VARIABLE, Forest
 
 NOTHING = 0
 NODE = np.dtype(
@@ -114,21 +116,17 @@ def intern_prefix(
     return int(stack[0])
 
 
-@inlined
+@routine
 def _folded(op: int, first: float, second: float) -> float:
-    if op == ADD:
-        return first + second
     if op == SUBTRACT:
         return first - second
-    if op == MULTIPLY:
-        return first * second
-    if op == QUOTIENT:
-        return first / math.sqrt(1 + second * second)
+    if op == NEGATE:
+        return -first
     if op == SIN:
         return math.sin(first)
     if op == COS:
         return math.cos(first)
-    return -first
+    return float(total(operate(op, splat(first, 1), splat(second, 1))))
 
 
 @kernel

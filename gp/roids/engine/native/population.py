@@ -11,6 +11,7 @@ from roids.engine.native.evaluation import Evaluator
 from roids.engine.native.graph import compacted, empty_graph, forest_at, graph_of
 from roids.engine.native.program import Assembler
 from roids.engine.population import Indices, SavedPopulation
+from roids.engine.selection import tournament_winners
 from roids.engine.settings import RunSettings
 from roids.engine.trees import Forest
 
@@ -20,12 +21,15 @@ class NativePopulation:
         self, table: Table, settings: RunSettings, saved: SavedPopulation | None, crew: Crew
     ) -> None:
         gp = settings.gp
+        assert gp.max_depth is not None
+        assert gp.mutation_rate is not None
+        self._tournament_size = gp.tournament_size
         random = saved.random_state.copy() if saved else np.array([stream_for("gp", settings.seed)])
         self._breeder = variation.Breeder(
+            np.array(gp.operations),
             table.X.shape[1],
             gp.max_size,
             gp.max_depth,
-            gp.tournament_size,
             float(gp.crossover_rate),
             float(gp.mutation_rate),
             random,
@@ -51,14 +55,16 @@ class NativePopulation:
         program = self._assembler.assemble(self._roots[members])
         return self._evaluator.squared_errors(program, self._graph.nodes, rows)
 
-    def breed(self, fitness: NDArray[np.float64]) -> None:
+    def hold_tournaments(self, fitness: NDArray[np.float64]) -> Indices:
+        return tournament_winners(fitness, self._tournament_size, self._breeder.random)
+
+    def breed(self, parents: Indices) -> None:
         needed = variation.most_new_nodes(len(self._roots), self._breeder.max_depth)
         if len(self._graph.nodes) - self._graph.n_nodes[0] < needed:
             self._graph = compacted(self._graph, self._roots, 2 * needed)
             self._assembler = Assembler(self._graph, len(self._roots))
-        children = np.empty_like(self._roots)
-        variation.breed(self._graph, self._breeder, self._roots, fitness, children)
-        self._roots = children
+        self._roots = self._roots[parents]
+        variation.vary(self._graph, self._breeder, self._roots)
 
     def forest(self, members: Indices) -> Forest:
         return forest_at(self._graph, self._roots[members])

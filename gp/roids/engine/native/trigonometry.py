@@ -25,19 +25,19 @@ _COEFFICIENTS = (
     -0.16666666666666666,
 )
 # Adding this rounds to an integer, and leaves its parity in the last bit.
-_ROUNDER = 1.5 * 2.0**52
+ROUNDER = 1.5 * 2.0**52
 
 
 @inlined
 def sine(x: Lanes) -> Lanes:
-    turns = fma(x, 1 / math.pi, _ROUNDER)
-    return negative_where_odd(_reduced_sine(x, turns - _ROUNDER), turns)
+    turns = fma(x, 1 / math.pi, ROUNDER)
+    return negative_where_odd(_reduced_sine(x, turns - ROUNDER), turns)
 
 
 @inlined
 def cosine(x: Lanes) -> Lanes:
-    turns = fma(x, 1 / math.pi, 0.5) + _ROUNDER
-    return negative_where_odd(_reduced_sine(x, (turns - _ROUNDER) - 0.5), turns)
+    turns = fma(x, 1 / math.pi, 0.5) + ROUNDER
+    return negative_where_odd(_reduced_sine(x, (turns - ROUNDER) - 0.5), turns)
 
 
 @inlined

@@ -1,6 +1,6 @@
-"""Random trees, selection and variation, with the distributions of DEAP's operators.
+"""Random trees and variation, with the distributions of DEAP's operators.
 
-`first_generation` is genHalfAndHalf. `breed` is selTournament, then varAnd with cxOnePoint and
+`first_generation` is genHalfAndHalf. `vary` is varAnd with cxOnePoint and
 mutUniform (growing genFull), each under staticLimit.
 """
 
@@ -17,7 +17,6 @@ from roids.engine.trees import (
     CONSTANT,
     DEEPEST_INITIAL_TREE,
     DEEPEST_MUTATION,
-    OPERATIONS,
     RANDOM_CONSTANTS,
     VARIABLE,
 )
@@ -29,10 +28,10 @@ _LARGEST_MUTATION: int = 2 ** (DEEPEST_MUTATION + 1) - 1
 class Breeder(NamedTuple):
     """The recipe, the random state, and scratch space."""
 
+    operations: NDArray[np.int64]
     n_features: int
     max_size: int
     max_depth: int
-    tournament_size: int
     crossover_rate: float
     mutation_rate: float
     random: NDArray[np.uint64]  # (1,)
@@ -50,7 +49,7 @@ def scratch_space() -> tuple[NDArray[np.uint8], NDArray[np.float64], NDArray[np.
 
 
 def most_new_nodes(population_size: int, max_depth: int) -> int:
-    """What one `breed` can add to the graph: for each child, two paths and a mutation."""
+    """What one `vary` can add to the graph: for each child, two paths and a mutation."""
     return population_size * (2 * max_depth + _LARGEST_MUTATION)
 
 
@@ -67,32 +66,14 @@ def first_generation(graph: Graph, breeder: Breeder, roots: NDArray[np.int64]) -
 
 
 @kernel
-def breed(
-    graph: Graph,
-    breeder: Breeder,
-    roots: NDArray[np.int64],
-    fitness: NDArray[np.float64],
-    children: NDArray[np.int64],
-) -> None:
-    for child in range(len(children)):
-        children[child] = roots[_tournament(breeder, fitness)]
+def vary(graph: Graph, breeder: Breeder, children: NDArray[np.int64]) -> None:
+    """`children` comes with the roots of the parents."""
     for child in range(1, len(children), 2):
         if uniform(breeder.random) < breeder.crossover_rate:
             _cross(graph, breeder, children[child - 1 : child + 1])
     for child in range(len(children)):
         if uniform(breeder.random) < breeder.mutation_rate:
             children[child] = _mutated(graph, breeder, children[child])
-
-
-@inlined
-def _tournament(breeder: Breeder, fitness: NDArray[np.float64]) -> int:
-    winner = below(breeder.random, len(fitness))
-    best = fitness[winner]
-    for _ in range(breeder.tournament_size - 1):
-        rival = below(breeder.random, len(fitness))
-        winner += (rival - winner) * (fitness[rival] < best)  # An `if` would be mispredicted.
-        best = min(best, fitness[rival])
-    return winner
 
 
 @inlined
@@ -165,7 +146,7 @@ def _grafted(graph: Graph, path: NDArray[np.int64], depth: int, subtree: int) ->
 def _draw_tree(breeder: Breeder, height: int, full: bool) -> int:
     """Write a random tree into the breeder's `ops` and `values`. Gives its size."""
     n_leaves = breeder.n_features + 1  # The random constant counts as one kind of leaf.
-    leaf_share = n_leaves / (n_leaves + len(OPERATIONS))
+    leaf_share = n_leaves / (n_leaves + len(breeder.operations))
     depths = breeder.paths[0]
     depths[0], pending, size = 0, 1, 0
     while pending:
@@ -176,7 +157,7 @@ def _draw_tree(breeder: Breeder, height: int, full: bool) -> int:
             if value == breeder.n_features:
                 op, value = CONSTANT, RANDOM_CONSTANTS[below(breeder.random, len(RANDOM_CONSTANTS))]
         else:
-            op, value = OPERATIONS[below(breeder.random, len(OPERATIONS))], 0.0
+            op, value = breeder.operations[below(breeder.random, len(breeder.operations))], 0.0
         breeder.ops[size], breeder.values[size] = op, value
         size += 1
         for _ in range(ARITY[op]):

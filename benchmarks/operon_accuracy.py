@@ -1,0 +1,122 @@
+"""Operon at its best for a given time: four set-ups, and six ways to pick from each front."""
+
+import json
+import time
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numpy as np
+
+from benchmarks.dirty_data import Case
+from roids.data.split import Dataset
+
+SYMBOLS = "add,sub,mul,aq,sin,cos,tanh,square,constant,variable"
+# Tuning constants is slow, so those set-ups do better with a smaller population.
+SET_UPS: dict[str, dict[str, Any]] = {
+    "plain": {"objectives": ["r2", "length"], "population_size": 500},
+    "MAE": {"objectives": ["mae", "length"], "population_size": 500},
+    "LM": {"objectives": ["r2", "length"], "population_size": 150, "optimizer_iterations": 3},
+    "MAE + LM": {
+        "objectives": ["mae", "length"],
+        "population_size": 150,
+        "optimizer_iterations": 3,
+    },
+}
+
+
+_KEPT = Path(__file__).parent / ".kept"
+
+
+def kept_picks(case: Case, set_up: str, seed: int, seconds: float) -> dict[str, list[float]]:
+    """`_picks`, from an earlier call if that had as much time: they take most of an hour."""
+    path = _KEPT / f"pyoperon {version('pyoperon')}" / f"{case.label}, {set_up}, {seed}.json"
+    if not path.exists() or json.loads(path.read_text())["seconds"] < seconds:
+        picks = _picks(case.dataset(seed), seed, set_up, seconds)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps({"seconds": seconds, "picks": picks}))
+    kept: dict[str, list[float]] = json.loads(path.read_text())["picks"]
+    return kept
+
+
+def _picks(data: Dataset, seed: int, set_up: str, seconds: float) -> dict[str, list[float]]:
+    """The test MSE and the size of each pick, after searching for at least `seconds` on one core."""
+    import pyoperon
+    from pyoperon.sklearn import SymbolicRegressor
+
+    # Its constants start near 1, so it does far better on data in units of its own spread.
+    X, y = data.table.X, data.table.y
+    unit = y[data.train].std()
+    X, y = X / X[data.train].std(axis=0), (y - y[data.train].mean()) / unit
+    regressor = SymbolicRegressor(
+        allowed_symbols=SYMBOLS,
+        generations=10**6,
+        max_evaluations=10**12,
+        n_threads=1,
+        random_state=seed,
+        **SET_UPS[set_up],
+    )
+    timer = _Timer(pyoperon.NSGA2Algorithm, pyoperon.MultiEvaluator, seconds)
+    with (
+        mock.patch.object(pyoperon, "NSGA2Algorithm", timer.build_algorithm),
+        mock.patch.object(pyoperon, "MultiEvaluator", timer.build_evaluator),
+    ):
+        regressor.fit(X[data.train], y[data.train])
+
+    front = regressor.pareto_front_
+    with np.errstate(all="ignore"):
+        misses = np.array([regressor.evaluate_model(model["tree"], X) - y for model in front])
+        misses = np.nan_to_num(np.abs(misses), nan=np.inf, posinf=np.inf)
+        criteria = {
+            "its default": [model["minimum_description_length"] for model in front],
+            "BIC": [model["bayesian_information_criterion"] for model in front],
+            "training objective": [model["objective_values"][0] for model in front],
+            "validation MSE": (misses[:, data.validation] ** 2).mean(axis=1),
+            "validation MAE": misses[:, data.validation].mean(axis=1),
+            "validation median": np.median(misses[:, data.validation], axis=1),
+        }
+        test_errors = (misses[:, data.test] ** 2).mean(axis=1) * unit**2
+    picks = {name: np.nan_to_num(values, nan=np.inf).argmin() for name, values in criteria.items()}
+    return {name: [float(test_errors[i]), front[i]["complexity"]] for name, i in picks.items()}
+
+
+class _Timer:
+    """Stands in for Operon's algorithm, and ends its search by the processor time that it has had.
+
+    Operon's own limit is whole seconds on the clock, of which a busy machine would cheat it.
+    """
+
+    def __init__(
+        self,
+        algorithm_class: Callable[..., Any],
+        evaluator_class: Callable[..., Any],
+        seconds: float,
+    ) -> None:
+        self._algorithm_class, self._evaluator_class = algorithm_class, evaluator_class
+        self._seconds = seconds
+
+    def build_evaluator(self, *arguments: Any) -> Any:
+        self._evaluator = self._evaluator_class(*arguments)
+        return self._evaluator
+
+    def build_algorithm(self, *arguments: Any) -> "_Timer":
+        self._algorithm = self._algorithm_class(*arguments)
+        return self
+
+    def Run(self, generator: Any, _report: None, *rest: Any) -> None:
+        def check() -> None:  # On the one thread that Operon starts for its search.
+            if time.thread_time() >= self._seconds:
+                self._evaluator.Budget = 0
+
+        self._algorithm.Run(generator, check, *rest)
+
+    @property
+    def BestFront(self) -> list[Any]:
+        """Without its many duplicates, which would each be described."""
+        front = self._algorithm.BestFront
+        return list({(each.GetFitness(0), each.GetFitness(1)): each for each in front}.values())
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._algorithm, name)

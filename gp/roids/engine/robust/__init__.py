@@ -1,0 +1,1 @@
+"""The search of the `robust` preset: sums of small trees, with tuned constants."""

@@ -1,0 +1,49 @@
+"""The rows that a formula takes for outliers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+MOST_LISTED = 1000
+
+_NORMAL_MAD = 0.6745  # The median of |x| for a standard normal x.
+_NORMAL_DECILE_RANGE = 2.563
+_LEAST_SIGMAS = 4.0
+_LEAST_SHARE_OF_SPREAD = 0.4
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """`row` is a position in the user's data. `score` is 1 at the cut, and grows with the miss."""
+
+    row: int
+    score: float
+
+
+def outlier_scores(misses: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Each absolute residual, over the cut: a row with a score above 1 is an outlier.
+
+    A residual must be large both beside the other residuals and beside the target's own spread.
+    Otherwise a nearly exact formula would flag its rounding, and a poor one its hard cases.
+    """
+    misses = np.nan_to_num(misses, nan=np.finfo(float).max)
+    low, high = np.quantile(y, [0.1, 0.9])
+    spread = (high - low) / _NORMAL_DECILE_RANGE or y.std()
+    cut = max(
+        _LEAST_SIGMAS * float(np.median(misses)) / _NORMAL_MAD, _LEAST_SHARE_OF_SPREAD * spread
+    )
+    with np.errstate(over="ignore"):
+        return np.nan_to_num(misses / cut) if cut > 0 else np.zeros(len(y))
+
+
+def count_suspects(misses: NDArray[np.float64], y: NDArray[np.float64]) -> int:
+    return int(np.count_nonzero(outlier_scores(misses, y) > 1))
+
+
+def list_suspects(misses: NDArray[np.float64], y: NDArray[np.float64]) -> tuple[list[Suspect], int]:
+    """The worst first, up to MOST_LISTED, and how many there are in all."""
+    scores = outlier_scores(misses, y)
+    rows = np.flatnonzero(scores > 1)
+    worst = rows[np.argsort(-scores[rows], kind="stable")[:MOST_LISTED]]
+    return [Suspect(int(row), float(scores[row])) for row in worst], len(rows)
