@@ -1,0 +1,97 @@
+"""A file's cells, before anything is known of their meaning."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, zip_longest
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from roids.data.files.spelling import PADDING
+
+_BATCH = 64
+
+
+class Cells(NamedTuple):
+    """One column. `stored` has the numbers that the file holds as such, and NaN elsewhere."""
+
+    text: Any  # an Arrow array of strings, null where a cell is empty
+    stored: NDArray[np.float64] | None = None
+
+    def between(self, start: int, stop: int) -> "Cells":
+        return Cells(
+            self.text[start:stop], None if self.stored is None else self.stored[start:stop]
+        )
+
+    def at(self, index: int) -> str:
+        return str(self.text[int(index)].as_py() or "").strip(PADDING)
+
+
+class Row(NamedTuple):
+    place: int  # from 0, so one less than an editor shows
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Every row of a file. `uneven` has, by place, the rows with too many or too few cells."""
+
+    columns: list[Cells]
+    separator: str | None = None
+    uneven: dict[int, list[str]] = field(default_factory=dict)
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.columns[0].text) if self.columns else 0
+
+    def first_rows(self, count: int) -> list[Row]:
+        """Up to `count` rows that are not blank."""
+        return list(islice(self._rows(backwards=False), count))
+
+    def last_rows(self, count: int) -> list[Row]:
+        """Up to `count` rows that are not blank, the last one first."""
+        return list(islice(self._rows(backwards=True), count))
+
+    def _rows(self, backwards: bool) -> Iterator[Row]:
+        used = np.zeros(self.n_rows, bool)
+        for column in self.columns:
+            if column.text.null_count == 0:
+                used[:] = True
+                break
+            used |= mask(pc.is_valid(column.text))
+        places = np.flatnonzero(used)[:: -1 if backwards else 1]
+        for start in range(0, len(places), _BATCH):
+            batch = places[start : start + _BATCH]
+            low, high = int(batch.min()), int(batch.max()) + 1
+            picked = pa.array(batch - low)
+            texts = [column.text[low:high].take(picked).to_pylist() for column in self.columns]
+            for place, *cells in zip(batch.tolist(), *texts, strict=True):
+                row = Row(place, [_bare(cell or "") for cell in self.uneven.get(place, cells)])
+                if any(row.cells):
+                    yield row
+
+
+def text_columns(rows: Sequence[Sequence[str]], width: int) -> list[Any]:
+    """`rows` as `width` Arrow columns, cut or padded to fit."""
+    columns = list(islice(zip_longest(*rows), width))
+    columns += [(None,) * len(rows)] * (width - len(columns))
+    return [pa.array([cell or None for cell in column], pa.string()) for column in columns]
+
+
+def mask(flags: Any) -> NDArray[np.bool_]:
+    """Arrow's booleans as NumPy's, with null as false."""
+    return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False), bool)
+
+
+def _bare(cell: str) -> str:
+    # Arrow takes quotes for text when a space comes before them.
+    if cell.startswith(' "') and cell.endswith('"'):
+        cell = cell[2:-1]
+    return cell.strip(PADDING)
