@@ -1,10 +1,9 @@
-import argparse
 import subprocess
 import sys
 
 import pytest
 
-from roids_service.cli import serve
+from roids_service.cli.main import main
 from tests.support.server import PATIENCE_SECONDS
 
 
@@ -21,14 +20,32 @@ def test_help_imports_no_heavy_library():
     assert not imported & {"numpy", "numba", "fastapi", "sqlalchemy"}
 
 
+@pytest.fixture
+def bind_attempts(monkeypatch):
+    """Stands in for the socket, so that nothing is bound even if the guard is broken."""
+    attempts = []
+
+    def refuse(address, **options):
+        attempts.append(address)
+        raise OSError(0, "not in a test")
+
+    monkeypatch.setattr("socket.create_server", refuse)
+    monkeypatch.setattr("signal.signal", lambda *arguments: None)
+    return attempts
+
+
+@pytest.mark.parametrize("keys", ["", " , "])
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "192.0.2.1", "example.invalid", ""])
-def test_a_host_that_others_could_reach_is_refused(capsys, host):
-    # Only the arguments are parsed, so nothing is bound even if the guard is broken.
-    parser = argparse.ArgumentParser()
-    serve.add_arguments(parser)
-    with pytest.raises(SystemExit):
-        parser.parse_args(["--host", host])
-    assert "not a loopback address" in capsys.readouterr().err
+def test_a_host_that_others_could_reach_needs_keys(capsys, monkeypatch, bind_attempts, host, keys):
+    monkeypatch.setenv("ROIDS_API_KEYS", keys)
+    assert (main(["serve", "--host", host]), bind_attempts) == (1, [])
+    assert "ROIDS_API_KEYS" in capsys.readouterr().err
+
+
+def test_with_keys_any_host_is_tried(monkeypatch, bind_attempts):
+    monkeypatch.setenv("ROIDS_API_KEYS", "secret")
+    main(["serve", "--host", "192.0.2.1"])
+    assert bind_attempts == [("192.0.2.1", 8000)]
 
 
 def test_a_taken_port_is_named_without_a_traceback(server, tmp_path, monkeypatch):

@@ -4,13 +4,17 @@ import asyncio
 import inspect
 import os
 import time
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing, closing, suppress
 from typing import Any
 
 import httpx
 
 from roids_client._calls import Call
+from roids_client._events import RECONNECT_SECONDS, EventReader, is_event_stream
 from roids_client._flow import Attempt, Evaluate, Flow, Retries, Sleep, T
 from roids_client.exceptions import APIError
+from roids_client.models.runs import GenerationRecord
 
 _CONNECT_SECONDS = 10.0
 
@@ -53,6 +57,16 @@ class Driver:
             result: T = stop.value
             return result
 
+    def follow(self, reader: EventReader) -> Iterator[GenerationRecord]:
+        while True:
+            with closing(self._perform(reader.call())) as response, suppress(httpx.TransportError):
+                reader.begin(response)
+                for chunk in response.iter_bytes():
+                    yield from reader.feed(chunk)
+            if reader.ended:
+                return
+            time.sleep(RECONNECT_SECONDS)
+
     def _perform(self, step: Call | Sleep | Evaluate) -> Any:
         if isinstance(step, Sleep):
             return time.sleep(step.seconds)
@@ -65,9 +79,13 @@ class Driver:
 
     def _attempt(self, call: Call) -> Attempt:
         try:
-            return self.http.send(_request(self.http, call))
+            response = self.http.send(_request(self.http, call), stream=True)
+            if not is_event_stream(response):
+                with closing(response):
+                    response.read()
         except httpx.TransportError as error:
             return error
+        return response
 
 
 class AsyncDriver:
@@ -91,6 +109,18 @@ class AsyncDriver:
             result: T = stop.value
             return result
 
+    async def follow(self, reader: EventReader) -> AsyncGenerator[GenerationRecord, None]:
+        while True:
+            async with aclosing(await self._perform(reader.call())) as response:
+                reader.begin(response)
+                with suppress(httpx.TransportError):
+                    async for chunk in response.aiter_bytes():
+                        for record in reader.feed(chunk):
+                            yield record
+            if reader.ended:
+                return
+            await asyncio.sleep(RECONNECT_SECONDS)
+
     async def _perform(self, step: Call | Sleep | Evaluate) -> Any:
         if isinstance(step, Sleep):
             return await asyncio.sleep(step.seconds)
@@ -104,6 +134,10 @@ class AsyncDriver:
 
     async def _attempt(self, call: Call) -> Attempt:
         try:
-            return await self.http.send(_request(self.http, call))
+            response = await self.http.send(_request(self.http, call), stream=True)
+            if not is_event_stream(response):
+                async with aclosing(response):
+                    await response.aread()
         except httpx.TransportError as error:
             return error
+        return response

@@ -1,7 +1,8 @@
 """Runs: searches for a formula, carried out by the server's workers."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import aclosing
 from typing import ClassVar, Self, Unpack, cast
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from roids_client._calls import Call, get, given, post
 from roids_client._drivers import AsyncDriver, Driver
+from roids_client._events import EventReader
 from roids_client._flow import Flow, Sleep, delete, fetch, fetch_all
 from roids_client._handle import Handle
 from roids_client.exceptions import RunFailedError, WaitTimeoutError
@@ -57,9 +59,17 @@ class _RunFlows(RunInfo, Handle):
             # Polling at a tenth of the time waited adds at most a tenth to it.
             pause = min(max(_SHORTEST_POLL, waited / 10), _LONGEST_POLL)
             yield Sleep(pause if timeout is None else min(pause, timeout - waited))
+        self._raise_if_failed()
+        return self
+
+    def _finish_events(self, reader: EventReader) -> None:
+        for name, value in reader.ended or ():
+            setattr(self, name, value)
+        self._raise_if_failed()
+
+    def _raise_if_failed(self) -> None:
         if self.error is not None:
             raise RunFailedError(self.id, self.error.code, self.error.detail)
-        return self
 
     def _reload(self) -> Flow[Self]:
         return self._update(get(self._path))
@@ -88,6 +98,15 @@ class Run(_RunFlows):
     def wait(self, timeout: float | None = None) -> Self:
         """Wait until the run has succeeded or is cancelled. Raises RunFailedError if it fails."""
         return self._driver.run(self._wait(timeout))
+
+    def events(self, after: int | None = None) -> Iterator[GenerationRecord]:
+        """Each generation once, from the first or past `after`, as the run completes them.
+
+        A dropped connection is taken up again. It ends as `wait` does.
+        """
+        reader = EventReader(f"{self._path}/events", after)
+        yield from self._driver.follow(reader)
+        self._finish_events(reader)
 
     def predict(self, X: ArrayLike) -> Floats:
         """The best model's value for each row, NaN where it is not finite."""
@@ -128,6 +147,13 @@ class AsyncRun(_RunFlows):
 
     async def wait(self, timeout: float | None = None) -> Self:
         return await self._driver.run(self._wait(timeout))
+
+    async def events(self, after: int | None = None) -> AsyncIterator[GenerationRecord]:
+        reader = EventReader(f"{self._path}/events", after)
+        async with aclosing(self._driver.follow(reader)) as records:
+            async for record in records:
+                yield record
+        self._finish_events(reader)
 
     async def predict(self, X: ArrayLike) -> Floats:
         return await self._driver.run(self._predict(X))

@@ -1,7 +1,7 @@
 """The FastAPI application."""
 
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, closing
 from importlib.metadata import version
 from typing import Any
@@ -9,9 +9,10 @@ from typing import Any
 from fastapi import FastAPI
 
 from roids.warmup import warm_sampler
+from roids_service.api.access import AccessGuard
 from roids_service.api.error_replies import answer_errors_with_problems
 from roids_service.api.json_parser import JsonParser
-from roids_service.api.openapi import add_bodies
+from roids_service.api.openapi import add_access, add_bodies
 from roids_service.api.routes import downsample, health, runs, sessions
 from roids_service.backend import Backend
 
@@ -23,20 +24,28 @@ class _App(FastAPI):
         document = super().openapi()
         if "ProblemDetails" not in document["components"]["schemas"]:
             add_bodies(document, _ROUTERS)
+            add_access(document, has_keys=self.state.has_keys)
         return document
 
 
-def create_app(backend: Backend) -> FastAPI:
+def create_app(
+    backend: Backend, api_keys: Sequence[str], is_stopping: Callable[[], bool]
+) -> FastAPI:
+    """Event streams end once `is_stopping`, since a server waits for its open replies."""
     app = _App(
         title="ROIDS",
         summary="Outlier-aware down-sampling for evolutionary computation.",
         version=version("roids"),
         lifespan=_lifespan,
         redoc_url=None,
+        swagger_ui_oauth2_redirect_url=None,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.backend = backend
+    app.state.has_keys = bool(api_keys)
+    app.state.is_stopping = is_stopping
+    app.add_middleware(AccessGuard, keys=api_keys)
     answer_errors_with_problems(app)
     for router in _ROUTERS:
         app.include_router(router)

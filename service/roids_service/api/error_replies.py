@@ -6,8 +6,6 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from sqlalchemy.exc import OperationalError
-from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
@@ -16,15 +14,19 @@ from roids_client.models.errors import ProblemDetails
 from roids_client.models.sessions import NextRefresh
 from roids_service.api.validation import describe
 from roids_service.errors import ErrorsRequiredError, LimitError, NotFoundError
+from roids_service.store.database import OUTAGES
 
 PROBLEM_JSON = "application/problem+json"
 
 _TITLES = {
+    401: "Unauthorized",
+    403: "Forbidden",
     404: "Not Found",
     405: "Method Not Allowed",
     409: "Conflict",
     413: "Content Too Large",
     422: "Unprocessable Content",
+    429: "Too Many Requests",
     500: "Internal Server Error",
     503: "Service Unavailable",
 }
@@ -47,32 +49,32 @@ def answer_errors_with_problems(app: FastAPI) -> None:
     app.exception_handler(RequestValidationError)(_invalid_parameter)
     app.exception_handler(HTTPException)(_no_route)
     app.exception_handler(ClientDisconnect)(_cut_off)
-    app.exception_handler(OperationalError)(_database_unavailable)
-    app.exception_handler(PoolTimeoutError)(_database_unavailable)
+    for outage in OUTAGES:
+        app.exception_handler(outage)(_database_unavailable)
     app.exception_handler(Exception)(_bug)
 
 
-def _problem(
+def problem(
     status: int,
     code: str,
     detail: str,
     next_refresh: NextRefresh | None = None,
     headers: Mapping[str, str] | None = None,
 ) -> Response:
-    problem = ProblemDetails(
+    body = ProblemDetails(
         title=_TITLES.get(status, "Error"),
         status=status,
         code=code,
         detail=detail.encode(errors="backslashreplace").decode(),
         next_refresh=next_refresh,
     )
-    return Response(problem.model_dump_json(exclude_none=True), status, headers, PROBLEM_JSON)
+    return Response(body.model_dump_json(exclude_none=True), status, headers, PROBLEM_JSON)
 
 
 async def _refused(request: Request, error: RoidsError) -> Response:
     status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 422)
     next_refresh = error.next_refresh if isinstance(error, ErrorsRequiredError) else None
-    return _problem(status, error.code, error.detail, next_refresh)
+    return problem(status, error.code, error.detail, next_refresh)
 
 
 async def _invalid_parameter(request: Request, error: RequestValidationError) -> Response:
@@ -83,18 +85,18 @@ async def _invalid_parameter(request: Request, error: RequestValidationError) ->
 async def _no_route(request: Request, error: HTTPException) -> Response:
     code = "method_not_allowed" if error.status_code == 405 else "route_not_found"
     detail = "No route has this method and path. /docs lists the routes."
-    return _problem(error.status_code, code, detail, headers=error.headers)
+    return problem(error.status_code, code, detail, headers=error.headers)
 
 
 async def _cut_off(request: Request, error: ClientDisconnect) -> Response:
-    return _problem(422, "invalid_request", "The connection closed before the body was complete.")
+    return problem(422, "invalid_request", "The connection closed before the body was complete.")
 
 
 async def _database_unavailable(request: Request, error: Exception) -> Response:
     _log.error("The database is unavailable: %s", getattr(error, "orig", error))
     detail = "The database is busy or out of reach. Repeat the request."
-    return _problem(503, "database_unavailable", detail, headers={"Retry-After": "1"})
+    return problem(503, "database_unavailable", detail, headers={"Retry-After": "1"})
 
 
 async def _bug(request: Request, error: Exception) -> Response:
-    return _problem(500, "internal_error", "The server failed. Its log has the details.")
+    return problem(500, "internal_error", "The server failed. Its log has the details.")

@@ -1,4 +1,4 @@
-"""The parts of the OpenAPI document that FastAPI can't know: the bodies that `Body` reads."""
+"""The parts of the OpenAPI document that FastAPI can't know: `Body` and `AccessGuard`."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -9,7 +9,9 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from roids_client.models.errors import ProblemDetails
+from roids_service.api.access import OPEN_PATHS
 from roids_service.api.bodies import JSON, NPY, Body
+from roids_service.api.error_replies import problems
 
 _REFERENCE = "#/components/schemas/{model}"
 _NPY_CONTENT = {
@@ -46,6 +48,19 @@ def add_bodies(document: dict[str, Any], routers: Iterable[APIRouter]) -> None:
         if body.takes_npy:
             content[NPY] = _NPY_CONTENT
             operation.setdefault("parameters", []).extend(_query_parameters(schemas[name]))
+
+
+def add_access(document: dict[str, Any], *, has_keys: bool) -> None:
+    scheme = {"type": "http", "scheme": "bearer", "description": "One of `ROIDS_API_KEYS`."}
+    document["components"]["securitySchemes"] = {"ApiKey": scheme}
+    # The empty requirement makes the key optional.
+    document["security"] = [{"ApiKey": []}] if has_keys else [{"ApiKey": []}, {}]
+    for path, operations in document["paths"].items():
+        refusals = problems(403) if path in OPEN_PATHS else problems(401, 403)
+        for operation in operations.values():
+            operation["responses"] |= {str(status): reply for status, reply in refusals.items()}
+            if path in OPEN_PATHS:
+                operation["security"] = []
 
 
 def _query_parameters(schema: dict[str, Any]) -> list[dict[str, Any]]:

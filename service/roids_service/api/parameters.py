@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Depends, Header, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from roids_client.models.base import Name
+from roids_client.models.base import INTEGER_LIMIT, Name
 from roids_client.models.runs import Status
 from roids_service.jobs.runs import Runs
 from roids_service.sampling.sessions import Sessions
@@ -33,6 +33,26 @@ Key = Annotated[
         description="A repeat with the same key and body gets the same reply, and acts once.",
     ),
 ]
+
+
+def _first_event(
+    id: str,
+    runs: TheRuns,
+    last: Annotated[
+        int | None,
+        Header(
+            alias="Last-Event-ID",
+            ge=0,
+            lt=INTEGER_LIMIT,
+            description="The generation after which to go on.",
+        ),
+    ] = None,
+) -> int:
+    runs.get(id)  # An unknown id must be refused before the stream starts.
+    return 0 if last is None else last + 1
+
+
+FirstEvent = Annotated[int, Depends(_first_event)]
 
 
 class PageQuery(BaseModel):

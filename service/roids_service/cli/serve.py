@@ -1,13 +1,14 @@
 """`roids serve`."""
 
 import argparse
-import ipaddress
 import logging
 import signal
 import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+
+from roids_service.config import Config, is_loopback
 
 # Longer than clients keep an idle connection, so that they never reuse one that is closing.
 _KEEP_ALIVE_SECONDS = 75
@@ -19,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.description = "Start the HTTP service."
     parser.epilog = "Sessions and runs are kept in ROIDS_DATA_DIR, or in ROIDS_DATABASE_URL."
     parser.add_argument(
-        "--host", type=_loopback, default="127.0.0.1", help="a loopback address (%(default)s)"
+        "--host", default="127.0.0.1", help="any but loopback needs ROIDS_API_KEYS (%(default)s)"
     )
     parser.add_argument(
         "--port", type=_up_to(65535), default=8000, help="0 takes a free one (%(default)s)"
@@ -28,17 +29,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--slots", type=_up_to(1024), help="worker processes for runs (one per core)"
     )
     parser.set_defaults(run=_run)
-
-
-def _loopback(host: str) -> str:
-    with suppress(ValueError):
-        address = ipaddress.ip_address("127.0.0.1" if host == "localhost" else host)
-        if address.is_loopback:
-            return str(address)
-    raise argparse.ArgumentTypeError(
-        f"{host} is not a loopback address, and the server has no access control. "
-        "Use 127.0.0.1, and reach it from other machines through an SSH tunnel."
-    )
 
 
 def _up_to(most: int) -> Callable[[str], int]:
@@ -51,45 +41,53 @@ def _up_to(most: int) -> Callable[[str], int]:
 
 
 def _run(options: argparse.Namespace) -> int:
+    config = Config.from_environment(options.slots)
+    host = "127.0.0.1" if options.host.lower() == "localhost" else options.host
+    if not config.api_keys and not is_loopback(host):
+        return _failed(
+            f"--host {host!r} is not a loopback address, so others could reach the server. Set "
+            "ROIDS_API_KEYS to one or more secret keys, with commas between, or use 127.0.0.1."
+        )
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     # Uvicorn raises the signal again once it has stopped; the workers must still be ended then.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         # Listening before the slow imports lets early clients wait instead of being refused.
-        listener = socket.create_server(
-            (options.host, options.port), family=family, backlog=_BACKLOG
-        )
+        listener = socket.create_server((host, options.port), family=family, backlog=_BACKLOG)
     except OSError as error:
-        return _failed(f"Port {options.port} can't be used: {error.strerror}. Pass another --port.")
+        return _failed(
+            f"Port {options.port} of {host} can't be used: {error.strerror}. "
+            "Pass another --port or --host."
+        )
     with listener, suppress(KeyboardInterrupt):
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        return _serve(listener, options.slots)
+        return _serve(listener, config)
     return 0
 
 
-def _serve(listener: socket.socket, slots: int | None) -> int:
+def _serve(listener: socket.socket, config: Config) -> int:
     import uvicorn
 
     from roids_service.api.app import create_app
     from roids_service.backend import open_backend
-    from roids_service.config import Config
     from roids_service.errors import StartupError
 
     try:
-        with open_backend(Config.from_environment(slots)) as backend:
-            config = uvicorn.Config(
-                create_app(backend),
+        with open_backend(config) as backend:
+            options = uvicorn.Config(
+                create_app(backend, config.api_keys, lambda: server.should_exit),
                 log_config=None,
                 access_log=False,
                 ws="none",
                 timeout_keep_alive=_KEEP_ALIVE_SECONDS,
                 timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
             )
+            server: uvicorn.Server = uvicorn.Server(options)
             print(
                 f"ROIDS is serving on {_url(listener)} (the API is described at /docs)", flush=True
             )
-            uvicorn.Server(config).run([listener])
+            server.run([listener])
     except StartupError as error:
         return _failed(str(error))
     return 0

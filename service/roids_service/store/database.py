@@ -9,9 +9,13 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event, make_url
 from sqlalchemy.dialects import sqlite
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
 from roids_service.errors import StartupError
+
+# What a database raises while it is busy or out of reach.
+OUTAGES = (OperationalError, PoolTimeoutError)
 
 _BUSY_SECONDS = 60
 

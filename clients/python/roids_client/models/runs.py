@@ -24,7 +24,7 @@ from roids_client.models.sessions import CaseCounts
 Status = Literal["queued", "running", "paused", "succeeded", "failed", "cancelled"]
 Preset = Literal["paper"]
 Engine = Literal["native", "deap"]
-RunMethod = Literal["roids", "ids", "rds", "none"]
+RunMethod = Literal["roids", "ids", "rds", "none", "lof_ids"]
 Candidates = Literal["generation_best", "all"]
 Probability = Annotated[float, Field(ge=0, le=1)]
 

@@ -1,8 +1,10 @@
 """The routes under `/runs`, and `GET /problems`."""
 
+from collections.abc import AsyncIterator
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Depends, Query, Request
+from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from roids_client.models.runs import (
     HistoryPage,
@@ -16,7 +18,15 @@ from roids_client.models.runs import (
 )
 from roids_service.api.bodies import Body
 from roids_service.api.error_replies import problems
-from roids_service.api.parameters import HistoryQuery, Key, PageQuery, RunsQuery, TheRuns
+from roids_service.api.events import run_events
+from roids_service.api.parameters import (
+    FirstEvent,
+    HistoryQuery,
+    Key,
+    PageQuery,
+    RunsQuery,
+    TheRuns,
+)
 from roids_service.jobs.problems import problem_page
 
 router = APIRouter(tags=["runs"], responses=problems(422, 503))
@@ -76,6 +86,18 @@ def cancel_run(id: str, runs: TheRuns) -> RunInfo:
 def get_run_history(id: str, query: Annotated[HistoryQuery, Query()], runs: TheRuns) -> HistoryPage:
     """The completed generations, oldest first."""
     return runs.history(id, query.limit, query.cursor)
+
+
+@router.get("/runs/{id}/events", response_class=EventSourceResponse, responses=problems(404))
+async def follow_run(
+    id: str, first: FirstEvent, runs: TheRuns, request: Request
+) -> AsyncIterator[ServerSentEvent]:
+    """The history's items as they come, each with its generation as id; then `done`, with the run.
+
+    A stream that ends without `done` was cut off: connect again with `Last-Event-ID`.
+    """
+    async for event in run_events(runs, id, first, request.app.state.is_stopping):
+        yield event
 
 
 @router.get("/runs/{id}/cases", responses=problems(404))
