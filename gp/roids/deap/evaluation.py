@@ -1,0 +1,84 @@
+"""One generation's evaluation: the refresh if it is due, the subset, and the hall of fame."""
+
+import copy
+import inspect
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roids.deap.scoring import Scorer, set_fitness
+from roids.deap.sessions import AnySession
+from roids.errors import InvalidInputError
+
+
+def evaluate(
+    population: Sequence[Any],
+    toolbox: Any,
+    session: AnySession,
+    generation: int,
+    halloffame: Any = None,
+) -> list[int]:
+    """Give every individual its fitness on this generation's subset, and return the subset.
+
+    A fitness from an earlier subset is replaced, valid or not. When a refresh is due, the sampled
+    parents alone are evaluated on all cases; they are among the first `session.population_size`
+    individuals. Indices count from 0, whatever the session's `index_base`.
+
+    A fitness with one weight is the mean error, and one with a weight per case of the subset is
+    the errors themselves. Both come after the session's `transform`, and a failure is worst.
+
+    `halloffame` is updated so that only like is compared with like: by `toolbox.validate` if it
+    is registered, and otherwise by scoring its members on this subset too.
+    """
+    _check(population, session)
+    settings = session.settings
+    scorer = Scorer(toolbox, settings)
+    scorer.check_weights(population[0])
+
+    def errors_of(parents: list[int]) -> NDArray[np.float64]:
+        members = [population[parent - settings.index_base] for parent in parents]
+        errors = np.array(scorer.errors(members, list(range(session.n_cases))))
+        return errors.T if settings.layout == "cases_by_individuals" else errors
+
+    cases = [case - settings.index_base for case in session.cases(generation, errors_of)]
+    for individual in population:
+        del individual.fitness.values
+    scorer.score(population, cases)
+    if halloffame is not None and hasattr(toolbox, "validate"):
+        _admit_validated(halloffame, population, toolbox)
+    elif halloffame is not None:
+        members = list(halloffame)
+        scorer.score(members, cases)
+        halloffame.clear()
+        halloffame.update([*members, *population])
+    return cases
+
+
+def _admit_validated(halloffame: Any, population: Sequence[Any], toolbox: Any) -> None:
+    # An empty hall of the same kind picks this generation's contenders, and copies them.
+    shortlist = copy.deepcopy(halloffame)
+    shortlist.clear()
+    shortlist.update(population)
+    contenders = list(shortlist)
+    for contender, values in zip(
+        contenders, toolbox.map(toolbox.validate, contenders), strict=True
+    ):
+        set_fitness(contender, values, "validate")
+    halloffame.update(contenders)
+
+
+def _check(population: Sequence[Any], session: AnySession) -> None:
+    if inspect.iscoroutinefunction(session.cases):
+        raise InvalidInputError(
+            "invalid_request",
+            "session is asynchronous, and DEAP's loops are not. Create it with Client, or use "
+            "roids.Session.",
+        )
+    if len(population) < session.population_size:
+        raise InvalidInputError(
+            "population_too_small",
+            f"The population has {len(population)} individuals, but the session's population_size "
+            f"is {session.population_size}. Pass the whole population, or lower population_size.",
+        )
