@@ -1,10 +1,12 @@
 """Everything behind the HTTP API, assembled. It works without a web server too."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 
+from roids_service import limits
 from roids_service.config import Config
+from roids_service.jobs.dask_cluster import DaskCluster
 from roids_service.jobs.dispatcher import Dispatcher
 from roids_service.jobs.local_slot import LocalSlot
 from roids_service.jobs.runs import Runs
@@ -25,10 +27,15 @@ class Backend:
 @contextmanager
 def open_backend(config: Config) -> Iterator[Backend]:
     """Migrate the database, and work on its runs until the block ends. Raises StartupError."""
+    limits.check_environment()
     with closing(Database(config.database_url)) as database:
         migrate(database)
         slots = [LocalSlot() for _ in range(config.slots)]
-        with Dispatcher(RunQueue(database), slots) as dispatcher:
+        scheduler = config.dask_scheduler
+        with (
+            Dispatcher(RunQueue(database), slots) as dispatcher,
+            DaskCluster(scheduler, dispatcher) if scheduler else nullcontext(),
+        ):
             yield Backend(
                 Sessions(SessionStore(database)), Runs(RunStore(database), dispatcher.wake)
             )

@@ -12,6 +12,10 @@ class LimitError(RoidsError):
     """A request is past a size limit."""
 
 
+class QueueFullError(RoidsError):
+    """There is no room for more runs until some have ended."""
+
+
 class ErrorsRequiredError(ConflictError):
     """A session can't serve a generation before it has new errors."""
 

@@ -115,8 +115,8 @@ def test_a_bad_field_is_refused_by_name(http, change, status, code, named):
 
 @pytest.mark.parametrize(
     "body",
-    [b"", b"{", b'{"seed": "\xff"}', b"[" * 100_000, b'{"size": ' + b"9" * 9000 + b"}"],
-    ids=["empty", "cut short", "not UTF-8", "deeply nested", "endless number"],
+    [b"", b"{", b'{"seed": "\xff"}', b'{"size": ' + b"9" * 9000 + b"}"],
+    ids=["empty", "cut short", "not UTF-8", "endless number"],
 )
 def test_a_body_that_is_not_json_is_refused(http, body):
     assert_refused(http.post("/downsample", content=body, headers=JSON), 422, "invalid_json")

@@ -12,11 +12,6 @@ from roids_service.store.migrate import migrate
 from roids_service.store.schema import REVISION, metadata
 
 
-@pytest.fixture
-def url(tmp_path):
-    return f"sqlite:///{tmp_path / 'new' / 'roids.db'}"
-
-
 def migrated(url):
     with closing(Database(url)) as database:
         migrate(database)
@@ -25,18 +20,18 @@ def migrated(url):
             return context.get_current_heads(), compare_metadata(context, metadata)
 
 
-def test_the_migrations_build_the_schema_that_the_code_uses(url):
-    assert migrated(url) == ((REVISION,), [])
+def test_the_migrations_build_the_schema_that_the_code_uses(database_url):
+    assert migrated(database_url) == ((REVISION,), [])
 
 
-def test_servers_that_start_at_once_migrate_once(url):
+def test_servers_that_start_at_once_migrate_once(database_url):
     with ThreadPoolExecutor(4) as threads:
-        assert list(threads.map(migrated, [url] * 4)) == [((REVISION,), [])] * 4
+        assert list(threads.map(migrated, [database_url] * 4)) == [((REVISION,), [])] * 4
 
 
-def test_a_newer_database_is_refused_and_left_alone(url):
-    migrated(url)
-    with closing(Database(url)) as database:
+def test_a_newer_database_is_refused_and_left_alone(database_url):
+    migrated(database_url)
+    with closing(Database(database_url)) as database:
         with database.write() as connection:
             connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
         with pytest.raises(StartupError, match="newer release"):
@@ -45,7 +40,15 @@ def test_a_newer_database_is_refused_and_left_alone(url):
             assert connection.scalar(text("SELECT version_num FROM alembic_version")) == "9999"
 
 
-@pytest.mark.parametrize("bad_url", ["nonsense", "sqlite://"])
+@pytest.mark.parametrize("bad_url", ["nonsense", "sqlite://", "mysql://127.0.0.1/roids"])
 def test_an_unusable_url_names_its_variable(bad_url):
     with pytest.raises(StartupError, match="ROIDS_DATABASE_URL"):
         Database(bad_url)
+
+
+def test_a_wrong_password_stops_the_start_and_is_not_shown(postgres):
+    url = postgres.new_database().replace(postgres.password, "mistyped")
+    with closing(Database(url)) as database, pytest.raises(StartupError) as caught:
+        migrate(database)
+    assert "password authentication failed" in str(caught.value)
+    assert "mistyped" not in str(caught.value)

@@ -163,3 +163,28 @@ def test_a_bad_run_is_refused_by_name_and_not_stored(client, options, named):
 def test_bad_rows_to_predict_are_refused(finished, rows):
     with pytest.raises(InvalidRequestError, match="X"):
         finished.predict(rows)
+
+
+def test_an_infinite_loss_is_null_in_the_history_and_the_events(client, http, finished):
+    # The product that fits the training rows overflows on all others.
+    rows, train = X * 1e100, finished.case_counts().rows
+    rows[train] = X[train]
+    gp = {"population_size": 8, "generations": 300, "mutation_rate": 0.5}
+    run = client.runs.create(X=rows, y=Y, preset="paper", seed=1, gp=gp)
+    assert None in [record.validation_mse for record in run.events()]
+    for path in ("", "/history", "/events"):
+        assert "Infinity" not in http.get(f"/runs/{run.id}{path}").text
+
+
+def test_max_seconds_ends_a_run(client):
+    run = client.runs.create(problem="friedman1", gp=ENDLESS | {"max_seconds": 0.05})
+    assert run.wait(PATIENCE_SECONDS).status == "succeeded"
+    assert 0 < run.generation < ENDLESS["generations"]
+
+
+def test_a_run_on_100_000_rows_works(client):
+    rows = np.random.default_rng(0).uniform(-1, 1, (100_000, 3))
+    y = rows[:, 0] * rows[:, 1]
+    run = client.runs.create(X=rows, y=y, preset="paper", seed=1, gp={"generations": 12})
+    assert run.wait(PATIENCE_SECONDS).result.test_mse < y.var() / 100
+    assert len(run.case_counts().rows) == 72_250

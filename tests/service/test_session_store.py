@@ -1,5 +1,7 @@
 """Sessions on one database, as two servers would share it."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from sqlalchemy import func, select
@@ -7,7 +9,7 @@ from sqlalchemy import func, select
 import roids
 from roids_client.models.sessions import RewindRequest, SessionDownsampleRequest, SessionRequest
 from roids_service.sampling.sessions import Sessions
-from roids_service.store.matrices import PART_BYTES
+from roids_service.store.matrices import PART_BYTES, Upload
 from roids_service.store.schema import matrix_parts
 from roids_service.store.sessions import NewRefresh, SessionStore
 from tests.support.bodies import some_errors
@@ -67,3 +69,34 @@ def test_a_refresh_that_another_call_overtook_leaves_nothing_behind(database, se
     refresh = NewRefresh(0, "digest", errors(0), np.arange(2))
     assert not store.record(outdated, refresh, {0: np.arange(5)})
     assert (stored_parts(database), store.tally(id).generations) == (0, 0)
+
+
+def test_the_parts_of_an_upload_that_was_cut_off_go_when_it_is_repeated(database, sessions, id):
+    serve(sessions, id, 0, errors(0))
+    Upload(id, errors(1)).begin(database)
+    assert stored_parts(database) > PARTS_PER_MATRIX
+    serve(sessions, id, 1, errors(1))
+    assert stored_parts(database) == 2 * PARTS_PER_MATRIX
+
+
+def test_servers_that_get_the_same_calls_at_once_count_each_generation_once(database, id):
+    def evolve(_):
+        own = Sessions(SessionStore(database))
+        return [serve(own, id, each, None if each % 10 else errors(each)) for each in range(12)]
+
+    with ThreadPoolExecutor(4) as threads:
+        first, *others = threads.map(evolve, range(4))
+    assert others == [first] * 3
+    tally = SessionStore(database).tally(id)
+    assert (tally.generations, tally.included.sum()) == (12, 12 * 5)
+    assert stored_parts(database) == 2 * PARTS_PER_MATRIX
+
+
+def test_the_largest_numbers_fit(sessions):
+    most = 2**53 - 1
+    request = SessionRequest(
+        n_cases=60, population_size=9, first_generation=most, keep_refreshes=most, seed="\0"
+    )
+    id = sessions.create(request, key="once").id
+    serve(sessions, id, most, some_errors())
+    assert [each.latest_generation for each in sessions.page(9, "9" * 18).items] == [most]

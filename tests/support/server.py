@@ -9,6 +9,9 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Self, TypeVar
+from urllib.request import urlopen
+
+from prometheus_client.parser import text_string_to_metric_families
 
 T = TypeVar("T")
 
@@ -58,6 +61,17 @@ class Server:
     @property
     def log(self) -> str:
         return self._log.read_text()
+
+    def metric(self, name: str, **labels: str) -> float:
+        """The sum of the samples in /metrics that have this name and these labels."""
+        with urlopen(f"{self.url}/metrics", timeout=PATIENCE_SECONDS) as reply:
+            text = reply.read().decode()
+        return sum(
+            sample.value
+            for family in text_string_to_metric_families(text)
+            for sample in family.samples
+            if sample.name == name and labels.items() <= sample.labels.items()
+        )
 
     def start(self) -> Self:
         self.data_dir.mkdir(parents=True, exist_ok=True)

@@ -12,11 +12,12 @@ from roids.warmup import warm_sampler
 from roids_service.api.access import AccessGuard
 from roids_service.api.error_replies import answer_errors_with_problems
 from roids_service.api.json_parser import JsonParser
+from roids_service.api.monitoring import RequestMonitor
 from roids_service.api.openapi import add_access, add_bodies
-from roids_service.api.routes import downsample, health, runs, sessions
+from roids_service.api.routes import downsample, health, metrics, runs, sessions
 from roids_service.backend import Backend
 
-_ROUTERS = (health.router, downsample.router, sessions.router, runs.router)
+_ROUTERS = (health.router, metrics.router, downsample.router, sessions.router, runs.router)
 
 
 class _App(FastAPI):
@@ -46,6 +47,7 @@ def create_app(
     app.state.has_keys = bool(api_keys)
     app.state.is_stopping = is_stopping
     app.add_middleware(AccessGuard, keys=api_keys)
+    app.add_middleware(RequestMonitor)
     answer_errors_with_problems(app)
     for router in _ROUTERS:
         app.include_router(router)

@@ -13,8 +13,8 @@ from roids.errors import ConflictError, RoidsError
 from roids_client.models.errors import ProblemDetails
 from roids_client.models.sessions import NextRefresh
 from roids_service.api.validation import describe
-from roids_service.errors import ErrorsRequiredError, LimitError, NotFoundError
-from roids_service.store.database import OUTAGES
+from roids_service.errors import ErrorsRequiredError, LimitError, NotFoundError, QueueFullError
+from roids_service.store.database import OUTAGES, cause_of
 
 PROBLEM_JSON = "application/problem+json"
 
@@ -30,7 +30,8 @@ _TITLES = {
     500: "Internal Server Error",
     503: "Service Unavailable",
 }
-_STATUSES = {NotFoundError: 404, ConflictError: 409, LimitError: 413}
+_STATUSES = {NotFoundError: 404, ConflictError: 409, LimitError: 413, QueueFullError: 429}
+_FULL_QUEUE_SECONDS = 5
 
 _log = logging.getLogger(__name__)
 
@@ -74,7 +75,8 @@ def problem(
 async def _refused(request: Request, error: RoidsError) -> Response:
     status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 422)
     next_refresh = error.next_refresh if isinstance(error, ErrorsRequiredError) else None
-    return problem(status, error.code, error.detail, next_refresh)
+    headers = {"Retry-After": str(_FULL_QUEUE_SECONDS)} if status == 429 else None
+    return problem(status, error.code, error.detail, next_refresh, headers)
 
 
 async def _invalid_parameter(request: Request, error: RequestValidationError) -> Response:
@@ -93,7 +95,7 @@ async def _cut_off(request: Request, error: ClientDisconnect) -> Response:
 
 
 async def _database_unavailable(request: Request, error: Exception) -> Response:
-    _log.error("The database is unavailable: %s", getattr(error, "orig", error))
+    _log.error("database unavailable", extra={"cause": cause_of(error)})
     detail = "The database is busy or out of reach. Repeat the request."
     return problem(503, "database_unavailable", detail, headers={"Retry-After": "1"})
 

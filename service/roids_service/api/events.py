@@ -43,4 +43,4 @@ async def run_events(
                 pause = min(2 * pause, _LONGEST_POLL)
     except (NotFoundError, *OUTAGES) as error:
         # It is too late for a status. The client gets that when it reconnects.
-        _log.debug("An event stream broke off", extra={"run": id, "cause": type(error).__name__})
+        _log.debug("event stream cut off", extra={"run": id, "cause": type(error).__name__})

@@ -6,10 +6,14 @@ another process, and comes back with its matrices as arrays.
 
 import asyncio
 import multiprocessing
+import os
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 
+from roids_service.api.json_limits import check_json
 from roids_service.api.validation import Model, from_json
 from roids_service.child_process import serve_parent
 from roids_service.errors import LimitError
@@ -27,10 +31,9 @@ class JsonParser:
 
     async def parse(self, model: type[Model], chunks: list[bytes]) -> Model:
         if sum(map(len, chunks)) <= _MOST_BYTES_IN_PLACE:
-            return from_json(model, b"".join(chunks))
+            return _parse(model, b"".join(chunks))
         # The pool's own pipe would copy the whole body while holding the GIL.
-        with TemporaryDirectory(prefix="roids-") as directory:
-            path = Path(directory, "body.json")
+        with _scratch_file() as path:
             await asyncio.to_thread(_write, path, chunks)
             return await self._parse_apart(model, path)
 
@@ -54,13 +57,30 @@ class JsonParser:
             self._pool.shutdown(cancel_futures=True)
 
 
+@contextmanager
+def _scratch_file() -> Iterator[Path]:
+    """On Linux the file has no name in any directory, so not even a killed server leaves it."""
+    descriptors = Path(f"/proc/{os.getpid()}/fd")
+    if descriptors.is_dir():
+        with TemporaryFile() as file:
+            yield descriptors / str(file.fileno())
+    else:
+        with TemporaryDirectory(prefix="roids-") as directory:
+            yield Path(directory, "body.json")
+
+
 def _write(path: Path, chunks: list[bytes]) -> None:
     with path.open("wb") as file:
         file.writelines(chunks)
 
 
 def _parse_file(model: type[Model], path: Path) -> Model:
-    return from_json(model, path.read_bytes())
+    return _parse(model, path.read_bytes())
+
+
+def _parse(model: type[Model], body: bytes) -> Model:
+    check_json(body)
+    return from_json(model, body)
 
 
 def _new_pool() -> ProcessPoolExecutor:

@@ -1,7 +1,6 @@
 """`roids serve`."""
 
 import argparse
-import logging
 import signal
 import socket
 import sys
@@ -26,7 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--port", type=_up_to(65535), default=8000, help="0 takes a free one (%(default)s)"
     )
     parser.add_argument(
-        "--slots", type=_up_to(1024), help="worker processes for runs (one per core)"
+        "--slots",
+        type=_up_to(1024),
+        help="worker processes for runs (one per core; none with Dask)",
     )
     parser.set_defaults(run=_run)
 
@@ -48,7 +49,6 @@ def _run(options: argparse.Namespace) -> int:
             f"--host {host!r} is not a loopback address, so others could reach the server. Set "
             "ROIDS_API_KEYS to one or more secret keys, with commas between, or use 127.0.0.1."
         )
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     # Uvicorn raises the signal again once it has stopped; the workers must still be ended then.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -72,8 +72,10 @@ def _serve(listener: socket.socket, config: Config) -> int:
     from roids_service.api.app import create_app
     from roids_service.backend import open_backend
     from roids_service.errors import StartupError
+    from roids_service.logs import configure_logs
 
     try:
+        configure_logs()
         with open_backend(config) as backend:
             options = uvicorn.Config(
                 create_app(backend, config.api_keys, lambda: server.should_exit),

@@ -20,6 +20,7 @@ from roids_client.models.runs import (
     Status,
 )
 from roids_service import limits
+from roids_service.store.database import OUTAGES
 from roids_service.store.idempotency import IdempotencyKey
 from roids_service.store.runs import NewRun, RunStore
 
@@ -50,6 +51,13 @@ class Runs:
         ids: Sequence[str] | None = None,
     ) -> RunPage:
         return self._store.page(limit, cursor, status=status, name=name, ids=ids)
+
+    def counts(self) -> dict[Status, int]:
+        """Empty while the database is away, when the other metrics matter most."""
+        try:
+            return self._store.counts()
+        except OUTAGES:
+            return {}
 
     def delete(self, id: str) -> None:
         self._store.delete(id)
@@ -122,6 +130,8 @@ def _resolved(request: RunRequest) -> NewRun:
         gp=request.gp.model_dump() if request.gp else None,
         problem=request.data.problem,
     )
+    limits.POPULATION.check(settings.gp.population_size, "gp.population_size")
+    limits.TREE_SIZE.check(settings.gp.max_size, "gp.max_size")
     return NewRun(
         request.name,
         request.data.problem,
@@ -137,8 +147,9 @@ def _table(data: RunData, seed: int | str) -> "Table":
 
     if data.problem is not None:
         return problem_table(data.problem, seed)
-    cells = sum(matrix.size for matrix in (data.X, data.X_test) if matrix is not None)
-    limits.MATRIX_CELLS.check(cells, "The number of values in data.X and data.X_test")
+    arrays = (data.X, data.y, data.X_test, data.y_test)
+    cells = sum(array.size for array in arrays if array is not None)
+    limits.MATRIX_CELLS.check(cells, "The number of values in data")
     return Table.from_arrays(
         data.X, data.y, feature_names=data.feature_names, X_test=data.X_test, y_test=data.y_test
     )

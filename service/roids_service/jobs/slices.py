@@ -18,7 +18,7 @@ from roids_service.jobs.slot import Failure, Progress, Task
 _FIRST_SLICE_SECONDS = 1.0
 _SLICE_SECONDS = 2.0
 
-_kept_data: ByteCache[str, Dataset] = ByteCache(most_bytes=128 * 2**20, most_values=64)
+_kept_data: ByteCache[str, Dataset] = ByteCache(most_bytes=256 * 2**20, most_values=1024)
 _log = logging.getLogger(__name__)
 
 
@@ -37,7 +37,7 @@ def compute_slice(task: Task, table: Callable[[], bytes]) -> Progress | Failure:
             "Try a smaller population, smaller trees or fewer rows.",
         )
     except Exception as error:
-        _log.exception("Run %s failed in the engine", task.run_id)
+        _log.exception("engine error", extra={"run": task.run_id})
         return Failure(
             "engine_error",
             f"The engine raised {type(error).__name__}. The server's log has the details.",

@@ -23,11 +23,13 @@ def _answer_tasks(pipe: Connection) -> None:
     # Imported once the priority is low, so that a starting server is not slowed down.
     from roids.warmup import warm_engine
     from roids_service.jobs.slices import compute_slice
+    from roids_service.logs import configure_logs
 
     def table() -> bytes:
         pipe.send(NEED_TABLE)
         return pipe.recv_bytes()
 
+    configure_logs()
     warm_engine()
     pipe.send(READY)
     while True:

@@ -7,14 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.sampling.pool import CasePool
-from roids_service import limits
 
 Subsets = Mapping[int, NDArray[np.int64]]
 
 
 def draw(pool: CasePool, generation: int, count: int) -> Subsets:
-    limits.REPLY_SUBSETS.check(count, "count")
-    limits.REPLY_INDICES.check(count * pool.size, "count times the subset's size")
     return {each: pool.subset(each) for each in range(generation, generation + count)}
 
 

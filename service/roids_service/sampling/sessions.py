@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.errors import ConflictError, InvalidInputError
-from roids.sampling.matrix import as_matrix
+from roids.sampling.matrix import as_matrix, by_individual
 from roids.sampling.pool import CasePool, check_subset_fits, refresh
 from roids.sampling.schedule import Schedule
 from roids.sampling.settings import SessionSettings
@@ -28,6 +28,7 @@ from roids_client.models.sessions import (
 from roids_service import limits
 from roids_service.byte_cache import ByteCache
 from roids_service.errors import ErrorsRequiredError
+from roids_service.sampling.cost import check_cost
 from roids_service.sampling.replies import draw, reply_fields
 from roids_service.store.idempotency import IdempotencyKey
 from roids_service.store.listing import new_id
@@ -55,6 +56,10 @@ class _Source:
 
     pool: CasePool
     refresh: StoredRefresh | NewRefresh | None
+
+    @property
+    def individuals(self) -> int:
+        return 0 if self.pool.index is None else self.pool.index.points.shape[1]
 
 
 class Sessions:
@@ -123,6 +128,7 @@ class Sessions:
                 standing.following_refresh,
             )
             count = min(end for end in ends if end is not None) - generation
+            check_cost(source.pool.settings, source.individuals, source.pool.n_cases, count)
             subsets = draw(source.pool, generation, count)
             if self._store.record(standing.session, source.refresh, subsets):
                 fields = reply_fields(source.pool, subsets)
@@ -161,7 +167,10 @@ class Sessions:
         key = (session.settings, session.n_cases, errors.digest)
         pool = self._pools.get(key)
         if pool is None:
-            pool = refresh(errors.matrix, _settings(session.settings), session.n_cases)
+            settings = _settings(session.settings)
+            individuals, cases = by_individual(errors.matrix, settings, session.n_cases).shape
+            check_cost(settings, individuals, cases, count=1)
+            pool = refresh(errors.matrix, settings, session.n_cases)
             self._pools.put(key, pool, pool.nbytes)
         return pool
 

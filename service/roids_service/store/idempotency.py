@@ -2,19 +2,21 @@
 
 import hashlib
 import json
-import time
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from pydantic import BaseModel
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, bindparam, delete, select
 
 from roids.errors import ConflictError
 from roids_service.store.database import Database
 from roids_service.store.schema import idempotency_keys as keys
 
 _KEPT_SECONDS = 7 * 24 * 3600
+# Two transactions that waited for each other's expired keys would deadlock.
+_EXPIRED = select(keys.c.digest).where(keys.c.created_at < bindparam("before"))
+_FORGET = delete(keys).where(keys.c.digest.in_(_EXPIRED.with_for_update(skip_locked=True)))
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,8 @@ def earlier_reply(
     """
     if key is None:
         return None
-    now = time.time()
-    connection.execute(delete(keys).where(keys.c.created_at < now - _KEPT_SECONDS))
+    now = database.now(connection)
+    connection.execute(_FORGET, {"before": now - _KEPT_SECONDS})
     record = database.insert_if_absent(keys).returning(keys.c.digest)
     values = {"digest": key.digest, "body_digest": key.body_digest, "reply": reply}
     if connection.scalar(record, {**values, "created_at": now}):

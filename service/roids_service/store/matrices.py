@@ -1,7 +1,7 @@
 """Error matrices in the database.
 
 A matrix is stored in parts, so that a large one never keeps other writers waiting for long. It
-counts as stored once a refresh names it. Parts that a crash left over go with their session.
+counts as stored once a refresh names it. Parts that a crash left over go at the next refresh.
 """
 
 import time
@@ -26,6 +26,7 @@ class Upload:
     def __init__(self, session_id: str, matrix: NDArray[np.float64]) -> None:
         self.id = new_id()
         self._session_id = session_id
+        self._owner = select(sessions.c.id).where(sessions.c.id == session_id)
         content = np.ascontiguousarray(matrix, "<f8").data.cast("B")
         self._parts = [
             {
@@ -38,18 +39,32 @@ class Upload:
         ]
 
     def begin(self, database: Database) -> None:
-        owner = select(sessions.c.id).where(sessions.c.id == self._session_id)
+        owner = self._owner.with_for_update(read=True, key_share=True)
         for part in self._parts[:-1]:
-            with database.write() as connection:
-                if connection.scalar(owner.with_for_update(read=True, key_share=True)) is None:
+            with database.write(flush=False) as connection:
+                if connection.scalar(owner) is None:
                     raise not_found("session", self._session_id)
                 connection.execute(insert(matrix_parts), part)
             time.sleep(_GIVE_WAY_SECONDS)
 
     def complete(self, connection: Connection) -> None:
+        """The refresh overtakes the session's other uploads, so their parts are of no more use."""
         connection.execute(insert(matrix_parts), self._parts[-1])
+        if len(self._parts) > 1:
+            named = select(refreshes.c.matrix_id).where(
+                refreshes.c.session_id == self._session_id, refreshes.c.matrix_id.is_not(None)
+            )
+            connection.execute(
+                delete(matrix_parts).where(
+                    matrix_parts.c.session_id == self._session_id,
+                    matrix_parts.c.matrix_id != self.id,
+                    matrix_parts.c.matrix_id.not_in(named),
+                )
+            )
 
     def abandon(self, connection: Connection) -> None:
+        # Whoever deletes parts holds their session first, so that no two wait for each other.
+        connection.execute(self._owner.with_for_update(key_share=True))
         connection.execute(delete(matrix_parts).where(_parts_of(self._session_id, self.id)))
 
 

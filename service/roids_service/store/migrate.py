@@ -4,7 +4,7 @@ from sqlalchemy import Connection, func, inspect, select, text
 from sqlalchemy.exc import DBAPIError
 
 from roids_service.errors import StartupError
-from roids_service.store.database import Database
+from roids_service.store.database import Database, cause_of
 from roids_service.store.schema import REVISION
 
 SCRIPT_LOCATION = "roids_migrations:."
@@ -22,7 +22,7 @@ def migrate(database: Database) -> None:
                 _upgrade(connection, revision)
     except DBAPIError as error:
         raise StartupError(
-            f"The database {database.url} can't be used: {error.orig}. "
+            f"The database {database.url.set(query={})} can't be used: {cause_of(error)}. "
             "Check ROIDS_DATA_DIR and ROIDS_DATABASE_URL."
         ) from error
 

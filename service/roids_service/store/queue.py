@@ -2,15 +2,19 @@
 
 A slot claims the run that has waited longest, computes one slice, and hands the run back, which
 then goes to the end of the queue. A lease that is not renewed ends, and another slot takes over.
+
+All times are the database's. A transaction that waits for several runs' locks takes them in the
+order of their ids, and any other skips locked runs, so servers can't deadlock.
 """
 
 import json
-import time
-from collections.abc import Iterable
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from roids_service.jobs.slot import Failure, Progress, Task
 from roids_service.store.database import Database
@@ -25,8 +29,27 @@ _WORKER_LOST = Failure(
     "for lack of memory. Try a smaller population, smaller trees or fewer rows.",
 )
 
+# Built once: a slot is idle while these run, and building them takes longer than running them.
+_RUN = bindparam("run", type_=runs.c.id.type)
+_IS_READY = runs.c.ready_at <= bindparam("now")
+_LONGEST_WAITING = (
+    select(*runs.c["id", "lease", "attempts", "settings", "test_fraction", "started_at"])
+    .where(_IS_READY)
+    .order_by(runs.c.ready_at)
+    .limit(1)
+    .with_for_update(skip_locked=True)
+)
+_ORPHANS = select(runs.c.id).where(runs.c.status == "running").with_for_update(skip_locked=True)
+_CHANGE = update(runs).where(runs.c.id == _RUN)
+_CHANGE_LEASED = _CHANGE.where(runs.c.lease == bindparam("token"), runs.c.status == "running")
+_CHECKPOINT = select(run_states.c.checkpoint).where(run_states.c.run_id == _RUN)
+_SAVE_STATE = update(run_states).where(run_states.c.run_id == _RUN)
+_TABLE = select(run_tables.c.content).where(run_tables.c.run_id == _RUN)
 
-@dataclass(frozen=True)
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, order=True)
 class Lease:
     run_id: str
     token: int
@@ -44,21 +67,27 @@ class RunQueue:
         self.lease_seconds = lease_seconds
 
     def claim(self) -> Claim | None:
-        with self._database.write() as connection:
-            return self._claim(connection)
+        with self._write() as (connection, now):
+            return self._claim(connection, now)
 
     def table(self, run_id: str) -> bytes | None:
         """The run's data, or None if the run has been deleted."""
-        query = select(run_tables.c.content).where(run_tables.c.run_id == run_id)
         with self._database.read() as connection:
-            table: bytes | None = connection.scalar(query)
+            table: bytes | None = connection.scalar(_TABLE, {"run": run_id})
         return table
 
     def renew(self, leases: Iterable[Lease]) -> set[Lease]:
         """Extend the leases, and return those that are lost."""
-        with self._database.write() as connection:
-            end = time.time() + self.lease_seconds
-            return {lease for lease in leases if not _change(connection, lease, ready_at=end)}
+        with self._write() as (connection, now):
+            renewal = {"ready_at": now + self.lease_seconds}
+            return {lease for lease in sorted(leases) if not _change(connection, lease, renewal)}
+
+    def requeue_orphans(self) -> None:
+        """Show runs whose lease has ended as queued, even while no slot is free to take them."""
+        with self._write() as (connection, now):
+            for id in connection.scalars(_ORPHANS.where(_IS_READY), {"now": now}).all():
+                connection.execute(_CHANGE, {"run": id, "status": "queued"})
+                _log.warning("lease expired", extra={"run": id})
 
     def settle(
         self, lease: Lease, outcome: Progress | Failure, *, claim_next: bool = False
@@ -68,77 +97,71 @@ class RunQueue:
         Claiming the next slice in the same transaction saves one, and keeps a run that has no
         rivals from showing as queued between its slices.
         """
-        with self._database.write() as connection:
-            if isinstance(outcome, Failure):
-                _change(connection, lease, **_failed(outcome))
-            else:
-                _store(connection, lease, outcome)
-            return self._claim(connection) if claim_next else None
+        with self._write() as (connection, now):
+            if isinstance(outcome, Progress):
+                _store(connection, lease, outcome, now)
+            elif _change(connection, lease, _failed(outcome, now)):
+                _log.warning("run failed", extra={"run": lease.run_id, "code": outcome.code})
+            return self._claim(connection, now) if claim_next else None
 
     def release(self, lease: Lease, *, worker_lost: bool) -> None:
         """Hand a run back with nothing to store. Only a lost worker counts against it."""
-        attempts = runs.c.attempts if worker_lost else runs.c.attempts - 1
-        with self._database.write() as connection:
-            _change(connection, lease, status="queued", ready_at=time.time(), attempts=attempts)
+        statement = _CHANGE_LEASED.values(attempts=runs.c.attempts - (0 if worker_lost else 1))
+        with self._write() as (connection, now):
+            changes = {"status": "queued", "ready_at": now}
+            connection.execute(statement, {"run": lease.run_id, "token": lease.token, **changes})
 
-    def _claim(self, connection: Connection) -> Claim | None:
-        now = time.time()
-        longest_waiting = (
-            select(runs.c.id, runs.c.lease, runs.c.attempts, runs.c.settings, runs.c.test_fraction)
-            .where(runs.c.ready_at <= now)
-            .order_by(runs.c.ready_at)
-            .limit(1)
-            .with_for_update(skip_locked=True)
-        )
-        while run := connection.execute(longest_waiting).first():
-            change = update(runs).where(runs.c.id == run.id)
+    @contextmanager
+    def _write(self) -> Iterator[tuple[Connection, float]]:
+        # A slice that a power cut undoes is computed again, to the same end.
+        with self._database.write(flush=False) as connection:
+            yield connection, self._database.now(connection)
+
+    def _claim(self, connection: Connection, now: float) -> Claim | None:
+        while run := connection.execute(_LONGEST_WAITING, {"now": now}).first():
             if run.attempts >= MOST_ATTEMPTS:
-                connection.execute(change.values(_failed(_WORKER_LOST)))
+                connection.execute(_CHANGE, {"run": run.id, **_failed(_WORKER_LOST, now)})
+                _log.warning("run failed", extra={"run": run.id, "code": _WORKER_LOST.code})
                 continue
             lease = Lease(run.id, run.lease + 1)
-            connection.execute(
-                change.values(
-                    status="running",
-                    lease=lease.token,
-                    attempts=run.attempts + 1,
-                    ready_at=now + self.lease_seconds,
-                    started_at=func.coalesce(runs.c.started_at, now),
-                )
-            )
-            checkpoint = connection.scalar(
-                select(run_states.c.checkpoint).where(run_states.c.run_id == run.id)
-            )
+            changes = {
+                "status": "running",
+                "lease": lease.token,
+                "attempts": run.attempts + 1,
+                "ready_at": now + self.lease_seconds,
+                "started_at": run.started_at or now,
+            }
+            connection.execute(_CHANGE, {"run": run.id, **changes})
+            checkpoint = connection.scalar(_CHECKPOINT, {"run": run.id})
             return Claim(lease, Task(run.id, run.settings, run.test_fraction, checkpoint))
         return None
 
 
-def _holds(lease: Lease) -> ColumnElement[bool]:
-    return (
-        (runs.c.id == lease.run_id) & (runs.c.lease == lease.token) & (runs.c.status == "running")
-    )
+def _change(connection: Connection, lease: Lease, changes: dict[str, Any]) -> bool:
+    """False if the lease is lost."""
+    values = {"run": lease.run_id, "token": lease.token, **changes}
+    return connection.execute(_CHANGE_LEASED, values).rowcount > 0
 
 
-def _change(connection: Connection, lease: Lease, /, **changes: Any) -> bool:
-    return connection.execute(update(runs).where(_holds(lease)).values(changes)).rowcount > 0
+def _ended(status: str, now: float) -> dict[str, Any]:
+    return {"status": status, "ready_at": None, "finished_at": now}
 
 
-def _ended(status: str) -> dict[str, Any]:
-    return {"status": status, "ready_at": None, "finished_at": time.time()}
-
-
-def _failed(failure: Failure) -> dict[str, Any]:
+def _failed(failure: Failure, now: float) -> dict[str, Any]:
     error = json.dumps({"code": failure.code, "detail": failure.detail})
-    return {**_ended("failed"), "error": error}
+    return {**_ended("failed", now), "error": error}
 
 
-def _store(connection: Connection, lease: Lease, progress: Progress) -> None:
-    queued = {"status": "queued", "ready_at": time.time()}
-    changes = _ended("succeeded") if progress.finished else queued
+def _store(connection: Connection, lease: Lease, progress: Progress, now: float) -> None:
+    queued = {"status": "queued", "ready_at": now}
+    changes = _ended("succeeded", now) if progress.finished else queued
     changes |= {"generation": progress.generation, "result": progress.result, "attempts": 0}
-    if not _change(connection, lease, **changes):
+    if not _change(connection, lease, changes):
         return
-    state = update(run_states).where(run_states.c.run_id == lease.run_id)
-    connection.execute(state.values(checkpoint=progress.checkpoint, model=progress.model))
+    state = {"checkpoint": progress.checkpoint, "model": progress.model}
+    connection.execute(_SAVE_STATE, {"run": lease.run_id, **state})
     if progress.last_recorded is not None:
         key = {"run_id": lease.run_id, "last_generation": progress.last_recorded}
         connection.execute(insert(run_history), {**key, "records": progress.history})
+    if progress.finished:
+        _log.info("run succeeded", extra={"run": lease.run_id, "generation": progress.generation})

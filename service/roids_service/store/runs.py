@@ -1,15 +1,15 @@
 """Runs in the database, as their owners see and steer them. Workers go through `queue`."""
 
 import json
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
-from sqlalchemy import Column, Connection, delete, insert, select, update
+from sqlalchemy import Column, Connection, delete, func, insert, select, update
 
 from roids.errors import ConflictError
 from roids_client.models.runs import ENDED, HistoryPage, RunInfo, RunPage, Status
+from roids_service import limits
 from roids_service.errors import not_found
 from roids_service.store.database import Database
 from roids_service.store.idempotency import IdempotencyKey, earlier_reply
@@ -24,6 +24,7 @@ _TRANSITIONS: dict[Command, tuple[set[Status], Status]] = {
     "resume": ({"paused"}, "queued"),
     "cancel": ({"queued", "running", "paused"}, "cancelled"),
 }
+_WAITING = select(func.count()).where(runs.c.ready_at.is_not(None))
 
 
 @dataclass(frozen=True)
@@ -40,28 +41,22 @@ class RunStore:
         self._database = database
 
     def create(self, run: NewRun, key: IdempotencyKey | None) -> RunInfo:
-        now = time.time()
-        row = {
-            "id": new_id(),
-            "name": run.name,
-            "problem": run.problem,
-            "status": "queued",
-            "generation": 0,
-            "settings": run.settings,
-            "test_fraction": run.test_fraction,
-            "created_at": now,
-            "ready_at": now,
-            "lease": 0,
-            "attempts": 0,
-        }
-        info = _info(row)
         with self._database.write() as connection:
+            row = _new_row(run, self._database.now(connection))
+            info = _info(row)
             if reply := earlier_reply(self._database, connection, key, info.model_dump_json()):
                 return RunInfo.model_validate_json(reply)
+            check_room(connection, 1)
             connection.execute(insert(runs), row)
             connection.execute(insert(run_tables), {"run_id": info.id, "content": run.table})
             connection.execute(insert(run_states), {"run_id": info.id})
         return info
+
+    def counts(self) -> dict[Status, int]:
+        query = select(runs.c.status, func.count()).group_by(runs.c.status)
+        with self._database.read() as connection:
+            found = dict(connection.execute(query).all())
+        return {status: found.get(status, 0) for status in get_args(Status)}
 
     def get(self, id: str) -> RunInfo:
         with self._database.read() as connection:
@@ -106,7 +101,7 @@ class RunStore:
                 )
             changes: dict[str, Any] = {"last_command": command}
             if row["status"] in changed_statuses:
-                now = time.time()
+                now = self._database.now(connection)
                 changes |= {
                     "status": status,
                     "attempts": 0,
@@ -118,19 +113,18 @@ class RunStore:
 
     def history(self, id: str, limit: int, cursor: str | None) -> HistoryPage:
         first = int(cursor or 0)
-        query = (
-            select(run_history.c.records)
-            .where(run_history.c.run_id == id, run_history.c.last_generation >= first)
-            .order_by(run_history.c.last_generation)
+        own, last = run_history.c.run_id == id, run_history.c.last_generation
+        # The slice that holds the first record of the next page is the last one needed.
+        end = select(func.min(last)).where(own, last >= first + limit).correlate(None)
+        query = select(run_history.c.records).where(
+            own, last.between(first, func.coalesce(end.scalar_subquery(), first + limit))
         )
-        records: list[dict[str, Any]] = []
         with self._database.read() as connection:
             _row(connection, id)
-            with connection.execute(query) as slices:
-                for (text,) in slices:
-                    records += [each for each in json.loads(text) if each["generation"] >= first]
-                    if len(records) > limit:
-                        break
+            slices = connection.scalars(query.order_by(last)).all()
+        records = [
+            each for text in slices for each in json.loads(text) if each["generation"] >= first
+        ]
         next_cursor = str(records[limit]["generation"]) if len(records) > limit else None
         return HistoryPage.model_validate({"items": records[:limit], "next_cursor": next_cursor})
 
@@ -153,6 +147,28 @@ class RunStore:
         if row is None:
             raise not_found("run", id)
         return row[0]
+
+
+def check_room(connection: Connection, new_runs: int) -> None:
+    """Raises QueueFullError. On PostgreSQL, calls that overlap can each take the last place."""
+    waiting = connection.execute(_WAITING).scalar_one()
+    limits.QUEUED_RUNS.check(waiting + new_runs, "With this request, the number of queued runs")
+
+
+def _new_row(run: NewRun, now: float) -> dict[str, Any]:
+    return {
+        "id": new_id(),
+        "name": run.name,
+        "problem": run.problem,
+        "status": "queued",
+        "generation": 0,
+        "settings": run.settings,
+        "test_fraction": run.test_fraction,
+        "created_at": now,
+        "ready_at": now,
+        "lease": 0,
+        "attempts": 0,
+    }
 
 
 def _row(connection: Connection, id: str, *, lock: bool = False) -> dict[str, Any]:

@@ -181,7 +181,7 @@ class SessionStore:
         values = {"session": session.id, "planned_at": session.revision, "last": max(served)}
         if isinstance(refresh, NewRefresh):
             return self._record_refreshed(session, refresh, values, rows)
-        with self._database.write() as connection:
+        with self._database.write(flush=False) as connection:
             if not connection.execute(_SERVE, values).rowcount:
                 return False
             connection.execute(self._insert_subset, rows)
@@ -197,7 +197,7 @@ class SessionStore:
         values = {**values, "asked": refresh.generation}
         upload = Upload(session.id, refresh.matrix)
         upload.begin(self._database)
-        with self._database.write() as connection:
+        with self._database.write(flush=False) as connection:
             if not connection.execute(_SERVE_REFRESHED, values).rowcount:
                 upload.abandon(connection)
                 return False

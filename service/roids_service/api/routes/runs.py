@@ -38,7 +38,7 @@ def list_problems(query: Annotated[PageQuery, Query()]) -> ProblemPage:
     return problem_page(query.limit, query.cursor)
 
 
-@router.post("/runs", status_code=202, responses=problems(409, 413))
+@router.post("/runs", status_code=202, responses=problems(409, 413, 429))
 def create_run(
     request: Annotated[RunRequest, Depends(Body(RunRequest))], runs: TheRuns, key: Key = None
 ) -> RunInfo:

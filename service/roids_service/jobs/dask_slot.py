@@ -1,0 +1,75 @@
+"""A slot that is one thread of one Dask worker."""
+
+import asyncio
+import uuid
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, InvalidStateError, wait
+from contextlib import suppress
+from importlib.metadata import version
+from typing import Any
+
+from distributed import Client
+
+from roids_service.jobs import dask_worker
+from roids_service.jobs.slot import Failure, Progress, Task, WorkerLostError
+
+
+class DaskSlot:
+    """Its tasks are pinned to its worker, which keeps the data of the runs that it has seen."""
+
+    def __init__(self, client: Client, worker: str) -> None:
+        self._client = client
+        self._loop = client.loop.asyncio_loop
+        self._worker = worker
+        self._is_ready = False
+        self._is_closed = False
+        self._interruption: Future[None] = Future()
+
+    def prepare(self) -> None:
+        # Dask can't stop a slice that was given up. This call queues behind it, so no run has to.
+        if self._is_ready:
+            return
+        release = self._call(dask_worker.get_ready)
+        if release != version("roids"):
+            raise WorkerLostError(
+                f"{self._worker} has roids {release}; install {version('roids')} there"
+            )
+        self._is_ready = True
+
+    def compute(self, task: Task, table: Callable[[], bytes]) -> Progress | Failure:
+        outcome: Progress | Failure = self._call(dask_worker.compute, task, None) or self._call(
+            dask_worker.compute, task, table()
+        )
+        return outcome
+
+    def interrupt(self) -> None:
+        with suppress(InvalidStateError):
+            self._interruption.set_result(None)
+
+    def close(self) -> None:
+        self._is_closed = True
+        self.interrupt()
+
+    def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        interruption = self._interruption = Future()
+        try:
+            if self._is_closed:
+                raise WorkerLostError("the slot is closed")
+            key = f"roids-{uuid.uuid4().hex}"
+            task = self._client.submit(function, *arguments, key=key, workers=[self._worker])
+            # Dask's blocking calls can't be interrupted, and wait for ever if the worker has left.
+            fetch = asyncio.run_coroutine_threadsafe(self._fetch(task), self._loop)
+            try:
+                wait([fetch, interruption], return_when=FIRST_COMPLETED)
+                if not fetch.done():
+                    raise WorkerLostError("the worker has left, or its slice was given up")
+                return fetch.result()
+            finally:
+                fetch.cancel()
+                task.release()
+        except Exception as error:  # Dask reports a lost worker or scheduler in many ways.
+            self._is_ready = False
+            raise WorkerLostError(f"{self._worker}: {type(error).__name__}: {error}") from error
+
+    async def _fetch(self, task: Any) -> Any:
+        return await self._client.gather(task, asynchronous=True)

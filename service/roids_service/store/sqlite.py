@@ -1,0 +1,58 @@
+"""Connecting to SQLite."""
+
+import sqlite3
+import time
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy.exc import ArgumentError
+
+_BUSY_SECONDS = 60
+
+
+def engines(url: URL) -> tuple[Engine, Engine]:
+    """For writing, and for reading."""
+    if url.database in (None, "", ":memory:"):
+        raise ArgumentError("SQLite needs a file, as in sqlite:////var/lib/roids/roids.db")
+    Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
+    # SQLite has one writer at a time. A queue for one connection is quicker and fairer than many
+    # connections that sleep and try again.
+    return _engine(url, pool_size=1, max_overflow=0), _engine(url, pool_size=16, max_overflow=-1)
+
+
+def begin_write(connection: Connection, *, flush: bool) -> None:
+    # With WAL, even a commit that does not wait for the disk survives any crash of the process.
+    if connection.info.get("flush") is not flush:
+        connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if flush else 'NORMAL'}")
+        connection.info["flush"] = flush
+    connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+
+def _engine(url: URL, **pool: int) -> Engine:
+    # Without an isolation level, the driver leaves BEGIN to us.
+    connect_args = {"isolation_level": None, "timeout": _BUSY_SECONDS}
+    engine = create_engine(url, connect_args=connect_args, pool_timeout=_BUSY_SECONDS, **pool)
+    event.listen(engine, "connect", _configure)
+    return engine
+
+
+def _configure(connection: sqlite3.Connection, _record: Any) -> None:
+    _switch_to_wal(connection)
+    connection.execute("PRAGMA foreign_keys = ON")
+    # Some builds overwrite what is deleted, which makes dropping a matrix as slow as storing it.
+    connection.execute("PRAGMA secure_delete = FAST")
+
+
+def _switch_to_wal(connection: sqlite3.Connection) -> None:
+    """The busy timeout does not cover this, and two servers may open a new file at once."""
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+        else:
+            return

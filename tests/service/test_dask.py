@@ -1,0 +1,66 @@
+"""Runs on a real Dask scheduler and workers."""
+
+import pytest
+
+from roids.data.problems import problem_table
+from roids_client import Client
+from tests.support.cluster import Cluster
+from tests.support.server import PATIENCE_SECONDS, Server, eventually
+from tests.support.twins import assert_like_unbroken, start_endless, wait_for_progress
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    with Cluster(tmp_path) as processes:
+        yield processes
+
+
+@pytest.fixture
+def server(tmp_path, cluster):
+    with Server(tmp_path, environment={"ROIDS_DASK_SCHEDULER": cluster.address}) as running:
+        yield running
+    assert "Traceback" not in running.log, running.log
+
+
+@pytest.fixture
+def client(server):
+    with Client(server.url) as connected:
+        yield connected
+
+
+def test_a_run_that_loses_its_worker_is_like_an_unbroken_one(cluster, server, client):
+    cluster.start_scheduler()
+    first_worker = cluster.start_worker()
+    run = start_endless(client)
+    wait_for_progress(run)
+    wait_for_progress(run)
+    table_bytes = len(problem_table(run.problem, run.settings.seed).to_bytes())
+    assert server.metric("roids_data_sent_bytes_total") == table_bytes
+
+    cluster.start_worker()
+    eventually(lambda: server.metric("roids_slots") == 2)
+    first_worker.kill()
+    eventually(lambda: server.metric("roids_slots") == 1)
+    wait_for_progress(run)
+    assert server.metric("roids_slices_total", outcome="lost") == 1
+    assert server.metric("roids_data_sent_bytes_total") == 2 * table_bytes
+    assert_like_unbroken(run.cancel())
+
+
+def test_runs_wait_for_a_scheduler_that_is_late_or_restarts(cluster, server, client):
+    run = start_endless(client, "deap")
+    processes = [cluster.start_scheduler(), cluster.start_worker()]
+    wait_for_progress(run)
+    for process in processes:
+        process.kill()
+    eventually(lambda: run.reload().status == "queued")
+    cluster.start_scheduler()
+    cluster.start_worker()
+    wait_for_progress(run)
+    assert_like_unbroken(run.cancel())
+
+    short = client.runs.create(problem="friedman1", gp={"generations": 3})
+    assert short.wait(PATIENCE_SECONDS).status == "succeeded"
+    endless = start_endless(client)
+    eventually(lambda: endless.reload().status == "running")
+    assert server.stop() == 0
