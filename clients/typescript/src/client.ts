@@ -1,0 +1,36 @@
+import { type Errors, postErrors } from "./matrix.js";
+import { Runs } from "./runs.js";
+import { Sessions } from "./sessions.js";
+import { type ClientOptions, Transport } from "./transport.js";
+import type { Schemas } from "./wire.js";
+
+/** A ROIDS server. A call that finds it down or busy is repeated, and still acts once. */
+export class Client {
+  readonly sessions: Sessions;
+  readonly runs: Runs;
+  readonly #transport: Transport;
+
+  constructor(url = "http://127.0.0.1:8000", options: ClientOptions = {}) {
+    this.#transport = new Transport(url, options);
+    this.sessions = new Sessions(this.#transport);
+    this.runs = new Runs(this.#transport);
+  }
+
+  /** Pick cases from a matrix of errors. The server stores nothing. */
+  async downsample(
+    request: Omit<Schemas["DownsampleRequest"], "errors"> & { errors?: Errors | null },
+  ): Promise<Schemas["DownsampleReply"]> {
+    const { errors, ...fields } = request;
+    return this.#transport.json(postErrors("/downsample", errors, fields));
+  }
+
+  /** The built-in problems. */
+  problems(): Promise<Schemas["Problem"][]> {
+    return this.#transport.all("/problems");
+  }
+
+  /** Resolves once the server can take work. */
+  health(): Promise<Schemas["Health"]> {
+    return this.#transport.json({ method: "GET", path: "/health" });
+  }
+}

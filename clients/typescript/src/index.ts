@@ -1,0 +1,18 @@
+export { Client } from "./client.js";
+export {
+  AccessDeniedError,
+  ApiError,
+  ClientError,
+  ConflictError,
+  ErrorsRequiredError,
+  InvalidRequestError,
+  LimitError,
+  NotFoundError,
+  RunFailedError,
+  ServerUnreachableError,
+} from "./errors.js";
+export type { Errors } from "./matrix.js";
+export type { Run, RunFilters, Runs } from "./runs.js";
+export type { ErrorsOf, Session, Sessions } from "./sessions.js";
+export type { ClientOptions } from "./transport.js";
+export type { Schemas } from "./wire.js";

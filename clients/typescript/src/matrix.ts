@@ -1,0 +1,48 @@
+import { type Call, post } from "./calls.js";
+
+/** One row per individual, as arrays or typed arrays. null, NaN and infinities are failures. */
+export type Errors = readonly ArrayLike<number | null>[];
+
+// Under this many values JSON is as quick, and easier to read in a proxy's log.
+const LEAST_NPY_VALUES = 1000;
+const NPY_HEADER_BYTES = 128;
+
+/** A call that carries a matrix: as `.npy` if it is large, and otherwise as JSON. */
+export function postErrors(path: string, errors: Errors | null | undefined, fields: object): Call {
+  const body = errors && asNpy(errors);
+  if (body) {
+    const headers = { "Content-Type": "application/x-npy" };
+    return { method: "POST", path, query: fields, headers, body };
+  }
+  return post(path, { ...fields, errors: errors?.map(asJsonRow) });
+}
+
+function asJsonRow(row: ArrayLike<number | null>): unknown {
+  if (typeof row?.length !== "number") return row;
+  return Array.from(row, (value) =>
+    typeof value === "number" && !Number.isFinite(value) ? null : value,
+  );
+}
+
+/** Nothing for a small matrix, nor for a faulty one: sent as JSON, the server names its fault. */
+function asNpy(errors: Errors): Uint8Array | undefined {
+  const width = errors[0]?.length ?? 0;
+  if (errors.length * width < LEAST_NPY_VALUES) return undefined;
+
+  const file = new Uint8Array(NPY_HEADER_BYTES + 8 * errors.length * width);
+  const header = `{'descr': '<f8', 'fortran_order': False, 'shape': (${errors.length}, ${width})}`;
+  const text = new TextEncoder();
+  const preamble = [0x93, ...text.encode("NUMPY"), 1, 0, NPY_HEADER_BYTES - 10, 0];
+  file.set([...preamble, ...text.encode(`${header.padEnd(NPY_HEADER_BYTES - 11)}\n`)]);
+
+  const values = new DataView(file.buffer, NPY_HEADER_BYTES);
+  for (const [index, row] of errors.entries()) {
+    if (row?.length !== width) return undefined;
+    for (let column = 0; column < width; column++) {
+      const value = row[column] ?? NaN;
+      if (typeof value !== "number") return undefined;
+      values.setFloat64(8 * (index * width + column), value, true);
+    }
+  }
+  return file;
+}

@@ -1,0 +1,148 @@
+import { sleep } from "./backoff.js";
+import { type Call, post, postOnce } from "./calls.js";
+import { RunFailedError } from "./errors.js";
+import { follow } from "./events.js";
+import type { operations } from "./schema.js";
+import type { Transport } from "./transport.js";
+import type { Schemas } from "./wire.js";
+
+type Info = Schemas["RunInfo"];
+type GenerationRecord = Schemas["GenerationRecord"];
+
+export type RunFilters = Omit<
+  NonNullable<operations["list_runs"]["parameters"]["query"]>,
+  "limit" | "cursor"
+>;
+
+const ENDED = new Set<Info["status"]>(["succeeded", "failed", "cancelled"]);
+const SHORTEST_POLL_MS = 30;
+const LONGEST_POLL_MS = 1000;
+
+const pathOf = (id: string) => `/runs/${encodeURIComponent(id)}`;
+
+/** A search for a formula. Methods that return the run bring `info` up to date. */
+export class Run {
+  readonly #transport: Transport;
+
+  constructor(
+    transport: Transport,
+    /** The run as of the latest reply about it. */
+    public info: Info,
+  ) {
+    this.#transport = transport;
+  }
+
+  get id(): string {
+    return this.info.id;
+  }
+
+  /**
+   * Wait until the run has succeeded or is cancelled; RunFailedError if it fails. `signal`, such
+   * as `AbortSignal.timeout(...)`, ends the wait and leaves the run going.
+   */
+  async wait({ signal }: { signal?: AbortSignal } = {}): Promise<this> {
+    const start = performance.now();
+    for (;;) {
+      await this.#update({ method: "GET", path: pathOf(this.id), signal });
+      if (ENDED.has(this.info.status)) return this.#unlessFailed();
+      // Polling at a tenth of the time waited adds at most a tenth to it.
+      const tenth = (performance.now() - start) / 10;
+      await sleep(Math.min(Math.max(SHORTEST_POLL_MS, tenth), LONGEST_POLL_MS), signal);
+    }
+  }
+
+  /**
+   * Each generation once, from the first or past `after`, as the run completes them. A dropped
+   * connection is taken up again. It ends as `wait` does.
+   */
+  async *events({ after, signal }: { after?: number; signal?: AbortSignal } = {}): AsyncGenerator<
+    GenerationRecord,
+    void
+  > {
+    const path = `${pathOf(this.id)}/events`;
+    for await (const { event, data } of follow(this.#transport, path, after?.toString(), signal)) {
+      if (event === "done") {
+        this.info = JSON.parse(data);
+        this.#unlessFailed();
+        return;
+      }
+      if (event === undefined || event === "message") yield JSON.parse(data);
+    }
+  }
+
+  /** The best model's value for each row, null where it is not finite. */
+  async predict(X: readonly ArrayLike<number>[]): Promise<(number | null)[]> {
+    const call = post(`${pathOf(this.id)}/predict`, { X: X.map((row) => Array.from(row)) });
+    return (await this.#transport.json<Schemas["Prediction"]>(call)).y;
+  }
+
+  /** The completed generations, oldest first. */
+  history(): Promise<GenerationRecord[]> {
+    return this.#transport.all(`${pathOf(this.id)}/history`);
+  }
+
+  /** How often each training row was picked, and how often excluded. */
+  caseCounts(): Promise<Schemas["RunCaseCounts"]> {
+    return this.#transport.json({ method: "GET", path: `${pathOf(this.id)}/cases` });
+  }
+
+  reload(): Promise<this> {
+    return this.#update({ method: "GET", path: pathOf(this.id) });
+  }
+
+  pause(): Promise<this> {
+    return this.#update({ method: "POST", path: `${pathOf(this.id)}/pause` });
+  }
+
+  resume(): Promise<this> {
+    return this.#update({ method: "POST", path: `${pathOf(this.id)}/resume` });
+  }
+
+  /** End the run for good. It keeps its best model so far. */
+  cancel(): Promise<this> {
+    return this.#update({ method: "POST", path: `${pathOf(this.id)}/cancel` });
+  }
+
+  delete(): Promise<void> {
+    return this.#transport.json({ method: "DELETE", path: pathOf(this.id) });
+  }
+
+  async #update(call: Call): Promise<this> {
+    this.info = await this.#transport.json(call);
+    return this;
+  }
+
+  #unlessFailed(): this {
+    const { error } = this.info;
+    if (error) throw new RunFailedError(this.id, error.code, error.detail);
+    return this;
+  }
+}
+
+/** `client.runs`. */
+export class Runs {
+  readonly #transport: Transport;
+
+  constructor(transport: Transport) {
+    this.#transport = transport;
+  }
+
+  async create(request: Schemas["RunRequest"]): Promise<Run> {
+    return new Run(this.#transport, await this.#transport.json(postOnce("/runs", request)));
+  }
+
+  async get(id: string): Promise<Run> {
+    return new Run(
+      this.#transport,
+      await this.#transport.json({ method: "GET", path: pathOf(id) }),
+    );
+  }
+
+  /** All runs that pass the filters, newest first. */
+  async list(filters: RunFilters = {}): Promise<Run[]> {
+    // A query can't tell an empty list of ids from no filter.
+    if (filters.id?.length === 0) return [];
+    const infos = await this.#transport.all<Info>("/runs", filters);
+    return infos.map((info) => new Run(this.#transport, info));
+  }
+}

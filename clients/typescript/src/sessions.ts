@@ -1,0 +1,129 @@
+import { postOnce } from "./calls.js";
+import { ErrorsRequiredError } from "./errors.js";
+import { type Errors, postErrors } from "./matrix.js";
+import type { Transport } from "./transport.js";
+import type { Schemas } from "./wire.js";
+
+type Info = Schemas["SessionInfo"];
+type Reply = Schemas["SessionDownsampleReply"];
+
+/** Gives the errors of these members of the population on all cases. */
+export type ErrorsOf = (parents: number[]) => Errors | Promise<Errors>;
+
+const MOST_GENERATIONS_AHEAD = 100;
+const MOST_INDICES_AHEAD = 2_000_000;
+
+const pathOf = (id: string) => `/sessions/${encodeURIComponent(id)}`;
+
+/** A sampler on the server that follows a population. Await each call before the next. */
+export class Session {
+  readonly #transport: Transport;
+  #fetched = new Map<number, number[]>();
+
+  constructor(
+    transport: Transport,
+    /** The session as of the latest reply about it. */
+    public info: Info,
+  ) {
+    this.#transport = transport;
+  }
+
+  get id(): string {
+    return this.info.id;
+  }
+
+  /**
+   * The cases on which to evaluate this generation. `errorsOf` is called only when a refresh is
+   * due. One request fetches every generation up to the next refresh, and all count as served.
+   */
+  async cases(generation: number, errorsOf?: ErrorsOf): Promise<number[]> {
+    if (!this.#fetched.has(generation)) {
+      const { subsets } = await this.#fetchAhead(generation, errorsOf);
+      this.#fetched = new Map(subsets.map((subset) => [subset.generation, subset.cases]));
+    }
+    return [...this.#fetched.get(generation)!];
+  }
+
+  /** One request, with its whole reply: also the excluded cases and the warnings. */
+  async downsample(
+    generation: number,
+    options: { errors?: Errors; count?: number } = {},
+  ): Promise<Reply> {
+    const { errors, ...fields } = options;
+    const call = postErrors(`${pathOf(this.id)}/downsample`, errors, { ...fields, generation });
+    const reply = await this.#transport.json<Reply>(call);
+    const last = reply.subsets.at(-1)!.generation;
+    // The reply about an earlier generation names a refresh that has since been made.
+    if (last >= (this.info.latest_generation ?? 0)) {
+      this.info = { ...this.info, latest_generation: last, next_refresh: reply.next_refresh };
+    }
+    return reply;
+  }
+
+  /** Forget this generation and all later ones, as after a restart from a checkpoint. */
+  async rewind(generation: number): Promise<this> {
+    this.#fetched.clear();
+    this.info = await this.#transport.json(postOnce(`${pathOf(this.id)}/rewind`, { generation }));
+    return this;
+  }
+
+  /** How often each case was picked, and how often excluded. */
+  caseCounts(): Promise<Schemas["CaseCounts"]> {
+    return this.#transport.json({ method: "GET", path: `${pathOf(this.id)}/cases` });
+  }
+
+  async reload(): Promise<this> {
+    this.#fetched.clear();
+    this.info = await this.#transport.json({ method: "GET", path: pathOf(this.id) });
+    return this;
+  }
+
+  delete(): Promise<void> {
+    return this.#transport.json({ method: "DELETE", path: pathOf(this.id) });
+  }
+
+  async #fetchAhead(generation: number, errorsOf?: ErrorsOf): Promise<Reply> {
+    const count = this.#countAhead(generation);
+    let due = this.info.next_refresh;
+    if (!errorsOf || !due || generation < due.generation) {
+      try {
+        return await this.downsample(generation, { count });
+      } catch (error) {
+        if (!errorsOf || !(error instanceof ErrorsRequiredError)) throw error;
+        due = error.nextRefresh;
+      }
+    }
+    return this.downsample(generation, { errors: await errorsOf([...due.parents]), count });
+  }
+
+  #countAhead(generation: number): number {
+    const { refresh_interval: interval, size, rate } = this.info.settings;
+    const cases = size ?? Math.max(1, Math.floor((rate ?? 1) * this.info.n_cases));
+    const most = Math.max(1, Math.floor(MOST_INDICES_AHEAD / cases));
+    return Math.min(interval - (generation % interval), MOST_GENERATIONS_AHEAD, most);
+  }
+}
+
+/** `client.sessions`. */
+export class Sessions {
+  readonly #transport: Transport;
+
+  constructor(transport: Transport) {
+    this.#transport = transport;
+  }
+
+  async create(request: Schemas["SessionRequest"]): Promise<Session> {
+    return new Session(this.#transport, await this.#transport.json(postOnce("/sessions", request)));
+  }
+
+  async get(id: string): Promise<Session> {
+    const info = await this.#transport.json<Info>({ method: "GET", path: pathOf(id) });
+    return new Session(this.#transport, info);
+  }
+
+  /** All sessions, newest first. */
+  async list(): Promise<Session[]> {
+    const infos = await this.#transport.all<Info>("/sessions");
+    return infos.map((info) => new Session(this.#transport, info));
+  }
+}
