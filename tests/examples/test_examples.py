@@ -1,0 +1,64 @@
+"""Each example solves its problem with a real server's subsets."""
+
+import re
+import sys
+
+import pytest
+
+from tests.contract import typescript
+from tests.examples.programs import ROOT, output_of, require
+
+EXAMPLES = ROOT / "examples"
+
+
+def last_figure(output, name):
+    return float(re.fullmatch(rf"{name}: (\S+)", output.splitlines()[-1])[1])
+
+
+@pytest.mark.parametrize(
+    ("script", "figure"),
+    [
+        ("deap_regression.py", "error on clean data"),
+        ("lexicase_synthesis.py", "failures on 1000 new cases"),
+    ],
+)
+def test_a_python_example_solves_its_problem_alike_with_and_without_a_server(
+    server, client, script, figure
+):
+    before = len(client.sessions.list())
+    output = output_of(sys.executable, EXAMPLES / script, server.url)
+    assert len(client.sessions.list()) == before + 1
+    assert last_figure(output, figure) < 1e-12
+    assert output_of(sys.executable, EXAMPLES / script) == output
+
+
+# In the next three, a fit that the outliers had bent would be off by more than 1.
+
+
+def test_the_typescript_example_finds_the_wave(server):
+    require("node", "npm")
+    typescript.build()
+    typescript.install(EXAMPLES / "typescript")
+    output = output_of("npm", "start", server.url, cwd=EXAMPLES / "typescript")
+    assert last_figure(output, "error on clean data") < 1e-3
+
+
+def test_the_java_example_finds_the_cubic(server):
+    require("java", "javac")
+    output = output_of("java", EXAMPLES / "FitPolynomial.java", server.url)
+    assert last_figure(output, "error on clean data") < 1e-3
+
+
+def test_the_shell_example_finds_the_line(server):
+    require("curl", "awk")
+    output = output_of("sh", EXAMPLES / "fit_line.sh", server.url)
+    assert last_figure(output, "error on clean data") < 1e-3
+
+
+@pytest.mark.parametrize(("ci", "outcome"), [("true", pytest.fail), ("", pytest.skip)])
+def test_a_missing_tool_fails_in_ci_and_skips_elsewhere(monkeypatch, tmp_path, ci, outcome):
+    monkeypatch.setenv("CI", ci)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises((pytest.fail.Exception, pytest.skip.Exception), match="java") as caught:
+        require("java")
+    assert caught.type is outcome.Exception
