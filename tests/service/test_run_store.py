@@ -11,12 +11,13 @@ from sqlalchemy import func, select, text, update
 from roids.errors import ConflictError
 from roids_service.errors import NotFoundError, QueueFullError
 from roids_service.jobs.slot import Progress
-from roids_service.store.database import Database
+from roids_service.store.database import OUTAGES, Database
 from roids_service.store.idempotency import IdempotencyKey
 from roids_service.store.migrate import migrate
 from roids_service.store.queue import RunQueue
 from roids_service.store.runs import NewRun, RunStore
 from roids_service.store.schema import idempotency_keys, metadata
+from tests.support.server import eventually
 
 SETTINGS = json.dumps({"preset": "paper", "engine": "native", "seed": 1, "sampling": {}, "gp": {}})
 RUN = NewRun("naïve 🌱", None, SETTINGS, None, bytes(range(256)))
@@ -125,6 +126,21 @@ def test_a_server_whose_clock_is_wrong_steals_no_lease(postgres, monkeypatch):
         queue.requeue_orphans()
         assert queue.claim() is None
         assert queue.renew([claim.lease]) == set()
+
+
+def test_a_transaction_that_stood_still_for_too_long_ends_as_an_outage(postgres):
+    def stand_still(database):
+        with database.write() as connection:
+            assert connection.scalar(text("SHOW idle_in_transaction_session_timeout")) == "1min"
+            own = connection.scalar(select(func.pg_backend_pid()))
+            connection.execute(text("SET idle_in_transaction_session_timeout = 1"))
+            with database.read() as watcher:
+                is_alive = text(f"SELECT count(*) FROM pg_stat_activity WHERE pid = {own}")
+                eventually(lambda: not watcher.scalar(is_alive))
+            connection.execute(select(1))
+
+    with closing(Database(postgres.new_database())) as database, pytest.raises(OUTAGES):
+        stand_still(database)
 
 
 def test_sqlite_waits_for_the_disk_unless_told_not_to(tmp_path):

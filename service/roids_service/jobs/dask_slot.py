@@ -37,10 +37,10 @@ class DaskSlot:
         self._is_ready = True
 
     def compute(self, task: Task, table: Callable[[], bytes]) -> Progress | Failure:
-        outcome: Progress | Failure = self._call(dask_worker.compute, task, None) or self._call(
-            dask_worker.compute, task, table()
-        )
-        return outcome
+        outcome: Progress | Failure | None = None
+        if task.checkpoint is not None:
+            outcome = self._call(dask_worker.compute, task, None)
+        return outcome or self._call(dask_worker.compute, task, table())
 
     def interrupt(self) -> None:
         with suppress(InvalidStateError):
@@ -65,8 +65,7 @@ class DaskSlot:
                     raise WorkerLostError("the worker has left, or its slice was given up")
                 return fetch.result()
             finally:
-                fetch.cancel()
-                task.release()
+                task.release()  # This ends the fetch too.
         except Exception as error:  # Dask reports a lost worker or scheduler in many ways.
             self._is_ready = False
             raise WorkerLostError(f"{self._worker}: {type(error).__name__}: {error}") from error

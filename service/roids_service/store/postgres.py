@@ -4,6 +4,8 @@ from importlib.util import find_spec
 from typing import Any
 
 from sqlalchemy import URL, Engine, create_engine, event
+from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.exc import OperationalError
 
 from roids_service.errors import StartupError
 
@@ -29,7 +31,15 @@ def engines(url: URL) -> tuple[Engine, Engine]:
     pool = {"pool_pre_ping": True, "pool_size": _CONNECTIONS, "max_overflow": 0}
     writers = create_engine(url, isolation_level="READ COMMITTED", **pool)
     event.listen(writers, "connect", _configure_writer)
+    event.listen(writers, "handle_error", _as_outage)
     return writers, create_engine(url, isolation_level="AUTOCOMMIT", **pool)
+
+
+def _as_outage(context: ExceptionContext) -> OperationalError | None:
+    """The driver does not count a transaction that timed out among the lost connections."""
+    if context.is_disconnect and not context.is_pre_ping:
+        return OperationalError(None, None, context.original_exception)
+    return None
 
 
 def _configure_writer(connection: Any, _record: Any) -> None:
