@@ -1,0 +1,123 @@
+"""The bodies of the routes under `/studies`."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from roids_client.models.base import Name, Page, Reply, Request, Seed, example
+from roids_client.models.runs import RunMethod, SearchOverrides, Status
+
+StudyFormat = Literal["runs_csv", "summary_csv", "markdown", "latex"]
+Label = Annotated[Name, Field(min_length=1)]
+
+_EXAMPLE: dict[str, Any] = {
+    "id": "0f6a2c9e4b1d47a3b5e8c7d2a1f09b64",
+    "name": None,
+    "status": "running",
+    "problems": ["friedman1-outliers"],
+    "methods": ["ids", "roids"],
+    "repetitions": 30,
+    "seed": 7,
+    "n_runs": 60,
+    "runs": {"queued": 58, "running": 2, "paused": 0, "succeeded": 0, "failed": 0, "cancelled": 0},
+    "created_at": "2026-01-15T09:30:00Z",
+    "tables": None,
+}
+
+
+class StudyDataset(Request):
+    """An uploaded data set as a problem. It goes by its file's name, unless it is given one."""
+
+    dataset_id: Name
+    name: Label | None = None
+
+
+class MethodVariant(SearchOverrides):
+    """Named settings, which replace the study's own one by one."""
+
+    name: Label
+
+
+class StudyRequest(SearchOverrides):
+    """Every method on every problem, `repetitions` times."""
+
+    model_config = example(
+        {
+            "problems": ["friedman1-outliers"],
+            "methods": ["ids", "roids", {"name": "wary", "sampling": {"outlier_rate": 0.1}}],
+            "repetitions": 30,
+            "preset": "paper",
+            "seed": 7,
+        }
+    )
+
+    problems: Annotated[list[Name | StudyDataset], Field(min_length=1, max_length=100)]
+    methods: Annotated[list[RunMethod | MethodVariant], Field(min_length=1, max_length=24)] = [
+        "rds",
+        "ids",
+        "roids",
+    ]
+    repetitions: Annotated[int, Field(ge=1, le=10_000)] = 30
+    seed: Seed | None = Field(
+        default=None,
+        description='Repetition r has the seed `seed` + r, or "`seed`:r" for text. Drawn if left out.',
+    )
+    test_fraction: Annotated[float, Field(gt=0, lt=1)] | None = Field(
+        default=None, description="For the problems that have no test set of their own."
+    )
+    name: Name | None = None
+
+
+class Median(Reply):
+    """The median test MSE and its 95% bootstrap interval. An infinite value is null."""
+
+    problem: str
+    method: str
+    runs: int
+    median: float | None
+    low: float | None
+    high: float | None
+
+
+class Comparison(Reply):
+    """A two-sided Mann-Whitney U test. `effect` is the chance that `method` has the lower error."""
+
+    problem: str
+    method: str
+    rival: str
+    p: float
+    p_holm: float
+    effect: float
+
+
+class StudyTables(Reply):
+    """The statistics of the runs that have succeeded or failed so far."""
+
+    medians: list[Median]
+    comparisons: list[Comparison]
+    mean_ranks: dict[str, float]
+
+
+class StudyInfo(Reply):
+    """A study. `runs` counts its runs by status. Only `GET /studies/{id}` has `tables`."""
+
+    model_config = example(_EXAMPLE)
+
+    id: str
+    name: str | None
+    status: Status
+    problems: list[str]
+    methods: list[str]
+    repetitions: int
+    seed: int | str
+    n_runs: int
+    runs: dict[str, int]
+    created_at: datetime
+    tables: StudyTables | None = None
+
+
+class StudyPage(Page[StudyInfo]):
+    """Studies, newest first."""
+
+    model_config = example({"items": [_EXAMPLE], "next_cursor": None})

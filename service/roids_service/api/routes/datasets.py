@@ -1,0 +1,40 @@
+"""The routes under `/datasets`."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query
+
+from roids_client.models.datasets import DatasetInfo, DatasetPage
+from roids_service.api.error_replies import problems
+from roids_service.api.parameters import Key, PageQuery, TheDatasets
+from roids_service.api.uploads import REQUEST_BODY, Upload, read_upload
+
+router = APIRouter(tags=["datasets"], responses=problems(422, 503))
+
+
+@router.post(
+    "/datasets", status_code=201, responses=problems(409, 413), openapi_extra={"requestBody": REQUEST_BODY}
+)
+def create_dataset(
+    upload: Annotated[Upload, Depends(read_upload)], datasets: TheDatasets, key: Key = None
+) -> DatasetInfo:
+    """Read a table from a file, and keep it for runs and studies."""
+    return datasets.create(upload.content, upload.fields, key)
+
+
+@router.get("/datasets")
+def list_datasets(query: Annotated[PageQuery, Query()], datasets: TheDatasets) -> DatasetPage:
+    """The data sets, newest first."""
+    return datasets.page(query.limit, query.cursor)
+
+
+@router.get("/datasets/{id}", responses=problems(404))
+def get_dataset(id: str, datasets: TheDatasets) -> DatasetInfo:
+    """What was read from the file."""
+    return datasets.get(id)
+
+
+@router.delete("/datasets/{id}", status_code=204, responses=problems(404, 409))
+def delete_dataset(id: str, datasets: TheDatasets) -> None:
+    """Refused while a run on it has not ended. Ended runs keep its rows until they are deleted."""
+    datasets.delete(id)

@@ -1,0 +1,78 @@
+"""The routes under `/studies`."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Response
+
+from roids_client.models.studies import StudyInfo, StudyPage, StudyRequest
+from roids_service.api.bodies import Body
+from roids_service.api.error_replies import problems
+from roids_service.api.parameters import Key, NameQuery, StudyExportQuery, StudyQuery, TheStudies
+from roids_service.api.text_replies import text, text_example
+
+router = APIRouter(tags=["studies"], responses=problems(422, 503))
+
+
+@router.post("/studies", status_code=202, responses=problems(404, 409, 413, 429))
+def create_study(
+    request: Annotated[StudyRequest, Depends(Body(StudyRequest))], studies: TheStudies, key: Key = None
+) -> StudyInfo:
+    """Queue every method on every problem. In each repetition all methods meet the same split."""
+    return studies.create(request, key)
+
+
+@router.get("/studies")
+def list_studies(query: Annotated[NameQuery, Query()], studies: TheStudies) -> StudyPage:
+    """The studies, newest first, without their tables."""
+    return studies.page(query.limit, query.cursor, query.name)
+
+
+@router.get("/studies/{id}", responses=problems(404))
+def get_study(id: str, query: Annotated[StudyQuery, Query()], studies: TheStudies) -> StudyInfo:
+    """The study's progress, and its statistics so far."""
+    return studies.get(id, tables=query.tables)
+
+
+@router.delete("/studies/{id}", status_code=204, responses=problems(404))
+def delete_study(id: str, studies: TheStudies) -> None:
+    """Stop the study if need be, and forget it with all its runs."""
+    studies.delete(id)
+
+
+@router.post("/studies/{id}/pause", responses=problems(404, 409))
+def pause_study(id: str, studies: TheStudies) -> StudyInfo:
+    """Hold all its runs at their latest checkpoints."""
+    return studies.command(id, "pause")
+
+
+@router.post("/studies/{id}/resume", responses=problems(404, 409))
+def resume_study(id: str, studies: TheStudies) -> StudyInfo:
+    """Queue its paused runs again. It ends as it would have without the pause."""
+    return studies.command(id, "resume")
+
+
+@router.post("/studies/{id}/cancel", responses=problems(404, 409))
+def cancel_study(id: str, studies: TheStudies) -> StudyInfo:
+    """End it. The runs that had ended stay in its tables."""
+    return studies.command(id, "cancel")
+
+
+@router.get(
+    "/studies/{id}/export",
+    response_class=Response,
+    responses=problems(404) | text_example("problem,method,repetition,…", "text/csv", "text/plain"),
+)
+def export_study(id: str, query: Annotated[StudyExportQuery, Query()], studies: TheStudies) -> Response:
+    """A row for each run, or the statistics, as a file."""
+    media_type = "text/csv" if query.format.endswith("csv") else "text/plain"
+    return text(studies.export(id, query.format), media_type)
+
+
+@router.get(
+    "/studies/{id}/report",
+    response_class=Response,
+    responses=problems(404) | text_example("<!doctype html>…", "text/html"),
+)
+def get_study_report(id: str, studies: TheStudies) -> Response:
+    """One self-contained page with the tables and figures so far. Drawing it can take a minute."""
+    return text(studies.report(id), "text/html")

@@ -1,0 +1,75 @@
+"""What a run has found: its models, and which cases it used."""
+
+from dataclasses import asdict
+
+import numpy as np
+
+from roids.data.split import Dataset, split
+from roids.data.table import Table
+from roids.engine.checkpoint import CaseCounts, case_counts
+from roids.engine.model import Model
+from roids.engine.results import front_models, measure
+from roids.errors import ConflictError, InvalidInputError
+from roids_client.models.runs import Front, FrontModel, Prediction, PredictRequest, RunCaseCounts
+from roids_service import limits
+from roids_service.store.runs import RunStore
+
+
+class Findings:
+    def __init__(self, store: RunStore, id: str) -> None:
+        self._store = store
+        self._id = id
+
+    def model(self, size: int | None = None) -> Model:
+        """The run's own, or the one of that size on its front."""
+        stored = self._store.model(self._id)
+        if stored is None:
+            raise ConflictError(
+                "no_model", "The run has no model. Ask again once GET /runs/{id} shows a result."
+            )
+        chosen = Model.from_json(stored)
+        if size in (None, chosen.size):
+            return chosen
+        models = self._front(chosen)
+        if size not in models:
+            raise InvalidInputError(
+                "unknown_size",
+                f"size is {size}, but the run's front has the sizes {', '.join(map(str, models))}.",
+            )
+        return models[size]
+
+    def front(self) -> Front:
+        chosen, data = self.model(), self._dataset()
+        measured = (measure(model, data) for model in self._front(chosen).values())
+        items = [
+            FrontModel(**asdict(each), is_chosen=each.size == chosen.size)
+            for each in measured
+            if each.train_mse is not None or each.size == chosen.size
+        ]
+        return Front(items=items, next_cursor=None)
+
+    def predict(self, request: PredictRequest) -> Prediction:
+        limits.MATRIX_CELLS.check(request.X.size, "The number of values in X")
+        return Prediction(y=self.model(request.size).predict(request.X).tolist())
+
+    def case_counts(self) -> RunCaseCounts:
+        checkpoint, data = self._store.checkpoint(self._id), self._dataset()
+        zeros = np.zeros(len(data.train), np.int32)
+        counts = case_counts(checkpoint) if checkpoint else CaseCounts(0, data.train, zeros, zeros)
+        file_rows = data.table.file_rows
+        return RunCaseCounts(
+            generations=counts.generations,
+            rows=counts.rows.tolist(),
+            file_rows=None if file_rows is None else file_rows[counts.rows].tolist(),
+            included=counts.included.tolist(),
+            excluded=counts.excluded.tolist(),
+        )
+
+    def _front(self, chosen: Model) -> dict[int, Model]:
+        checkpoint = self._store.checkpoint(self._id)
+        return front_models(checkpoint, chosen.feature_names) if checkpoint else {}
+
+    def _dataset(self) -> Dataset:
+        settings = self._store.get(self._id).settings
+        table = Table.from_bytes(self._store.table(self._id))
+        return split(table, settings.seed, settings.test_fraction)

@@ -1,0 +1,56 @@
+"""From a request to runs that can start: their data found, and their settings checked on it."""
+
+from dataclasses import dataclass
+
+from roids.data.problems import find_problem
+from roids.data.split import split
+from roids.data.table import Table
+from roids.engine.presets import resolve_settings
+from roids.engine.settings import RunSettings
+from roids_client.models.runs import RunData, SearchOverrides
+from roids_service import limits
+from roids_service.store.datasets import DatasetStore
+from roids_service.store.listing import new_id
+from roids_service.store.runs import Source
+
+
+@dataclass(frozen=True)
+class Found:
+    table: Table
+    source: Source
+    name: str
+
+
+def find_data(data: RunData, seed: int | str, datasets: DatasetStore) -> Found:
+    if data.dataset_id is not None:
+        stored = datasets.with_table(data.dataset_id)
+        source = Source(dataset_id=data.dataset_id, table_id=stored.table_id)
+        return Found(Table.from_bytes(stored.table), source, stored.info.name)
+    if data.problem is None:
+        arrays = (data.X, data.y, data.X_test, data.y_test)
+        cells = sum(array.size for array in arrays if array is not None)
+        limits.MATRIX_CELLS.check(cells, "The number of values in data")
+        table = Table.from_arrays(
+            data.X, data.y, feature_names=data.feature_names, X_test=data.X_test, y_test=data.y_test
+        )
+    else:
+        problem = find_problem(data.problem)
+        table = problem.make(seed)
+        if problem.kind == "synthetic":
+            return Found(table, Source(problem=problem.name), problem.name)
+    source = Source(problem=data.problem, table_id=new_id(), new_table=table.to_bytes())
+    return Found(table, source, data.problem or "")
+
+
+def checked_settings(
+    found: Found, overrides: SearchOverrides, seed: int | str, test_fraction: float | None
+) -> RunSettings:
+    settings = resolve_settings(
+        split(found.table, seed, test_fraction),
+        **overrides.model_dump(include=set(SearchOverrides.model_fields)),
+        seed=seed,
+        problem=found.source.problem,
+    )
+    limits.POPULATION.check(settings.gp.population_size, "gp.population_size")
+    limits.TREE_SIZE.check(settings.gp.max_size, "gp.max_size")
+    return settings

@@ -1,0 +1,82 @@
+"""Uploaded data sets in the database."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, delete, insert, select
+
+from roids.errors import ConflictError
+from roids_client.models.datasets import DatasetInfo, DatasetPage
+from roids_client.models.runs import ENDED
+from roids_service.errors import not_found
+from roids_service.store.database import Database
+from roids_service.store.idempotency import IdempotencyKey, earlier_reply
+from roids_service.store.listing import checked_id, new_id, newest_first
+from roids_service.store.schema import datasets, runs, tables
+from roids_service.store.tables import drop_unused
+
+
+@dataclass(frozen=True)
+class StoredDataset:
+    info: DatasetInfo
+    table_id: str
+    table: bytes
+
+
+class DatasetStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def create(self, info: DatasetInfo, table: bytes, key: IdempotencyKey | None) -> DatasetInfo:
+        description, table_id = info.model_dump_json(), new_id()
+        with self._database.write() as connection:
+            if reply := earlier_reply(self._database, connection, key, description):
+                return DatasetInfo.model_validate_json(reply)
+            connection.execute(insert(tables), {"id": table_id, "content": table})
+            row = {"id": info.id, "table_id": table_id, "description": description}
+            connection.execute(insert(datasets), row)
+        return info
+
+    def get(self, id: str) -> DatasetInfo:
+        query = select(datasets.c.description).where(datasets.c.id == checked_id("dataset", id))
+        with self._database.read() as connection:
+            description = connection.scalar(query)
+        if description is None:
+            raise not_found("dataset", id)
+        return DatasetInfo.model_validate_json(description)
+
+    def with_table(self, id: str) -> StoredDataset:
+        query = select(datasets.c.description, tables).join_from(datasets, tables)
+        with self._database.read() as connection:
+            row = connection.execute(query.where(datasets.c.id == checked_id("dataset", id))).first()
+        if row is None:
+            raise not_found("dataset", id)
+        return StoredDataset(DatasetInfo.model_validate_json(row.description), row.id, row.content)
+
+    def page(self, limit: int, cursor: str | None) -> DatasetPage:
+        with self._database.read() as connection:
+            rows, next_cursor = newest_first(connection, datasets, limit, cursor)
+        items = [DatasetInfo.model_validate_json(row.description) for row in rows]
+        return DatasetPage(items=items, next_cursor=next_cursor)
+
+    def delete(self, id: str) -> None:
+        statement = delete(datasets).where(datasets.c.id == checked_id("dataset", id))
+        with self._database.write() as connection:
+            table_id = connection.scalar(statement.returning(datasets.c.table_id))
+            if table_id is None:
+                raise not_found("dataset", id)
+            unfinished = (runs.c.table_id == table_id) & runs.c.status.not_in(ENDED)
+            if run_id := connection.scalar(select(runs.c.id).where(unfinished).limit(1)):
+                raise ConflictError(
+                    "dataset_in_use",
+                    f"Run {run_id} needs the data set. Let its runs end, or cancel them.",
+                )
+            drop_unused(connection, [table_id])
+
+
+def hold_datasets(connection: Connection, ids: Iterable[str]) -> None:
+    """Keep these from being deleted until the transaction ends. Raises NotFoundError."""
+    for id in ids:
+        query = select(datasets.c.id).where(datasets.c.id == id).with_for_update(read=True)
+        if connection.scalar(query) is None:
+            raise not_found("dataset", id)

@@ -1,0 +1,1 @@
+"""Studies: planning their runs, and gathering what those found."""

@@ -1,0 +1,63 @@
+"""Gathering a study's results from its runs."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, fields
+
+import numpy as np
+
+from roids.data.table import Table
+from roids.engine.checkpoint import case_counts
+from roids.study.inclusion import Inclusion, inclusion_of
+from roids.study.results import StudyResults, Trial
+from roids.study.statistics import summarize
+from roids_client.models.studies import StudyInfo, StudyTables
+from roids_service.store.runs import RunStore
+from roids_service.store.studies import Design, EndedRun
+from roids_service.studies.planning import seed_of
+
+_MOST_RUNS_POOLED = 30
+_TRIAL_FIELDS = {field.name for field in fields(Trial)}
+
+
+def results_of(study: StudyInfo, ended: Sequence[EndedRun]) -> StudyResults:
+    places = list(Design(study.problems, study.methods, study.repetitions, study.seed).places())
+    trials = []
+    for run in ended:
+        repetition, problem, method = places[run.place]
+        result = json.loads(run.result) if run.result and run.status == "succeeded" else {}
+        own = {name: value for name, value in result.items() if name in _TRIAL_FIELDS}
+        seed = seed_of(study.seed, repetition)
+        trials.append(Trial(problem, method, repetition, seed, run.id, run.status, **own))
+    name = study.name or f"Study {study.id}"
+    return StudyResults(name, study.problems, study.methods, study.repetitions, trials)
+
+
+def tables_of(results: StudyResults) -> StudyTables:
+    summary = summarize(results)
+    return StudyTables.model_validate(
+        {
+            "medians": [asdict(median) for median in summary.medians.values()],
+            "comparisons": [asdict(test) for test in summary.comparisons.values()],
+            "mean_ranks": summary.mean_ranks,
+        }
+    )
+
+
+def inclusions_of(results: StudyResults, store: RunStore) -> dict[str, Inclusion]:
+    """Over several repetitions where they share their table, and else of the first alone."""
+    inclusions = {}
+    for problem in results.problems:
+        trials = [t for t in results.trials if t.problem == problem and t.status == "succeeded"]
+        if not trials:
+            continue
+        table, last = (Table.from_bytes(store.table(trials[i].run_id)) for i in (0, -1))
+        n_pooled = _MOST_RUNS_POOLED if np.array_equal(table.y, last.y) else 1
+        pooled = [t for t in trials if t.repetition < trials[0].repetition + n_pooled]
+        checkpoints = {
+            method: map(store.checkpoint, [t.run_id for t in pooled if t.method == method])
+            for method in results.methods
+        }
+        counts = {m: map(case_counts, filter(None, each)) for m, each in checkpoints.items()}
+        inclusions[problem] = inclusion_of(table, counts)
+    return inclusions

@@ -1,0 +1,91 @@
+"""What can be done with studies.
+
+SciPy and the engine are imported where they are used, so that the server starts without them.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from roids_client.models.studies import StudyFormat, StudyInfo, StudyPage, StudyRequest, StudyTables
+from roids_service.byte_cache import ByteCache
+from roids_service.store.database import Database
+from roids_service.store.datasets import DatasetStore
+from roids_service.store.idempotency import IdempotencyKey
+from roids_service.store.runs import Command, RunStore
+from roids_service.store.studies import StudyStore
+from roids_service.studies.reports import Reports
+
+if TYPE_CHECKING:
+    from roids.study.results import StudyResults
+
+_BYTES_A_ROW = 1000
+
+
+class Studies:
+    def __init__(self, database: Database, wake_slots: Callable[[], None]) -> None:
+        self._database = database
+        self._store = StudyStore(database)
+        self._wake_slots = wake_slots
+        self._reports = Reports()
+        self._tables: ByteCache[tuple[str, int], StudyTables] = ByteCache(16 * 2**20, 64)
+
+    def create(self, request: StudyRequest, key: str | None = None) -> StudyInfo:
+        from roids_service.studies.planning import plan_study
+
+        design, planned = plan_study(request, DatasetStore(self._database))
+        once = IdempotencyKey.of(key, "studies", request)
+        study = self._store.create(request.name, design, planned, once)
+        self._wake_slots()
+        return study
+
+    def get(self, id: str, *, tables: bool = True) -> StudyInfo:
+        study = self._store.get(id)
+        if not tables:
+            return study
+        from roids_service.studies.gathering import tables_of
+
+        found = self._tables.get(_version(study)) or tables_of(self.results(study))
+        self._tables.put(_version(study), found, _BYTES_A_ROW * len(found.medians))
+        return study.model_copy(update={"tables": found})
+
+    def page(self, limit: int, cursor: str | None = None, name: str | None = None) -> StudyPage:
+        return self._store.page(limit, cursor, name)
+
+    def command(self, id: str, command: Command) -> StudyInfo:
+        study = self._store.command(id, command)
+        self._wake_slots()
+        return study
+
+    def delete(self, id: str) -> None:
+        self._store.delete(id)
+
+    def results(self, study: StudyInfo, *, inclusion: bool = False) -> "StudyResults":
+        from roids_service.studies.gathering import inclusions_of, results_of
+
+        results = results_of(study, self._store.ended_runs(study.id))
+        if inclusion:
+            return replace(results, inclusion=inclusions_of(results, RunStore(self._database)))
+        return results
+
+    def export(self, id: str, format: StudyFormat) -> str:
+        from roids.study import exports
+        from roids.study.statistics import summarize
+        from roids.study.tables import grids
+
+        results = self.results(self._store.get(id))
+        if format == "runs_csv":
+            return exports.runs_csv(results.trials)
+        summary = summarize(results)
+        if format == "summary_csv":
+            return exports.summary_csv([(results, summary)])
+        return (exports.latex if format == "latex" else exports.markdown)(grids(results, summary))
+
+    def report(self, id: str) -> str:
+        study = self._store.get(id)
+        return self._reports.page(_version(study), lambda: self.results(study, inclusion=True))
+
+
+def _version(study: StudyInfo) -> tuple[str, int]:
+    """A study's results change only when another of its runs ends."""
+    return study.id, study.runs["succeeded"] + study.runs["failed"]
