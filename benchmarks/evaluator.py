@@ -14,8 +14,8 @@ from roids.engine.native.evaluation import LANES, Evaluator
 from roids.engine.native.graph import graph_of
 from roids.engine.native.program import Assembler
 from roids.engine.native.trigonometry import cosine, sine
-from roids.engine.run import advance
 from roids.engine.presets import resolve_settings
+from roids.engine.run import advance
 
 _CASES = 1024  # The bare loop's three arrays then stay in the first-level cache.
 _ROUNDS = 9

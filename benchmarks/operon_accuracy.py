@@ -42,7 +42,7 @@ def kept_picks(case: Case, set_up: str, seed: int, seconds: float) -> dict[str, 
 
 
 def _picks(data: Dataset, seed: int, set_up: str, seconds: float) -> dict[str, list[float]]:
-    """The test MSE and the size of each pick, after searching for at least `seconds` on one core."""
+    """The test MSE and the size of each pick, after at least `seconds` on one core."""
     import pyoperon
     from pyoperon.sklearn import SymbolicRegressor
 

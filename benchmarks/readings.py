@@ -15,8 +15,8 @@ from scipy import stats
 from benchmarks.measure import table
 from roids.data.problems import problem_table
 from roids.data.split import split
-from roids.engine.run import advance
 from roids.engine.presets import resolve_settings
+from roids.engine.run import advance
 from roids.sampling.pool import refresh
 from roids.study.paper import PARTS
 from roids.study.tables import number
@@ -25,7 +25,7 @@ METHODS = ("rds", "ids", "roids")
 SEEDS = range(40)
 FIXED_SPLITS, RUNS_A_SPLIT = 5, 8
 CROSS_CHECKED = ("nguyen6-uneven-outliers", "friedman2-outliers", "yacht")
-SMALL = {"population_size": 200, "generations": 40}
+SMALL: dict[str, Any] = {"population_size": 200, "generations": 40}
 
 
 def run() -> str:

@@ -13,8 +13,8 @@ from benchmarks.measure import figure, interleaved, isolated, memory_mib, ratios
 from benchmarks.workloads import dataset
 from roids.engine.checkpoint import Checkpoint
 from roids.engine.model import Model
-from roids.engine.run import advance
 from roids.engine.presets import resolve_settings
+from roids.engine.run import advance
 from roids.warmup import warm_sampler
 
 Matrix = NDArray[np.float64]

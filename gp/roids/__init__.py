@@ -1,8 +1,10 @@
 """Outlier-aware informed down-sampling, without a server.
 
-The public interface is `__all__` here and in `roids.deap`. Other modules are internal.
+The public interface is `__all__` here, in `roids.deap` and in `roids.sklearn`.
+Other modules are internal.
 """
 
+from roids.engine.model import Model
 from roids.errors import ConflictError, InvalidInputError, RoidsError
 from roids.sampling.session import Session
 from roids.sampling.stateless import Reply, Subset, downsample
@@ -10,6 +12,7 @@ from roids.sampling.stateless import Reply, Subset, downsample
 __all__ = [
     "ConflictError",
     "InvalidInputError",
+    "Model",
     "Reply",
     "RoidsError",
     "Session",

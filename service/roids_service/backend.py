@@ -6,22 +6,27 @@ from dataclasses import dataclass
 
 from roids_service import limits
 from roids_service.config import Config
+from roids_service.datasets import Datasets
 from roids_service.jobs.dask_cluster import DaskCluster
 from roids_service.jobs.dispatcher import Dispatcher
 from roids_service.jobs.local_slot import LocalSlot
 from roids_service.jobs.runs import Runs
 from roids_service.sampling.sessions import Sessions
 from roids_service.store.database import Database
+from roids_service.store.datasets import DatasetStore
 from roids_service.store.migrate import migrate
 from roids_service.store.queue import RunQueue
 from roids_service.store.runs import RunStore
 from roids_service.store.sessions import SessionStore
+from roids_service.studies.studies import Studies
 
 
 @dataclass(frozen=True)
 class Backend:
     sessions: Sessions
+    datasets: Datasets
     runs: Runs
+    studies: Studies
 
 
 @contextmanager
@@ -36,6 +41,10 @@ def open_backend(config: Config) -> Iterator[Backend]:
             Dispatcher(RunQueue(database), slots) as dispatcher,
             DaskCluster(scheduler, dispatcher) if scheduler else nullcontext(),
         ):
+            datasets = DatasetStore(database)
             yield Backend(
-                Sessions(SessionStore(database)), Runs(RunStore(database), dispatcher.wake)
+                Sessions(SessionStore(database)),
+                Datasets(datasets),
+                Runs(RunStore(database), datasets, dispatcher.wake),
+                Studies(database, dispatcher.wake),
             )

@@ -34,7 +34,8 @@ class StartupError(Exception):
 
 
 def not_found(kind: str, id: str) -> NotFoundError:
+    path = "/studies" if kind == "study" else f"/{kind}s"
     return NotFoundError(
         f"{kind}_not_found",
-        f"There is no {kind} with the id {shortened(id)!a}. GET /{kind}s lists those that exist.",
+        f"There is no {kind} with the id {shortened(id)!a}. GET {path} lists those that exist.",
     )

@@ -57,6 +57,9 @@ POPULATION = Limit(
     "ROIDS_MAX_POPULATION", 100_000, "population_too_large", "Use a smaller population."
 )
 TREE_SIZE = Limit("ROIDS_MAX_TREE_SIZE", 100_000, "tree_too_large", "Set a lower gp.max_size.")
+STUDY_RUNS = Limit(
+    "ROIDS_MAX_STUDY_RUNS", 50_000, "study_too_large", "Split it into several studies."
+)
 QUEUED_RUNS = Limit(
     "ROIDS_MAX_QUEUED_RUNS",
     100_000,

@@ -8,8 +8,9 @@ import pytest
 from roids_service.jobs.dispatcher import Dispatcher
 from roids_service.jobs.slices import compute_slice
 from roids_service.jobs.slot import Failure, Progress, WorkerLostError
+from roids_service.store.listing import new_id
 from roids_service.store.queue import MOST_ATTEMPTS, RunQueue
-from roids_service.store.runs import NewRun, RunStore
+from roids_service.store.runs import NewRun, RunStore, Source
 from tests.support.server import eventually
 
 SETTINGS = json.dumps({"preset": "paper", "engine": "native", "seed": 1, "sampling": {}, "gp": {}})
@@ -26,7 +27,8 @@ def queue(database):
 
 
 def add_run(store):
-    return store.create(NewRun(None, None, SETTINGS, None, b"table"), None).id
+    source = Source(table_id=new_id(), new_table=b"table")
+    return store.create(NewRun(None, source, SETTINGS, None), None).id
 
 
 def progress(generation, finished=False):

@@ -15,12 +15,12 @@ from roids_service.store.database import OUTAGES, Database
 from roids_service.store.idempotency import IdempotencyKey
 from roids_service.store.migrate import migrate
 from roids_service.store.queue import RunQueue
-from roids_service.store.runs import NewRun, RunStore
+from roids_service.store.runs import NewRun, RunStore, Source
 from roids_service.store.schema import idempotency_keys, metadata
 from tests.support.server import eventually
 
 SETTINGS = json.dumps({"preset": "paper", "engine": "native", "seed": 1, "sampling": {}, "gp": {}})
-RUN = NewRun("naïve 🌱", None, SETTINGS, None, bytes(range(256)))
+RUN = NewRun("naïve 🌱", Source(problem="friedman1"), SETTINGS, None)
 KEY = IdempotencyKey("key", "body")
 
 

@@ -16,6 +16,7 @@ from roids_client.exceptions import (
 )
 from roids_client.runs import AsyncRun, Run
 from roids_client.sessions import AsyncSession, Session
+from roids_client.studies import AsyncStudy, Study
 
 __all__ = [
     "APIError",
@@ -23,6 +24,7 @@ __all__ = [
     "AsyncClient",
     "AsyncRun",
     "AsyncSession",
+    "AsyncStudy",
     "Client",
     "ClientError",
     "ConflictError",
@@ -34,5 +36,6 @@ __all__ = [
     "RunFailedError",
     "ServerUnreachableError",
     "Session",
+    "Study",
     "WaitTimeoutError",
 ]

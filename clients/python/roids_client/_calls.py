@@ -5,8 +5,10 @@ import json
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+import httpx
 import numpy as np
 
 from roids_client.options import Errors
@@ -35,6 +37,15 @@ def post(path: str, body: Mapping[str, Any], *, once: bool = False) -> Call:
         headers["Idempotency-Key"] = uuid.uuid4().hex
     content = json.dumps(given(body), default=_plain, separators=(",", ":")).encode()
     return Call("POST", path, content=content, headers=headers)
+
+
+def post_file(path: str, file: Path, fields: Mapping[str, Any]) -> Call:
+    """A multipart call, which acts once."""
+    form = httpx.Request(
+        "POST", path, data=given(fields), files={"file": (file.name, file.read_bytes())}
+    )
+    headers = {"Content-Type": form.headers["Content-Type"], "Idempotency-Key": uuid.uuid4().hex}
+    return Call("POST", path, content=form.read(), headers=headers)
 
 
 def post_errors(path: str, errors: Errors | None, fields: Mapping[str, Any]) -> Call:

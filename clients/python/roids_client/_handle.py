@@ -10,21 +10,21 @@ from roids_client._flow import Flow, fetch
 from roids_client.models.base import Reply
 
 
+def path_of(collection: str, id: str) -> str:
+    return f"{collection}/{quote(id, safe='')}"
+
+
 class Handle(Reply):
-    """A session or a run. Its fields are those of the latest reply about it."""
+    """A session, a run or a study. Its fields are those of the latest reply about it."""
 
     _collection: ClassVar[str]
     _connection: Any = PrivateAttr()
 
     id: str
 
-    @classmethod
-    def _path_of(cls, id: str) -> str:
-        return f"{cls._collection}/{quote(id, safe='')}"
-
     @property
     def _path(self) -> str:
-        return self._path_of(self.id)
+        return path_of(self._collection, self.id)
 
     @classmethod
     def _of(cls, reply: Reply, driver: object) -> Self:
@@ -38,7 +38,7 @@ class Handle(Reply):
 
     @classmethod
     def _get(cls, id: str, driver: object) -> Flow[Self]:
-        return cls._open(get(cls._path_of(id)), driver)
+        return cls._open(get(path_of(cls._collection, id)), driver)
 
     def _update(self, call: Call) -> Flow[Self]:
         for name, value in (yield from fetch(call, type(self))):

@@ -5,12 +5,14 @@ from typing import Self, Unpack
 from roids_client._calls import get, post_errors
 from roids_client._drivers import AsyncDriver, Driver
 from roids_client._flow import fetch, fetch_all
+from roids_client.datasets import AsyncDatasets, Datasets
 from roids_client.models.base import Health
 from roids_client.models.runs import Problem, ProblemPage
 from roids_client.models.sampling import DownsampleReply
 from roids_client.options import DownsampleOptions, Errors
 from roids_client.runs import AsyncRuns, Runs
 from roids_client.sessions import AsyncSessions, Sessions
+from roids_client.studies import AsyncStudies, Studies
 
 _URL = "http://127.0.0.1:8000"
 _TIMEOUT = 300.0
@@ -34,7 +36,9 @@ class Client:
     ) -> None:
         self._driver = Driver(url, api_key, timeout, retry_seconds)
         self.sessions = Sessions(self._driver)
+        self.datasets = Datasets(self._driver)
         self.runs = Runs(self._driver)
+        self.studies = Studies(self._driver)
 
     def downsample(
         self, errors: Errors | None = None, **options: Unpack[DownsampleOptions]
@@ -73,7 +77,9 @@ class AsyncClient:
     ) -> None:
         self._driver = AsyncDriver(url, api_key, timeout, retry_seconds)
         self.sessions = AsyncSessions(self._driver)
+        self.datasets = AsyncDatasets(self._driver)
         self.runs = AsyncRuns(self._driver)
+        self.studies = AsyncStudies(self._driver)
 
     async def downsample(
         self, errors: Errors | None = None, **options: Unpack[DownsampleOptions]

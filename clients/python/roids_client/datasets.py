@@ -13,7 +13,9 @@ from roids_client.models.datasets import DatasetInfo, DatasetPage
 _COLLECTION = "/datasets"
 
 
-def _create(file: str | os.PathLike[str], target: str | None, drop: Sequence[str]) -> Flow[DatasetInfo]:
+def _create(
+    file: str | os.PathLike[str], target: str | None, drop: Sequence[str]
+) -> Flow[DatasetInfo]:
     fields = {"target": target, "drop": [drop] if isinstance(drop, str) else list(drop)}
     return fetch(post_file(_COLLECTION, Path(file), fields), DatasetInfo)
 

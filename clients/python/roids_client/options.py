@@ -4,11 +4,11 @@ The server alone checks them. None, like a missing key, stands for the default.
 """
 
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import Literal, Required, TypedDict
 
 from numpy.typing import ArrayLike
 
-from roids_client.models.runs import Candidates, Engine, Preset, RunMethod
+from roids_client.models.runs import Candidates, Engine, Preset, Primitive, RunMethod, Selection
 from roids_client.models.sampling import Direction, Layout, Method, Metric, Transform
 
 Errors = ArrayLike | Sequence[Sequence[float | None]]
@@ -18,7 +18,7 @@ class SamplingOptions(TypedDict, total=False):
     method: Method | None
     rate: float | None
     size: int | None
-    outlier_rate: float | None
+    outlier_rate: float | Literal["auto"] | None
     metric: Metric | None
     solved_threshold: float | None
     transform: Transform | None
@@ -47,7 +47,7 @@ class RunSamplingOptions(TypedDict, total=False):
     method: RunMethod | None
     rate: float | None
     size: int | None
-    outlier_rate: float | None
+    outlier_rate: float | Literal["auto"] | None
     parent_rate: float | None
     refresh_interval: int | None
     metric: Metric | None
@@ -59,6 +59,8 @@ class GPOptions(TypedDict, total=False):
     max_size: int | None
     max_depth: int | None
     max_seconds: float | None
+    primitives: Sequence[Primitive] | None
+    selection: Selection | None
     tournament_size: int | None
     crossover_rate: float | None
     mutation_rate: float | None
@@ -68,6 +70,7 @@ class GPOptions(TypedDict, total=False):
 
 class DataOptions(TypedDict, total=False):
     problem: str | None
+    dataset_id: str | None
     X: ArrayLike | None
     y: ArrayLike | None
     feature_names: Sequence[str] | None
@@ -76,10 +79,31 @@ class DataOptions(TypedDict, total=False):
     test_fraction: float | None
 
 
-class RunOptions(DataOptions, total=False):
+class SearchOptions(TypedDict, total=False):
     preset: Preset | None
-    seed: int | str | None
     sampling: RunSamplingOptions | None
     gp: GPOptions | None
     engine: Engine | None
+
+
+class RunOptions(DataOptions, SearchOptions, total=False):
+    seed: int | str | None
+    name: str | None
+
+
+class MethodOptions(SearchOptions):
+    name: str
+
+
+class StudyDatasetOptions(TypedDict, total=False):
+    dataset_id: Required[str]
+    name: str | None
+
+
+class StudyOptions(SearchOptions, total=False):
+    problems: Required[Sequence[str | StudyDatasetOptions]]
+    methods: Sequence[RunMethod | MethodOptions] | None
+    repetitions: int | None
+    seed: int | str | None
+    test_fraction: float | None
     name: str | None

@@ -1,6 +1,5 @@
 """Runs: searches for a formula, carried out by the server's workers."""
 
-import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import aclosing
 from typing import ClassVar, Self, Unpack, cast
@@ -8,17 +7,19 @@ from typing import ClassVar, Self, Unpack, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from roids_client._calls import Call, get, given, post
+from roids_client._calls import get, given, post
 from roids_client._drivers import AsyncDriver, Driver
 from roids_client._events import EventReader
-from roids_client._flow import Flow, Sleep, delete, fetch, fetch_all
-from roids_client._handle import Handle
-from roids_client.exceptions import RunFailedError, WaitTimeoutError
+from roids_client._flow import Flow, delete, fetch, fetch_all
+from roids_client._job import Job
+from roids_client.exceptions import RunFailedError
 from roids_client.models.arrays import Floats
 from roids_client.models.runs import (
-    ENDED,
+    Front,
+    FrontModel,
     GenerationRecord,
     HistoryPage,
+    ModelFormat,
     Prediction,
     RunCaseCounts,
     RunData,
@@ -28,11 +29,8 @@ from roids_client.models.runs import (
 )
 from roids_client.options import RunOptions
 
-_SHORTEST_POLL = 0.03
-_LONGEST_POLL = 1.0
 
-
-class _RunFlows(RunInfo, Handle):
+class _RunFlows(RunInfo, Job):
     _collection: ClassVar[str] = "/runs"
 
     @classmethod
@@ -43,22 +41,15 @@ class _RunFlows(RunInfo, Handle):
 
     @classmethod
     def _list(
-        cls, status: Status | None, name: str | None, ids: Sequence[str] | None, driver: object
+        cls, ids: Sequence[str] | None, driver: object, **filters: str | None
     ) -> Flow[list[Self]]:
         if ids is not None and not ids:
             return []
-        runs = yield from fetch_all(cls._collection, RunPage, status=status, name=name, id=ids)
+        runs = yield from fetch_all(cls._collection, RunPage, id=ids, **filters)
         return [cls._of(run, driver) for run in runs]
 
     def _wait(self, timeout: float | None) -> Flow[Self]:
-        start = time.monotonic()
-        while (yield from self._reload()).status not in ENDED:
-            waited = time.monotonic() - start
-            if timeout is not None and waited >= timeout:
-                raise WaitTimeoutError(f"Run {self.id} is still {self.status} after {timeout} s.")
-            # Polling at a tenth of the time waited adds at most a tenth to it.
-            pause = min(max(_SHORTEST_POLL, waited / 10), _LONGEST_POLL)
-            yield Sleep(pause if timeout is None else min(pause, timeout - waited))
+        yield from self._poll(timeout)
         self._raise_if_failed()
         return self
 
@@ -71,14 +62,13 @@ class _RunFlows(RunInfo, Handle):
         if self.error is not None:
             raise RunFailedError(self.id, self.error.code, self.error.detail)
 
-    def _reload(self) -> Flow[Self]:
-        return self._update(get(self._path))
+    def _front(self) -> Flow[list[FrontModel]]:
+        return (yield from fetch(get(f"{self._path}/front"), Front)).items
 
-    def _command(self, command: str) -> Flow[Self]:
-        return self._update(Call("POST", f"{self._path}/{command}"))
-
-    def _predict(self, X: ArrayLike) -> Flow[Floats]:
-        prediction = yield from fetch(post(f"{self._path}/predict", {"X": X}), Prediction)
+    def _predict(self, X: ArrayLike, size: int | None) -> Flow[Floats]:
+        prediction = yield from fetch(
+            post(f"{self._path}/predict", {"X": X, "size": size}), Prediction
+        )
         return np.array(prediction.y, dtype=np.float64)
 
     def _history(self) -> Flow[list[GenerationRecord]]:
@@ -108,9 +98,19 @@ class Run(_RunFlows):
         yield from self._driver.follow(reader)
         self._finish_events(reader)
 
-    def predict(self, X: ArrayLike) -> Floats:
-        """The best model's value for each row, NaN where it is not finite."""
-        return self._driver.run(self._predict(X))
+    def predict(self, X: ArrayLike, *, size: int | None = None) -> Floats:
+        """The model's value for each row, NaN where not finite. `size` picks from the front."""
+        return self._driver.run(self._predict(X, size))
+
+    def front(self) -> list[FrontModel]:
+        """The models that trade size against validation error, from the smallest."""
+        return self._driver.run(self._front())
+
+    def export(
+        self, format: ModelFormat, *, size: int | None = None, digits: int | None = None
+    ) -> str:
+        """The model, or the front's of that `size`. `digits` rounds "text" and "latex"."""
+        return self._driver.run(self._text("export", format=format, size=size, digits=digits))
 
     def history(self) -> list[GenerationRecord]:
         """The completed generations, oldest first."""
@@ -155,8 +155,16 @@ class AsyncRun(_RunFlows):
                 yield record
         self._finish_events(reader)
 
-    async def predict(self, X: ArrayLike) -> Floats:
-        return await self._driver.run(self._predict(X))
+    async def predict(self, X: ArrayLike, *, size: int | None = None) -> Floats:
+        return await self._driver.run(self._predict(X, size))
+
+    async def front(self) -> list[FrontModel]:
+        return await self._driver.run(self._front())
+
+    async def export(
+        self, format: ModelFormat, *, size: int | None = None, digits: int | None = None
+    ) -> str:
+        return await self._driver.run(self._text("export", format=format, size=size, digits=digits))
 
     async def history(self) -> list[GenerationRecord]:
         return await self._driver.run(self._history())
@@ -187,7 +195,7 @@ class Runs:
         self._driver = driver
 
     def create(self, **options: Unpack[RunOptions]) -> Run:
-        """Start a run on a built-in `problem`, or on rows `X` with targets `y`."""
+        """Start a run on a `problem`, on a `dataset_id`, or on rows `X` with targets `y`."""
         return self._driver.run(Run._create(options, self._driver))
 
     def get(self, id: str) -> Run:
@@ -198,10 +206,13 @@ class Runs:
         *,
         status: Status | None = None,
         name: str | None = None,
+        study_id: str | None = None,
         ids: Sequence[str] | None = None,
     ) -> list[Run]:
         """All runs that pass the filters, newest first."""
-        return self._driver.run(Run._list(status, name, ids, self._driver))
+        return self._driver.run(
+            Run._list(ids, self._driver, status=status, name=name, study_id=study_id)
+        )
 
 
 class AsyncRuns:
@@ -221,6 +232,9 @@ class AsyncRuns:
         *,
         status: Status | None = None,
         name: str | None = None,
+        study_id: str | None = None,
         ids: Sequence[str] | None = None,
     ) -> list[AsyncRun]:
-        return await self._driver.run(AsyncRun._list(status, name, ids, self._driver))
+        return await self._driver.run(
+            AsyncRun._list(ids, self._driver, status=status, name=name, study_id=study_id)
+        )

@@ -9,7 +9,7 @@ import hashlib
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.compiled.jit import inlined
+from roids.compiled.jit import inlined, kernel
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
@@ -20,6 +20,18 @@ def stream_for(purpose: str, seed: int | str, generation: int = 0) -> np.uint64:
     """The starting state of one independent stream. 7 and "7" are the same seed."""
     digest = hashlib.sha256(f"{purpose}:{generation}:{seed}".encode()).digest()
     return np.uint64(int.from_bytes(digest[:8], "big"))
+
+
+def outputs(stream: np.uint64, indices: NDArray[np.int64]) -> NDArray[np.uint64]:
+    words = np.empty(len(indices), np.uint64)
+    _fill(stream, indices, words)
+    return words
+
+
+@kernel
+def _fill(stream: np.uint64, indices: NDArray[np.int64], words: NDArray[np.uint64]) -> None:
+    for position in range(len(indices)):
+        words[position] = output(stream, indices[position])
 
 
 @inlined

@@ -25,6 +25,7 @@ class Table:
     y: NDArray[np.float64]
     feature_names: tuple[str, ...]
     n_test: int = 0
+    file_rows: NDArray[np.int64] | None = None  # As an editor numbers them, if it came from a file.
 
     @classmethod
     def from_arrays(
@@ -55,14 +56,23 @@ class Table:
     def to_bytes(self) -> bytes:
         header = json.dumps({"feature_names": self.feature_names, "n_test": self.n_test})
         buffer = io.BytesIO()
-        np.savez(buffer, X=self.X, y=self.y, header=np.frombuffer(header.encode(), np.uint8))
+        arrays: dict[str, Any] = {"X": self.X, "y": self.y}
+        if self.file_rows is not None:
+            arrays["file_rows"] = self.file_rows
+        np.savez(buffer, header=np.frombuffer(header.encode(), np.uint8), **arrays)
         return buffer.getvalue()
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> Self:
         with np.load(io.BytesIO(stored), allow_pickle=False) as arrays:
             header = json.loads(arrays["header"].tobytes())
-            return cls(arrays["X"], arrays["y"], tuple(header["feature_names"]), header["n_test"])
+            return cls(
+                arrays["X"],
+                arrays["y"],
+                tuple(header["feature_names"]),
+                header["n_test"],
+                arrays.get("file_rows"),
+            )
 
 
 def feature_matrix(rows: Any, name: str, n_features: int | None) -> NDArray[np.float64]:

@@ -18,7 +18,7 @@ from roids.sampling.settings import SessionSettings
 
 class ErrorSource(Protocol):
     def parent_errors(self, parents: Indices | None, rows: Indices) -> NDArray[np.float64]:
-        """(parents, rows) squared errors. Given no parents, those of the latest refresh are meant."""
+        """(parents, rows) squared errors. None stands for the latest refresh's parents."""
 
     def count_outliers(self) -> int:
         """The training rows that the best formula so far takes for outliers."""

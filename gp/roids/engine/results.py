@@ -39,8 +39,7 @@ class Result(Measured):
 
 def result_of(model: Model, data: Dataset, progress: Progress) -> Result:
     misses = _misses(model, data)
-    own = slice(len(misses) - data.table.n_test)
-    outliers, n_outliers = list_suspects(misses[own], data.table.y[own])
+    outliers, n_outliers = list_suspects(misses, data.table)
     return Result(
         **vars(_measured(model, data, misses)),
         variables=model.variables,

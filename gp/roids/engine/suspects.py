@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from roids.data.table import Table
+
 MOST_LISTED = 1000
 
 _NORMAL_MAD = 0.6745  # The median of |x| for a standard normal x.
@@ -18,6 +20,7 @@ class Suspect:
     """`row` is a position in the user's data. `score` is 1 at the cut, and grows with the miss."""
 
     row: int
+    file_row: int | None
     score: float
 
 
@@ -41,9 +44,11 @@ def count_suspects(misses: NDArray[np.float64], y: NDArray[np.float64]) -> int:
     return int(np.count_nonzero(outlier_scores(misses, y) > 1))
 
 
-def list_suspects(misses: NDArray[np.float64], y: NDArray[np.float64]) -> tuple[list[Suspect], int]:
-    """The worst first, up to MOST_LISTED, and how many there are in all."""
-    scores = outlier_scores(misses, y)
+def list_suspects(misses: NDArray[np.float64], table: Table) -> tuple[list[Suspect], int]:
+    """The worst first, up to MOST_LISTED, and how many there are in all. None is in `X_test`."""
+    own = slice(len(misses) - table.n_test)
+    scores = outlier_scores(misses[own], table.y[own])
     rows = np.flatnonzero(scores > 1)
     worst = rows[np.argsort(-scores[rows], kind="stable")[:MOST_LISTED]]
-    return [Suspect(int(row), float(scores[row])) for row in worst], len(rows)
+    numbers = [None] * len(worst) if table.file_rows is None else table.file_rows[worst].tolist()
+    return list(map(Suspect, worst.tolist(), numbers, scores[worst].tolist())), len(rows)

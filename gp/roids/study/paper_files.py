@@ -27,7 +27,9 @@ def write_files(folder: Path, results: Mapping[str, StudyResults]) -> str:
     ]
     files = {
         "runs.csv": exports.runs_csv(trial for study in studies.values() for trial in study.trials),
-        "summary.csv": exports.summary_csv((study, summaries[key]) for key, study in studies.items()),
+        "summary.csv": exports.summary_csv(
+            (study, summaries[key]) for key, study in studies.items()
+        ),
         "tables.md": exports.markdown([*titled, claims]),
         "tables.tex": exports.latex(titled),
         "report.html": report_page(_TITLE, sections, claims),

@@ -73,11 +73,37 @@ def _create_sessions() -> None:
 
 def _create_runs() -> None:
     op.create_table(
+        "tables",
+        sa.Column("id", sa.String(32), primary_key=True),
+        sa.Column("content", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "datasets",
+        _position(),
+        sa.Column("id", sa.String(32), nullable=False, unique=True),
+        sa.Column("table_id", sa.String(32), sa.ForeignKey("tables.id"), nullable=False),
+        sa.Column("description", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "studies",
+        _position(),
+        sa.Column("id", sa.String(32), nullable=False, unique=True),
+        sa.Column("name", sa.Text),
+        sa.Column("design", sa.Text, nullable=False),
+        sa.Column("created_at", sa.Double, nullable=False),
+        sa.Column("last_command", sa.String(16)),
+    )
+    op.create_index("ix_datasets_table_id", "datasets", ["table_id"])
+    op.create_table(
         "runs",
         _position(),
         sa.Column("id", sa.String(32), nullable=False, unique=True),
         sa.Column("name", sa.Text),
         sa.Column("problem", sa.Text),
+        sa.Column("dataset_id", sa.String(32)),
+        sa.Column("table_id", sa.String(32), sa.ForeignKey("tables.id")),
+        sa.Column("study_id", sa.String(32), sa.ForeignKey("studies.id", ondelete="CASCADE")),
+        sa.Column("place", sa.Integer),
         sa.Column("status", sa.String(16), nullable=False),
         sa.Column("generation", sa.BigInteger, nullable=False),
         sa.Column("settings", sa.Text, nullable=False),
@@ -95,11 +121,9 @@ def _create_runs() -> None:
     op.create_index("ix_runs_ready_at", "runs", ["ready_at"])
     op.create_index("ix_runs_status_position", "runs", ["status", "position"])
     op.create_index("ix_runs_name_position", "runs", ["name", "position"])
-    op.create_table(
-        "run_tables",
-        _owner("run_id", "runs.id"),
-        sa.Column("content", sa.LargeBinary, nullable=False),
-    )
+    op.create_index("ix_runs_table_id", "runs", ["table_id"])
+    op.create_index("ix_runs_study_id_status", "runs", ["study_id", "status"])
+    op.create_index("ix_runs_study_id_ready_at", "runs", ["study_id", "ready_at"])
     op.create_table(
         "run_states",
         _owner("run_id", "runs.id"),

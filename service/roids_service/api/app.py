@@ -14,10 +14,18 @@ from roids_service.api.error_replies import answer_errors_with_problems
 from roids_service.api.json_parser import JsonParser
 from roids_service.api.monitoring import RequestMonitor
 from roids_service.api.openapi import add_access, add_bodies
-from roids_service.api.routes import downsample, health, metrics, runs, sessions
+from roids_service.api.routes import datasets, downsample, health, metrics, runs, sessions, studies
 from roids_service.backend import Backend
 
-_ROUTERS = (health.router, metrics.router, downsample.router, sessions.router, runs.router)
+_ROUTERS = (
+    health.router,
+    metrics.router,
+    downsample.router,
+    sessions.router,
+    datasets.router,
+    runs.router,
+    studies.router,
+)
 
 
 class _App(FastAPI):

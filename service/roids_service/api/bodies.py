@@ -25,11 +25,11 @@ class Body(Generic[Model]):
         self.takes_npy = "errors" in model.model_fields
 
     async def __call__(self, request: Request) -> Any:
-        media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+        media_type = media_type_of(request)
         query = request.query_params.multi_items()
         if media_type == NPY and self.takes_npy:
             fields = from_query(self.model, query)
-            errors = read_matrix(await _joined(await _read(request)))
+            errors = read_matrix(await _joined(await read_body(request)))
             return fields.model_copy(update={"errors": errors})
         if media_type != JSON:
             accepted = f"{JSON} or {NPY}" if self.takes_npy else JSON
@@ -44,10 +44,14 @@ class Body(Generic[Model]):
                 "put every field in the body.",
             )
         parser: JsonParser = request.app.state.json_parser
-        return await parser.parse(self.model, await _read(request))
+        return await parser.parse(self.model, await read_body(request))
 
 
-async def _read(request: Request) -> list[bytes]:
+def media_type_of(request: Request) -> str:
+    return request.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+async def read_body(request: Request) -> list[bytes]:
     limits.BODY_BYTES.check(int(request.headers.get("content-length", 0)), "The body's byte count")
     chunks, size = [], 0
     async for chunk in request.stream():

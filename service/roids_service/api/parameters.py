@@ -6,12 +6,15 @@ from fastapi import Depends, Header, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from roids_client.models.base import INTEGER_LIMIT, Name
-from roids_client.models.runs import Status
+from roids_client.models.runs import ModelFormat, Status
+from roids_client.models.studies import StudyFormat
+from roids_service.datasets import Datasets
 from roids_service.jobs.runs import Runs
 from roids_service.sampling.sessions import Sessions
+from roids_service.studies.studies import Studies
 
 
-# Both are coroutines because FastAPI would send a plain function to a thread.
+# These are coroutines because FastAPI would send a plain function to a thread.
 async def _sessions(request: Request) -> Sessions:
     sessions: Sessions = request.app.state.backend.sessions
     return sessions
@@ -22,6 +25,18 @@ async def _runs(request: Request) -> Runs:
     return runs
 
 
+async def _datasets(request: Request) -> Datasets:
+    datasets: Datasets = request.app.state.backend.datasets
+    return datasets
+
+
+async def _studies(request: Request) -> Studies:
+    studies: Studies = request.app.state.backend.studies
+    return studies
+
+
+TheDatasets = Annotated[Datasets, Depends(_datasets)]
+TheStudies = Annotated[Studies, Depends(_studies)]
 TheSessions = Annotated[Sessions, Depends(_sessions)]
 TheRuns = Annotated[Runs, Depends(_runs)]
 Key = Annotated[
@@ -55,9 +70,11 @@ def _first_event(
 FirstEvent = Annotated[int, Depends(_first_event)]
 
 
-class PageQuery(BaseModel):
+class _Query(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
+
+class PageQuery(_Query):
     limit: int = Field(default=100, ge=1, le=1000)
     cursor: str | None = Field(
         default=None, pattern=r"^[0-9]{1,18}$", description="The `next_cursor` of the page before."
@@ -68,7 +85,27 @@ class HistoryQuery(PageQuery):
     limit: int = Field(default=10_000, ge=1, le=10_000)
 
 
-class RunsQuery(PageQuery):
-    status: Status | None = None
+class NameQuery(PageQuery):
     name: Name | None = None
+
+
+class RunsQuery(NameQuery):
+    status: Status | None = None
+    study_id: Name | None = None
     id: list[str] | None = Field(default=None, max_length=1000)
+
+
+class ModelExportQuery(_Query):
+    format: ModelFormat
+    size: int | None = Field(default=None, description="Export the front's model of this size.")
+    digits: int | None = Field(
+        default=None, ge=1, le=17, description="Round the constants of `text` and `latex`."
+    )
+
+
+class StudyQuery(_Query):
+    tables: bool = Field(default=True, description="Leave them out to poll cheaply.")
+
+
+class StudyExportQuery(_Query):
+    format: StudyFormat

@@ -55,10 +55,14 @@ async def read_upload(request: Request) -> Upload:
     try:
         file = form.get("file")
         if not isinstance(file, UploadFile):
-            raise _invalid("file is missing, or is not a file. With curl, write -F file=@table.csv.")
+            raise _invalid(
+                "file is missing, or is not a file. With curl, write -F file=@table.csv."
+            )
         for name in form:
             if name not in ("file", "target", "drop"):
-                raise _invalid(f"{shortened(name)}: there is no such field; use file, target or drop.")
+                raise _invalid(
+                    f"{shortened(name)}: there is no such field; use file, target or drop."
+                )
             if name != "drop" and len(form.getlist(name)) > 1:
                 raise _invalid(f"{name} is given more than once. Give one.")
         name = "".join(filter(str.isprintable, file.filename or ""))[:_LONGEST_NAME] or "table"
@@ -78,7 +82,9 @@ async def _form(request: Request) -> FormData:
     try:
         return await MultiPartParser(request.headers, chunks(), max_fields=_MOST_FIELDS).parse()
     except (MultiPartException, FormParserError, UnicodeError):
-        raise _invalid(f"The body is not well-formed {_MULTIPART}, or a field is over 1 MiB.") from None
+        raise _invalid(
+            f"The body is not well-formed {_MULTIPART}, or a field is over 1 MiB."
+        ) from None
 
 
 def _invalid(detail: str) -> InvalidInputError:

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from roids_service.cli import serve
+from roids_service.cli import reproduce, serve
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -12,6 +12,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     serve.add_arguments(commands.add_parser("serve", help="start the HTTP service"))
+    reproduce.add_arguments(commands.add_parser("reproduce", help="run the paper's study"))
     options = parser.parse_args(arguments)
     status: int = options.run(options)
     return status

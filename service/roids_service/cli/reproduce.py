@@ -17,12 +17,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--runs", type=whole_number(1, 1000), help="repetitions (100, and 30 for the ablation)"
     )
     parser.add_argument(
-        "--problems", nargs="+", metavar="NAME", help="only these, apart by spaces or commas (all 16)"
+        "--problems",
+        nargs="+",
+        metavar="NAME",
+        help="only these, apart by spaces or commas (all 16)",
     )
     parser.add_argument(
-        "--out", type=Path, default=Path("reproduction"), help="a folder for the results (%(default)s)"
+        "--out",
+        type=Path,
+        default=Path("reproduction"),
+        help="a folder for the results (%(default)s)",
     )
-    parser.add_argument("--slots", type=whole_number(1, 1024), help="worker processes (one per core)")
+    parser.add_argument(
+        "--slots", type=whole_number(1, 1024), help="worker processes (one per core)"
+    )
     parser.set_defaults(run=_run)
 
 

@@ -4,9 +4,9 @@ import argparse
 import signal
 import socket
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 
+from roids_service.cli.options import whole_number
 from roids_service.config import Config, is_loopback
 
 # Longer than clients keep an idle connection, so that they never reuse one that is closing.
@@ -22,23 +22,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--host", default="127.0.0.1", help="any but loopback needs ROIDS_API_KEYS (%(default)s)"
     )
     parser.add_argument(
-        "--port", type=_up_to(65535), default=8000, help="0 takes a free one (%(default)s)"
+        "--port", type=whole_number(0, 65535), default=8000, help="0 takes a free one (%(default)s)"
     )
     parser.add_argument(
         "--slots",
-        type=_up_to(1024),
+        type=whole_number(0, 1024),
         help="worker processes for runs (one per core; none with Dask)",
     )
     parser.set_defaults(run=_run)
-
-
-def _up_to(most: int) -> Callable[[str], int]:
-    def parse(text: str) -> int:
-        if not text.isdecimal() or int(text) > most:
-            raise argparse.ArgumentTypeError(f"give a whole number from 0 to {most}")
-        return int(text)
-
-    return parse
 
 
 def _run(options: argparse.Namespace) -> int:

@@ -48,7 +48,9 @@ class DatasetStore:
     def with_table(self, id: str) -> StoredDataset:
         query = select(datasets.c.description, tables).join_from(datasets, tables)
         with self._database.read() as connection:
-            row = connection.execute(query.where(datasets.c.id == checked_id("dataset", id))).first()
+            row = connection.execute(
+                query.where(datasets.c.id == checked_id("dataset", id))
+            ).first()
         if row is None:
             raise not_found("dataset", id)
         return StoredDataset(DatasetInfo.model_validate_json(row.description), row.id, row.content)

@@ -2,11 +2,13 @@
 
 A slot claims the run that has waited longest, computes one slice, and hands the run back, which
 then goes to the end of the queue. A lease that is not renewed ends, and another slot takes over.
+Every second claim looks outside studies first, so that no run waits for a study's thousands.
 
 All times are the database's. A transaction that waits for several runs' locks takes them in the
 order of their ids, and any other skips locked runs, so servers can't deadlock.
 """
 
+import itertools
 import json
 import logging
 from collections.abc import Iterable, Iterator
@@ -18,7 +20,8 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 
 from roids_service.jobs.slot import Failure, Progress, Task
 from roids_service.store.database import Database
-from roids_service.store.schema import run_history, run_states, run_tables, runs
+from roids_service.store.schema import run_history, run_states, runs
+from roids_service.store.tables import table_of_run
 
 LEASE_SECONDS = 8.0
 MOST_ATTEMPTS = 5
@@ -39,12 +42,12 @@ _LONGEST_WAITING = (
     .limit(1)
     .with_for_update(skip_locked=True)
 )
+_LONGEST_WAITING_ALONE = _LONGEST_WAITING.where(runs.c.study_id.is_(None))
 _ORPHANS = select(runs.c.id).where(runs.c.status == "running").with_for_update(skip_locked=True)
 _CHANGE = update(runs).where(runs.c.id == _RUN)
 _CHANGE_LEASED = _CHANGE.where(runs.c.lease == bindparam("token"), runs.c.status == "running")
 _CHECKPOINT = select(run_states.c.checkpoint).where(run_states.c.run_id == _RUN)
 _SAVE_STATE = update(run_states).where(run_states.c.run_id == _RUN)
-_TABLE = select(run_tables.c.content).where(run_tables.c.run_id == _RUN)
 
 _log = logging.getLogger(__name__)
 
@@ -65,6 +68,9 @@ class RunQueue:
     def __init__(self, database: Database, lease_seconds: float = LEASE_SECONDS) -> None:
         self._database = database
         self.lease_seconds = lease_seconds
+        self._orders = itertools.cycle(
+            [(_LONGEST_WAITING,), (_LONGEST_WAITING_ALONE, _LONGEST_WAITING)]
+        )
 
     def claim(self) -> Claim | None:
         with self._write() as (connection, now):
@@ -73,8 +79,7 @@ class RunQueue:
     def table(self, run_id: str) -> bytes | None:
         """The run's data, or None if the run has been deleted."""
         with self._database.read() as connection:
-            table: bytes | None = connection.scalar(_TABLE, {"run": run_id})
-        return table
+            return table_of_run(connection, run_id)
 
     def renew(self, leases: Iterable[Lease]) -> set[Lease]:
         """Extend the leases, and return those that are lost."""
@@ -118,7 +123,10 @@ class RunQueue:
             yield connection, self._database.now(connection)
 
     def _claim(self, connection: Connection, now: float) -> Claim | None:
-        while run := connection.execute(_LONGEST_WAITING, {"now": now}).first():
+        queries = next(self._orders)
+        while run := next(
+            (r for q in queries for r in connection.execute(q, {"now": now}).all()), None
+        ):
             if run.attempts >= MOST_ATTEMPTS:
                 connection.execute(_CHANGE, {"run": run.id, **_failed(_WORKER_LOST, now)})
                 _log.warning("run failed", extra={"run": run.id, "code": _WORKER_LOST.code})

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 from sqlalchemy import Column, Connection, delete, func, insert, select, update
@@ -12,14 +12,16 @@ from roids_client.models.runs import ENDED, HistoryPage, RunInfo, RunPage, Statu
 from roids_service import limits
 from roids_service.errors import not_found
 from roids_service.store.database import Database
+from roids_service.store.datasets import hold_datasets
 from roids_service.store.idempotency import IdempotencyKey, earlier_reply
 from roids_service.store.listing import checked_id, is_id, new_id, newest_first
-from roids_service.store.schema import run_history, run_states, run_tables, runs
+from roids_service.store.schema import run_history, run_states, runs, tables
+from roids_service.store.tables import drop_unused, table_of_run
 
 Command = Literal["pause", "resume", "cancel"]
 
 # For each command: the statuses that it changes, and to which.
-_TRANSITIONS: dict[Command, tuple[set[Status], Status]] = {
+TRANSITIONS: dict[Command, tuple[set[Status], Status]] = {
     "pause": ({"queued", "running"}, "paused"),
     "resume": ({"paused"}, "queued"),
     "cancel": ({"queued", "running", "paused"}, "cancelled"),
@@ -28,12 +30,21 @@ _WAITING = select(func.count()).where(runs.c.ready_at.is_not(None))
 
 
 @dataclass(frozen=True)
+class Source:
+    """Where a run's data is. `new_table` has yet to be stored, under `table_id`."""
+
+    problem: str | None = None
+    dataset_id: str | None = None
+    table_id: str | None = None
+    new_table: bytes | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
 class NewRun:
     name: str | None
-    problem: str | None
+    source: Source
     settings: str
     test_fraction: float | None
-    table: bytes
 
 
 class RunStore:
@@ -42,14 +53,11 @@ class RunStore:
 
     def create(self, run: NewRun, key: IdempotencyKey | None) -> RunInfo:
         with self._database.write() as connection:
-            row = _new_row(run, self._database.now(connection))
+            row = new_row(run, self._database.now(connection))
             info = _info(row)
             if reply := earlier_reply(self._database, connection, key, info.model_dump_json()):
                 return RunInfo.model_validate_json(reply)
-            check_room(connection, 1)
-            connection.execute(insert(runs), row)
-            connection.execute(insert(run_tables), {"run_id": info.id, "content": run.table})
-            connection.execute(insert(run_states), {"run_id": info.id})
+            add_runs(connection, [row], [run.source])
         return info
 
     def counts(self) -> dict[Status, int]:
@@ -69,6 +77,7 @@ class RunStore:
         *,
         status: Status | None = None,
         name: str | None = None,
+        study_id: str | None = None,
         ids: Sequence[str] | None = None,
     ) -> RunPage:
         conditions = []
@@ -76,6 +85,8 @@ class RunStore:
             conditions.append(runs.c.status == status)
         if name is not None:
             conditions.append(runs.c.name == name)
+        if study_id is not None:
+            conditions.append(runs.c.study_id == study_id)
         if ids is not None:
             conditions.append(runs.c.id.in_([id for id in ids if is_id(id)]))
         with self._database.read() as connection:
@@ -83,14 +94,18 @@ class RunStore:
         return RunPage(items=[_info(row._asdict()) for row in rows], next_cursor=next_cursor)
 
     def delete(self, id: str) -> None:
-        statement = delete(runs).where(runs.c.id == checked_id("run", id))
         with self._database.write() as connection:
-            if not connection.execute(statement).rowcount:
-                raise not_found("run", id)
+            row = _row(connection, id, lock=True)
+            if row["study_id"] is not None:
+                raise ConflictError(
+                    "run_in_study",
+                    f"The run is part of study {row['study_id']}. Cancel it, or delete the study.",
+                )
+            connection.execute(delete(runs).where(runs.c.id == id))
+            drop_unused(connection, [row["table_id"]])
 
     def command(self, id: str, command: Command) -> RunInfo:
         """Takes effect at once: a slice that is under way loses its lease, and is not stored."""
-        changed_statuses, status = _TRANSITIONS[command]
         with self._database.write() as connection:
             row = _row(connection, id, lock=True)
             if row["status"] in ENDED and row["last_command"] != command:
@@ -100,14 +115,8 @@ class RunStore:
                     "Start a new run instead.",
                 )
             changes: dict[str, Any] = {"last_command": command}
-            if row["status"] in changed_statuses:
-                now = self._database.now(connection)
-                changes |= {
-                    "status": status,
-                    "attempts": 0,
-                    "ready_at": now if status == "queued" else None,
-                    "finished_at": now if status in ENDED else None,
-                }
+            if row["status"] in TRANSITIONS[command][0]:
+                changes |= changes_for(command, self._database.now(connection))
             connection.execute(update(runs).where(runs.c.id == id).values(changes))
         return _info(row | changes)
 
@@ -137,7 +146,10 @@ class RunStore:
         return checkpoint
 
     def table(self, id: str) -> bytes:
-        table: bytes = self._state(id, run_tables.c.content)
+        with self._database.read() as connection:
+            table = table_of_run(connection, checked_id("run", id))
+        if table is None:
+            raise not_found("run", id)
         return table
 
     def _state(self, id: str, column: Column[Any]) -> Any:
@@ -149,17 +161,35 @@ class RunStore:
         return row[0]
 
 
-def check_room(connection: Connection, new_runs: int) -> None:
+def changes_for(command: Command, now: float) -> dict[str, Any]:
+    _, status = TRANSITIONS[command]
+    return {
+        "status": status,
+        "attempts": 0,
+        "ready_at": now if status == "queued" else None,
+        "finished_at": now if status in ENDED else None,
+    }
+
+
+def add_runs(connection: Connection, rows: list[dict[str, Any]], sources: Sequence[Source]) -> None:
     """Raises QueueFullError. On PostgreSQL, calls that overlap can each take the last place."""
     waiting = connection.execute(_WAITING).scalar_one()
-    limits.QUEUED_RUNS.check(waiting + new_runs, "With this request, the number of queued runs")
+    limits.QUEUED_RUNS.check(waiting + len(rows), "With this request, the number of queued runs")
+    hold_datasets(connection, {source.dataset_id for source in sources if source.dataset_id})
+    for source in set(sources):
+        if source.new_table is not None:
+            connection.execute(insert(tables), {"id": source.table_id, "content": source.new_table})
+    connection.execute(insert(runs), rows)
+    connection.execute(insert(run_states), [{"run_id": row["id"]} for row in rows])
 
 
-def _new_row(run: NewRun, now: float) -> dict[str, Any]:
+def new_row(run: NewRun, now: float) -> dict[str, Any]:
     return {
         "id": new_id(),
         "name": run.name,
-        "problem": run.problem,
+        "problem": run.source.problem,
+        "dataset_id": run.source.dataset_id,
+        "table_id": run.source.table_id,
         "status": "queued",
         "generation": 0,
         "settings": run.settings,

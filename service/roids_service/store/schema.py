@@ -88,6 +88,33 @@ subsets = Table(
     Column("cases", LargeBinary, nullable=False),
 )
 
+tables = Table(
+    "tables",
+    metadata,
+    Column("id", String(32), primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
+datasets = Table(
+    "datasets",
+    metadata,
+    _position(),
+    Column("id", String(32), nullable=False, unique=True),
+    Column("table_id", String(32), ForeignKey("tables.id"), nullable=False, index=True),
+    Column("description", Text, nullable=False),
+)
+
+studies = Table(
+    "studies",
+    metadata,
+    _position(),
+    Column("id", String(32), nullable=False, unique=True),
+    Column("name", Text),
+    Column("design", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("last_command", String(16)),
+)
+
 runs = Table(
     "runs",
     metadata,
@@ -95,6 +122,11 @@ runs = Table(
     Column("id", String(32), nullable=False, unique=True),
     Column("name", Text),
     Column("problem", Text),
+    Column("dataset_id", String(32)),
+    # Null for a synthetic problem, whose table follows from the seed.
+    Column("table_id", String(32), ForeignKey("tables.id"), index=True),
+    Column("study_id", String(32), ForeignKey("studies.id", ondelete="CASCADE")),
+    Column("place", Integer),  # In its study's design.
     Column("status", String(16), nullable=False),
     Column("generation", BigInteger, nullable=False),
     Column("settings", Text, nullable=False),
@@ -113,13 +145,8 @@ runs = Table(
     Column("attempts", Integer, nullable=False),
     Index(None, "status", "position"),
     Index(None, "name", "position"),
-)
-
-run_tables = Table(
-    "run_tables",
-    metadata,
-    _owner("run_id", "runs.id"),
-    Column("content", LargeBinary, nullable=False),
+    Index(None, "study_id", "status"),
+    Index(None, "study_id", "ready_at"),
 )
 
 run_states = Table(

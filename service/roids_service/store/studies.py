@@ -50,12 +50,21 @@ class StudyStore:
         self._database = database
 
     def create(
-        self, name: str | None, design: Design, planned: Sequence[NewRun], key: IdempotencyKey | None
+        self,
+        name: str | None,
+        design: Design,
+        planned: Sequence[NewRun],
+        key: IdempotencyKey | None,
     ) -> StudyInfo:
         """`planned` is in the order of `Design.places`."""
         with self._database.write() as connection:
             now = self._database.now(connection)
-            row = {"id": new_id(), "name": name, "design": json.dumps(asdict(design)), "created_at": now}
+            row = {
+                "id": new_id(),
+                "name": name,
+                "design": json.dumps(asdict(design)),
+                "created_at": now,
+            }
             info = _info(row, {"queued": len(planned)})
             if reply := earlier_reply(self._database, connection, key, info.model_dump_json()):
                 return StudyInfo.model_validate_json(reply)
@@ -63,7 +72,11 @@ class StudyStore:
             first_turn = now - len(planned) * _TURN_SECONDS
             rows = [
                 new_row(run, now)
-                | {"study_id": info.id, "place": place, "ready_at": first_turn + place * _TURN_SECONDS}
+                | {
+                    "study_id": info.id,
+                    "place": place,
+                    "ready_at": first_turn + place * _TURN_SECONDS,
+                }
                 for place, run in enumerate(planned)
             ]
             add_runs(connection, rows, [run.source for run in planned])
@@ -104,7 +117,9 @@ class StudyStore:
             if changes["ready_at"] is not None:
                 changes["ready_at"] = now + (runs.c.place - 1e5) * _TURN_SECONDS
             connection.execute(update(runs).where(affected).values(changes))
-            connection.execute(update(studies).where(studies.c.id == id).values(last_command=command))
+            connection.execute(
+                update(studies).where(studies.c.id == id).values(last_command=command)
+            )
             return _current(connection, row | {"last_command": command})
 
     def delete(self, id: str) -> None:

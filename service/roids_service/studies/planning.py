@@ -25,7 +25,9 @@ def plan_study(request: StudyRequest, datasets: DatasetStore) -> tuple[Design, l
     if len(str(seed)) > _LONGEST_TEXT_SEED:
         raise _invalid(f"seed: a study's can have at most {_LONGEST_TEXT_SEED} characters.")
     variants = [
-        MethodVariant(name=each, sampling=SamplingOverrides(method=each)) if isinstance(each, str) else each
+        MethodVariant(name=each, sampling=SamplingOverrides(method=each))
+        if isinstance(each, str)
+        else each
         for each in request.methods
     ]
     _refuse_repeats("methods", (variant.name for variant in variants))
@@ -33,7 +35,11 @@ def plan_study(request: StudyRequest, datasets: DatasetStore) -> tuple[Design, l
     # A problem's size, and so its settings, is the same with every seed.
     problems, cells = [], dict[tuple[str, str], tuple[Source, dict[str, Any], float | None]]()
     for problem in request.problems:
-        data = RunData(dataset_id=problem.dataset_id) if isinstance(problem, StudyDataset) else RunData(problem=problem)
+        data = (
+            RunData(dataset_id=problem.dataset_id)
+            if isinstance(problem, StudyDataset)
+            else RunData(problem=problem)
+        )
         found = find_data(data, seed, datasets)
         name = (isinstance(problem, StudyDataset) and problem.name) or found.name
         problems.append(name)
@@ -70,7 +76,9 @@ def _merged(study: SearchOverrides, variant: SearchOverrides) -> SearchOverrides
         for each in (study, variant)
     )
     if own.get("sampling", {}).keys() & {"rate", "size"}:
-        base["sampling"] = {k: v for k, v in base.get("sampling", {}).items() if k not in ("rate", "size")}
+        base["sampling"] = {
+            k: v for k, v in base.get("sampling", {}).items() if k not in ("rate", "size")
+        }
     groups = {name: base.get(name, {}) | own.get(name, {}) for name in ("sampling", "gp")}
     return SearchOverrides.model_validate(base | own | groups)
 

@@ -28,7 +28,9 @@ def reproduce(folder: Path, names: Sequence[str], runs: int | None, slots: int |
         problem.make(0)  # A file that is missing should not show up only after half the runs.
     chosen = {problem.name for problem in problems}
     requests = {
-        key: _request(part, chosen, runs) for key, part in PARTS.items() if chosen & set(part.problems)
+        key: _request(part, chosen, runs)
+        for key, part in PARTS.items()
+        if chosen & set(part.problems)
     }
     url = f"sqlite:///{folder.expanduser().absolute() / 'runs.db'}"
     with open_backend(replace(Config.from_environment(slots), database_url=url)) as backend:
@@ -46,8 +48,12 @@ def _request(part: Part, chosen: set[str], runs: int | None) -> StudyRequest:
     request = StudyRequest.model_validate(
         {
             "problems": [name for name in part.problems if name in chosen],
-            "methods": [{"name": name, "sampling": dict(own)} for name, own in part.methods.items()],
-            "repetitions": min(runs, part.repetitions) if runs and is_ablation else runs or part.repetitions,
+            "methods": [
+                {"name": name, "sampling": dict(own)} for name, own in part.methods.items()
+            ],
+            "repetitions": min(runs, part.repetitions)
+            if runs and is_ablation
+            else runs or part.repetitions,
             "preset": "paper",
             "seed": 0,
         }
@@ -73,7 +79,9 @@ def _await(studies: Studies, started: dict[str, StudyInfo]) -> dict[str, StudyIn
     total = sum(study.n_runs for study in started.values())
     # In a log file, a line now and then is enough.
     interval = _POLL_SECONDS if sys.stderr.isatty() else 30
-    with tqdm(total=total, initial=n_ended(), unit="run", smoothing=0.02, mininterval=interval) as bar:
+    with tqdm(
+        total=total, initial=n_ended(), unit="run", smoothing=0.02, mininterval=interval
+    ) as bar:
         while n_ended() < total:
             time.sleep(_POLL_SECONDS)
             started = {key: studies.get(study.id, tables=False) for key, study in started.items()}

@@ -4,8 +4,8 @@ import numpy as np
 
 from roids.data.problems import problem_table
 from roids.data.split import split
-from roids.engine.run import advance
 from roids.engine.presets import resolve_settings
+from roids.engine.run import advance
 
 
 def prepare(source="friedman1", seed=1, engine="native", sampling=None, preset="paper", **gp):

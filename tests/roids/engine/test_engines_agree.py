@@ -16,7 +16,7 @@ def bred(engine, generations, **gp):
     data, settings = prepare(engine=engine, population_size=6000, **gp)
     population = open_population(data.table, settings, None, Crew(1))
     for _ in range(generations):
-        population.breed(np.random.default_rng(0).random(6000))
+        population.breed(population.hold_tournaments(np.random.default_rng(0).random(6000)))
     return population.forest(np.arange(6000))
 
 
@@ -45,10 +45,10 @@ def test_a_tournament_of_seven_is_drawn_with_replacement(engine):
     data, settings = prepare(engine=engine, population_size=6000, crossover_rate=0, mutation_rate=0)
     population = open_population(data.table, settings, None, Crew(1))
     is_leaf = population.sizes() == 1
-    population.breed(np.where(is_leaf, np.inf, 0.0))
+    population.breed(population.hold_tournaments(np.where(is_leaf, np.inf, 0.0)))
     assert (population.sizes() == 1).mean() == pytest.approx(is_leaf.mean() ** 7, abs=0.006)
     is_large = population.sizes() > 14
-    population.breed(np.where(is_large, 0.0, 1.0))
+    population.breed(population.hold_tournaments(np.where(is_large, 0.0, 1.0)))
     expected = 1 - (1 - is_large.mean()) ** 7
     assert (population.sizes() > 14).mean() == pytest.approx(expected, abs=0.02)
 

@@ -1,6 +1,6 @@
 """What all bodies share: their strictness, their bounded types and the form of a list."""
 
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -10,7 +10,7 @@ INTEGER_LIMIT = 2**53
 Count = Annotated[int, Field(ge=1, lt=INTEGER_LIMIT)]
 Generation = Annotated[int, Field(ge=0, lt=INTEGER_LIMIT)]
 Rate = Annotated[float, Field(gt=0, le=1)]
-OutlierRate = Annotated[float, Field(ge=0, lt=1)]
+OutlierRate = Annotated[float, Field(ge=0, lt=1)] | Literal["auto"]
 Seed = (
     Annotated[int, Field(ge=0, lt=INTEGER_LIMIT)]
     | Annotated[str, Field(min_length=1, max_length=256)]

@@ -22,10 +22,28 @@ from roids_client.models.sampling import Metric
 from roids_client.models.sessions import CaseCounts
 
 Status = Literal["queued", "running", "paused", "succeeded", "failed", "cancelled"]
-Preset = Literal["paper"]
+Preset = Literal["robust", "paper"]
 Engine = Literal["native", "deap"]
 RunMethod = Literal["roids", "ids", "rds", "none", "lof_ids"]
 Candidates = Literal["generation_best", "all"]
+Selection = Literal["tournament", "lexicase"]
+Primitive = Literal[
+    "add",
+    "subtract",
+    "multiply",
+    "aq",
+    "divide",
+    "sin",
+    "cos",
+    "tanh",
+    "exp",
+    "log",
+    "sqrt",
+    "square",
+    "abs",
+    "negative",
+]
+ModelFormat = Literal["text", "latex", "python", "sympy", "c", "json"]
 Probability = Annotated[float, Field(ge=0, le=1)]
 
 ENDED: frozenset[Status] = frozenset({"succeeded", "failed", "cancelled"})
@@ -34,6 +52,8 @@ _EXAMPLE_RUN: dict[str, Any] = {
     "id": "9d3b6f1c0e8a4b52b7c1a4e6f2d80c35",
     "name": None,
     "problem": "friedman1-outliers",
+    "dataset_id": None,
+    "study_id": None,
     "status": "running",
     "generation": 120,
     "created_at": "2026-01-15T09:30:00Z",
@@ -54,6 +74,10 @@ _EXAMPLE_RUN: dict[str, Any] = {
         "train_mse": 21.4,
         "validation_mse": 18.9,
         "test_mse": 12.3,
+        "validation_mae": 3.1,
+        "outliers": [{"row": 17, "file_row": None, "score": 2.4}],
+        "n_outliers": 1,
+        "n_excluded": 4,
         "evaluations": 487000,
         "node_evaluations": 19480000,
         "seconds": 0.08,
@@ -63,9 +87,10 @@ _EXAMPLE_RUN: dict[str, Any] = {
 
 
 class RunData(Request):
-    """A built-in `problem`, or rows `X` with their targets `y`."""
+    """A built-in `problem`, an uploaded data set, or rows `X` with their targets `y`."""
 
     problem: Name | None = None
+    dataset_id: Name | None = None
     X: Matrix | None = None
     y: Vector | None = None
     feature_names: list[Name] | None = None
@@ -79,10 +104,10 @@ class RunData(Request):
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
         inline = (self.X, self.y, self.feature_names, self.X_test, self.y_test)
-        if self.problem is not None and any(part is not None for part in inline):
-            raise ValueError("a problem brings its own data; give either problem, or X and y")
-        if self.problem is None and (self.X is None or self.y is None):
-            raise ValueError("give either problem, or both X and y")
+        is_inline = any(part is not None for part in inline)
+        n_sources = is_inline + (self.problem is not None) + (self.dataset_id is not None)
+        if n_sources != 1 or (is_inline and (self.X is None or self.y is None)):
+            raise ValueError("give either problem, or dataset_id, or both X and y")
         return self
 
 
@@ -106,6 +131,8 @@ class GPOverrides(Request):
     max_size: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     max_depth: Annotated[int, Field(ge=1, le=64)] | None = None
     max_seconds: Annotated[float, Field(gt=0)] | None = None
+    primitives: Annotated[list[Primitive], Field(min_length=1, max_length=64)] | None = None
+    selection: Selection | None = None
     tournament_size: Annotated[int, Field(ge=1, le=1000)] | None = None
     crossover_rate: Probability | None = None
     mutation_rate: Probability | None = None
@@ -113,7 +140,18 @@ class GPOverrides(Request):
     threads: Annotated[int, Field(ge=1, le=64)] | None = None
 
 
-class RunRequest(Request):
+class SearchOverrides(Request):
+    """How to search."""
+
+    preset: Preset | None = Field(
+        default=None, description="`robust` if left out, but `paper` with the DEAP engine."
+    )
+    sampling: SamplingOverrides | None = None
+    gp: GPOverrides | None = None
+    engine: Engine | None = None
+
+
+class RunRequest(SearchOverrides):
     """Data to find a formula for, and how to search."""
 
     model_config = example(
@@ -121,11 +159,7 @@ class RunRequest(Request):
     )
 
     data: RunData
-    preset: Preset | None = None
     seed: Seed | None = Field(default=None, description="Drawn and echoed if left out.")
-    sampling: SamplingOverrides | None = None
-    gp: GPOverrides | None = None
-    engine: Engine | None = None
     name: Name | None = None
 
 
@@ -140,15 +174,52 @@ class RunSettings(Reply):
     gp: dict[str, Any]
 
 
-class RunResult(Reply):
-    """The best model so far. An error that is not finite, or has no rows, is null."""
+class Measured(Reply):
+    """A model. An error that is not finite, or has no rows, is null."""
 
     formula: str
-    variables: dict[str, str]
     size: int
     train_mse: float | None
     validation_mse: float | None
     test_mse: float | None
+    validation_mae: float | None
+
+
+class FrontModel(Measured):
+    """A model on a run's front. Its `size` picks it for a prediction or an export."""
+
+    is_chosen: bool
+
+
+class Front(Page[FrontModel]):
+    """The models that trade size against validation error, from the smallest."""
+
+    model_config = example(
+        {
+            "items": [
+                {name: _EXAMPLE_RUN["result"][name] for name in Measured.model_fields}
+                | {"is_chosen": True}
+            ],
+            "next_cursor": None,
+        }
+    )
+
+
+class Outlier(Reply):
+    """A row that the model misses by far. The score is 1 at the cut."""
+
+    row: int = Field(description="Its position in the input, from 0.")
+    file_row: int | None = Field(description="Its number in the uploaded file, from 1.")
+    score: float
+
+
+class RunResult(Measured):
+    """The best model so far."""
+
+    variables: dict[str, str]
+    outliers: list[Outlier] = Field(description="The worst first, and at most 1,000.")
+    n_outliers: int
+    n_excluded: int = Field(description="The cases that the latest refresh kept out of subsets.")
     evaluations: int
     node_evaluations: int
     seconds: float
@@ -162,6 +233,8 @@ class RunInfo(Reply):
     id: str
     name: str | None
     problem: str | None
+    dataset_id: str | None
+    study_id: str | None
     status: Status
     generation: int
     created_at: datetime
@@ -208,6 +281,9 @@ class RunCaseCounts(CaseCounts):
     )
 
     rows: list[int]
+    file_rows: list[int] | None = Field(
+        default=None, description="As an editor numbers them, for an uploaded file."
+    )
 
 
 class PredictRequest(Request):
@@ -216,6 +292,7 @@ class PredictRequest(Request):
     model_config = example({"X": [[0.1, 0.5, 0.9, 0.3, 0.7]]})
 
     X: Matrix
+    size: Count | None = Field(default=None, description="Use the front's model of this size.")
 
 
 class Prediction(Reply):

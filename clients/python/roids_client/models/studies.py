@@ -53,15 +53,13 @@ class StudyRequest(SearchOverrides):
     )
 
     problems: Annotated[list[Name | StudyDataset], Field(min_length=1, max_length=100)]
-    methods: Annotated[list[RunMethod | MethodVariant], Field(min_length=1, max_length=24)] = [
-        "rds",
-        "ids",
-        "roids",
-    ]
+    methods: list[RunMethod | MethodVariant] = Field(
+        default=["rds", "ids", "roids"], min_length=1, max_length=24
+    )
     repetitions: Annotated[int, Field(ge=1, le=10_000)] = 30
     seed: Seed | None = Field(
         default=None,
-        description='Repetition r has the seed `seed` + r, or "`seed`:r" for text. Drawn if left out.',
+        description='Repetition r has the seed `seed` + r, or "`seed`:r" for a text.',
     )
     test_fraction: Annotated[float, Field(gt=0, lt=1)] | None = Field(
         default=None, description="For the problems that have no test set of their own."

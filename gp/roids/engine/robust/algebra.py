@@ -26,7 +26,7 @@ def dot(first: Rows, first_at: int, second: Rows, second_at: int, width: int) ->
 def add_products(rows: Rows, n_rows: int, width: int, gram: NDArray[np.float64], add: bool) -> None:
     """Put or add the rows' dot products into the lower triangle of `gram`.
 
-    Both arrays need room for whole tiles; what lies past `n_rows` is read and written, but not used.
+    Both arrays need room for whole tiles; what lies past `n_rows` is touched, but not used.
     """
     zero = splat(0.0, _LANES)
     for top in range(0, n_rows, TILE):
@@ -79,7 +79,7 @@ def factorize(
     """Cholesky: `upper`ᵀ `upper` is the first n rows of `gram`, its diagonal raised by `damping`.
 
     Row n of `gram` is the right-hand side; column n of `upper` gets it after the forward
-    substitution. A row that adds nothing to those before it gets an infinite pivot, and so no weight.
+    substitution. A row that adds nothing to those before it gets an infinite pivot: no weight.
     """
     for row in range(n):
         for column in range(row, n + 1):

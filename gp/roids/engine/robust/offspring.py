@@ -68,7 +68,7 @@ def make_child(
     else:
         change = _CHANGES[below(random, len(_CHANGES))]
 
-    # The cases are weighed by the parent's residuals: the gap that a dropped term leaves is no outlier.
+    # The parent's residuals weigh the cases: the gap that a dropped term leaves is no outlier.
     forward(parent, cases.columns[block], cases.targets[block], space.values)
     weigh(cases.weights[block], recipe.loss_width, space)
     source_values = space.flows[width:]
@@ -102,7 +102,7 @@ def make_child(
     substitute_back(space.upper, n_weights, space.best_steps)
     move_constants(child, True, space.best_steps)
     child[0]["length"] = copy_genes(space.best_term[:length], child, end)
-    return n_screened * width
+    return int(n_screened * width)
 
 
 @inlined

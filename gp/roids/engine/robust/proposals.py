@@ -81,7 +81,7 @@ def varied_term(
     term: Genes,
     random: NDArray[np.uint64],
 ) -> int:
-    """Write `source` with its node `at` changed. Gives the length, or 0 if the change can't be made."""
+    """Write `source` with its node `at` changed. Gives the length, or 0 if that can't be done."""
     old, stop = source[at], at + source[at]["length"]
     arity = ARITY[old["op"]]
     copy_genes(source[:at], term, 0)

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.compiled.splitmix import stream_for
+from roids.compiled.splitmix import outputs, stream_for
 from roids.data.split import Dataset, frozen_generator
 from roids.engine.case_feed import CaseFeed
 from roids.engine.checkpoint import Checkpoint
@@ -51,7 +51,7 @@ class RobustSearch:
         recipe = self._recipe(cases)
         population = kept["population"]
 
-        # The archive takes no child yet: one that was tuned on these very cases would look too good.
+        # The archive takes no child yet: one tuned on these very cases would look too good.
         everyone = np.concatenate([population, kept["archive"]])
         scores = self._fitter.score(everyone, cases, recipe.loss_width)
         kept["archive"] = everyone[unbeaten(scores["size"], scores["loss"])]
@@ -60,7 +60,10 @@ class RobustSearch:
 
         stream = stream_for("robust", self._settings.seed, progress.generation)
         parents, mates = self._select(fitness, cases, np.array([stream]))
-        streams = np.random.SeedSequence(int(stream)).generate_state(len(population), np.uint64)
+        streams = outputs(
+            stream_for("children", self._settings.seed, progress.generation),
+            np.arange(len(population)),
+        )
         children, born = self._fitter.breed(
             population[parents], population[mates], streams, recipe, cases
         )
@@ -68,8 +71,9 @@ class RobustSearch:
         population[is_fitter], scores[is_fitter] = children[is_fitter], born[is_fitter]
 
         kept["leader"] = population[_fitness(scores, recipe).argmin()].copy()
+        subset_mse, validation_mse = self._watch(cases)
         record = GenerationRecord(
-            progress.generation, *self._watch(cases), float(scores["size"].mean())
+            progress.generation, subset_mse, validation_mse, float(scores["size"].mean())
         )
         progress.generation += 1
         return record
@@ -156,7 +160,9 @@ class RobustSearch:
         sigma = max(robust_sigma(both[0]), unseen, constants.LEAST_SIGMA)
         self._kept["sigma"][0] = min(sigma, 1.0)
         with np.errstate(over="ignore"):
-            return [finite_or_none(np.mean((each * self._units.spread) ** 2)) for each in both]
+            return [
+                finite_or_none(float(np.mean((each * self._units.spread) ** 2))) for each in both
+            ]
 
     def _squared_errors(self, genomes: Genes, cases: Cases) -> Rows:
         with np.errstate(over="ignore"):

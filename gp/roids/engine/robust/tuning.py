@@ -84,7 +84,7 @@ def weigh(weights: Rows, loss_width: float, space: Workspace) -> None:
 def normal_equations(
     genome: Genes, only_weights: bool, width: int, space: Workspace, add: bool
 ) -> int:
-    """Put or add this block's share into `gram`, the residuals last. Gives the constants' number."""
+    """Put or add this block's share into `gram`, the residuals last. Counts the constants."""
     n_constants = backward(genome, only_weights, width, space.values, space.flows, space.jacobian)
     for case in range(0, width, WIDE):
         weighted = load(space.values, case, WIDE) * load(space.flows, case, WIDE)

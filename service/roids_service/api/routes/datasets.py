@@ -13,7 +13,10 @@ router = APIRouter(tags=["datasets"], responses=problems(422, 503))
 
 
 @router.post(
-    "/datasets", status_code=201, responses=problems(409, 413), openapi_extra={"requestBody": REQUEST_BODY}
+    "/datasets",
+    status_code=201,
+    responses=problems(409, 413),
+    openapi_extra={"requestBody": REQUEST_BODY},
 )
 def create_dataset(
     upload: Annotated[Upload, Depends(read_upload)], datasets: TheDatasets, key: Key = None

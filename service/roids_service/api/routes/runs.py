@@ -3,10 +3,11 @@
 from collections.abc import AsyncIterator
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Request
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from roids_client.models.runs import (
+    Front,
     HistoryPage,
     Prediction,
     PredictRequest,
@@ -23,10 +24,12 @@ from roids_service.api.parameters import (
     FirstEvent,
     HistoryQuery,
     Key,
+    ModelExportQuery,
     PageQuery,
     RunsQuery,
     TheRuns,
 )
+from roids_service.api.text_replies import text, text_example
 from roids_service.jobs.problems import problem_page
 
 router = APIRouter(tags=["runs"], responses=problems(422, 503))
@@ -38,7 +41,7 @@ def list_problems(query: Annotated[PageQuery, Query()]) -> ProblemPage:
     return problem_page(query.limit, query.cursor)
 
 
-@router.post("/runs", status_code=202, responses=problems(409, 413, 429))
+@router.post("/runs", status_code=202, responses=problems(404, 409, 413, 429))
 def create_run(
     request: Annotated[RunRequest, Depends(Body(RunRequest))], runs: TheRuns, key: Key = None
 ) -> RunInfo:
@@ -49,7 +52,14 @@ def create_run(
 @router.get("/runs")
 def list_runs(query: Annotated[RunsQuery, Query()], runs: TheRuns) -> RunPage:
     """The runs that pass every filter, newest first."""
-    return runs.page(query.limit, query.cursor, status=query.status, name=query.name, ids=query.id)
+    return runs.page(
+        query.limit,
+        query.cursor,
+        status=query.status,
+        name=query.name,
+        study_id=query.study_id,
+        ids=query.id,
+    )
 
 
 @router.get("/runs/{id}", responses=problems(404))
@@ -58,7 +68,7 @@ def get_run(id: str, runs: TheRuns) -> RunInfo:
     return runs.get(id)
 
 
-@router.delete("/runs/{id}", status_code=204, responses=problems(404))
+@router.delete("/runs/{id}", status_code=204, responses=problems(404, 409))
 def delete_run(id: str, runs: TheRuns) -> None:
     """Stop the run if need be, and forget it with its data and model."""
     runs.delete(id)
@@ -103,7 +113,7 @@ async def follow_run(
 @router.get("/runs/{id}/cases", responses=problems(404))
 def count_run_cases(id: str, runs: TheRuns) -> RunCaseCounts:
     """How often each training row was picked, and how often excluded."""
-    return runs.case_counts(id)
+    return runs.findings(id).case_counts()
 
 
 @router.post("/runs/{id}/predict", responses=problems(404, 409, 413))
@@ -111,4 +121,20 @@ def predict(
     id: str, request: Annotated[PredictRequest, Depends(Body(PredictRequest))], runs: TheRuns
 ) -> Prediction:
     """Evaluate the run's best model so far."""
-    return runs.predict(id, request)
+    return runs.findings(id).predict(request)
+
+
+@router.get("/runs/{id}/front", responses=problems(404, 409))
+def get_run_front(id: str, runs: TheRuns) -> Front:
+    """The models that trade size against validation error, from the smallest."""
+    return runs.findings(id).front()
+
+
+@router.get(
+    "/runs/{id}/export",
+    response_class=Response,
+    responses=problems(404, 409) | text_example("2.5*sin(age) + water", "text/plain"),
+)
+def export_model(id: str, query: Annotated[ModelExportQuery, Query()], runs: TheRuns) -> Response:
+    """The run's model as a formula to read, as source code, or as JSON for `roids.Model`."""
+    return text(runs.findings(id).model(query.size).export(query.format, digits=query.digits))

@@ -15,7 +15,9 @@ router = APIRouter(tags=["studies"], responses=problems(422, 503))
 
 @router.post("/studies", status_code=202, responses=problems(404, 409, 413, 429))
 def create_study(
-    request: Annotated[StudyRequest, Depends(Body(StudyRequest))], studies: TheStudies, key: Key = None
+    request: Annotated[StudyRequest, Depends(Body(StudyRequest))],
+    studies: TheStudies,
+    key: Key = None,
 ) -> StudyInfo:
     """Queue every method on every problem. In each repetition all methods meet the same split."""
     return studies.create(request, key)
@@ -62,7 +64,9 @@ def cancel_study(id: str, studies: TheStudies) -> StudyInfo:
     response_class=Response,
     responses=problems(404) | text_example("problem,method,repetition,…", "text/csv", "text/plain"),
 )
-def export_study(id: str, query: Annotated[StudyExportQuery, Query()], studies: TheStudies) -> Response:
+def export_study(
+    id: str, query: Annotated[StudyExportQuery, Query()], studies: TheStudies
+) -> Response:
     """A row for each run, or the statistics, as a file."""
     media_type = "text/csv" if query.format.endswith("csv") else "text/plain"
     return text(studies.export(id, query.format), media_type)

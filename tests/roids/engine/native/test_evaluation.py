@@ -10,11 +10,10 @@ from deap import gp
 from roids.data.table import Table
 from roids.engine import trees
 from roids.engine.crew import Crew
-from roids.engine.model import Model
+from roids.engine.model import NUMPY_FUNCTIONS, Model
 from roids.engine.population import SavedPopulation, open_population
-from roids.engine.settings import RunSettings
 from roids.engine.trees import forest_of, tree_of
-from tests.roids.engine.runs import evaluate_formula
+from tests.roids.engine.runs import evaluate_formula, prepare
 
 PLAIN = {
     "add": (operator.add, 2),
@@ -24,6 +23,10 @@ PLAIN = {
     "sin": (math.sin, 1),
     "cos": (math.cos, 1),
     "negative": (operator.neg, 1),
+    "tanh": (math.tanh, 1),
+    "abs": (abs, 1),
+    "sqrt": (lambda a: math.sqrt(abs(a)), 1),
+    "square": (lambda a: a * a, 1),
 }
 X0 = (trees.VARIABLE, 0)
 
@@ -31,7 +34,7 @@ X0 = (trees.VARIABLE, 0)
 def population_of(members, X, y=None, threads=1):
     table = Table(X, np.zeros(len(X)) if y is None else y, tuple("abc"[: X.shape[1]]))
     saved = SavedPopulation(forest_of(members), np.zeros(1, np.uint64))
-    settings = RunSettings.parse({"preset": "paper"})
+    settings = prepare()[1]
     return open_population(table, settings, saved, Crew(threads))
 
 
@@ -117,6 +120,40 @@ def test_sine_and_cosine_equal_numpys_from_tiny_to_huge_arguments(op, function):
     misses = np.sqrt(population.squared_errors(np.arange(1), np.arange(len(x)))[0])
     np.testing.assert_array_equal(np.isnan(misses), ~np.isfinite(x))
     assert np.nanmax(misses / np.spacing(np.abs(expected))) <= 4
+
+
+@pytest.mark.parametrize("op", [trees.EXP, trees.LOG, trees.SQRT, trees.TANH, trees.ABS])
+def test_the_other_functions_equal_numpys_on_all_floats(op):
+    rng = np.random.default_rng(0)
+    edges = [
+        0,
+        1,
+        5e-324,
+        2.3e-308,
+        709.78,
+        709.79,
+        745.1,
+        746,
+        np.finfo(float).max,
+        np.inf,
+        np.nan,
+    ]
+    near_one = 1 + rng.normal(0, 1e-3, 5000)
+    x = np.concatenate(
+        [rng.uniform(0, 30, 9000), 10 ** rng.uniform(-320, 308, 9000), near_one, edges]
+    )
+    x = np.concatenate([x, -x])
+    with np.errstate(all="ignore"):
+        expected = NUMPY_FUNCTIONS[op](x)
+    # Scaled by a power of two, so that a miss can be squared.
+    scales = np.ldexp(1.0, -np.clip(np.frexp(np.nan_to_num(expected))[1], -1000, 1000))
+    tree = tree_of([(trees.MULTIPLY, 0), (op, 0), X0, (trees.VARIABLE, 1)])
+    target = np.where(np.isfinite(expected), expected * scales, 0)
+    population = population_of([tree], np.column_stack([x, scales]), target)
+    misses = np.sqrt(population.squared_errors(np.arange(1), np.arange(len(x)))[0])
+    finite = np.isfinite(expected)
+    np.testing.assert_array_equal(misses[~finite], np.abs(expected[~finite]))
+    assert np.max(misses[finite] / scales[finite] / np.spacing(np.abs(expected[finite]) / 2)) <= 8
 
 
 def test_a_tree_that_overflows_or_gives_nan_on_one_row_scores_infinity():
