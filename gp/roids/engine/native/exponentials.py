@@ -19,7 +19,7 @@ from roids.engine.native.trigonometry import ROUNDER
 _LN2_PARTS = (math.log(2), 2.3190468138462996e-17)
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, 1, -1))
 _ATANH_SERIES = tuple(2 / power for power in range(21, 1, -2))
-_SMALLEST_NORMAL = 2.0**-1022
+_TINY = 2.0**-1000
 
 
 @inlined
@@ -40,9 +40,9 @@ def hyperbolic_tangent(x: Lanes) -> Lanes:
 @inlined
 def logarithm(x: Lanes) -> Lanes:
     """For x that is not negative."""
-    is_tiny = x < _SMALLEST_NORMAL
-    normal = where(is_tiny, x * 2.0**54, x)
-    k = exponent(normal * math.sqrt(0.5) + _SMALLEST_NORMAL) + 1.0
+    is_tiny = x < _TINY
+    normal = where(is_tiny, x * 2.0**100, x)
+    k = exponent(normal * math.sqrt(0.5)) + 1.0
     mantissa = _times_power_of_two(normal, negative(k))  # From √½ to √2.
     ratio = (mantissa - 1.0) / (mantissa + 1.0)
     square = ratio * ratio
@@ -50,7 +50,7 @@ def logarithm(x: Lanes) -> Lanes:
     for power in range(2, len(_ATANH_SERIES)):
         series = fma(series, square, _ATANH_SERIES[power])
     value = fma(
-        where(is_tiny, k - 54.0, k), _LN2_PARTS[0], fma(series, square * ratio, 2.0 * ratio)
+        where(is_tiny, k - 100.0, k), _LN2_PARTS[0], fma(series, square * ratio, 2.0 * ratio)
     )
     return where(x == 0.0, -math.inf, where(x < math.inf, value, x))
 

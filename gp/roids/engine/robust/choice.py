@@ -37,7 +37,10 @@ def choose(
     losses = (
         seen["loss"] * train.n_cases + constants.VALIDATION_WEIGHT * unseen * validation.n_cases
     )
-    evidence = losses / sigma**2 + constants.CHOICE_NODE_COST * seen["size"]
+    evidence = (
+        losses / sigma**2
+        + constants.node_cost(train.n_cases, constants.CHOICE_NODE_COST) * seen["size"]
+    )
 
     both = cases_of(data.table, units, np.concatenate([data.train, data.validation]))
 

@@ -26,3 +26,8 @@ MOST_ROWS_REFITTED = 32_768
 
 def loss_width(n_cases: int) -> float:
     return float(min(max(LOSS_WIDTHS[0], n_cases**0.5 / 3), LOSS_WIDTHS[1]))
+
+
+def node_cost(n_cases: int, full_cost: float) -> float:
+    """Less on a tiny table, where even a perfect term would not save the full cost."""
+    return full_cost * min(1.0, n_cases / 60)

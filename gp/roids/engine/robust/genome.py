@@ -53,7 +53,7 @@ def link(term: Genes) -> None:
             last = last_operand(term, position)
             gene["length"] = last + term[last]["length"] - position
             needs_scale = ARITY[op] == 1 and op != SQUARE and op != ABS
-            term[last]["is_scaled"] = needs_scale or op == ADD or op == QUOTIENT
+            term[last]["is_scaled"] = needs_scale or op in (ADD, QUOTIENT)
 
 
 @inlined

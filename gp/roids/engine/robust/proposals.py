@@ -87,7 +87,7 @@ def varied_term(
     copy_genes(source[:at], term, 0)
     if change == REPLACE:
         end = new_branch(grammar, mate, term, at, random)
-    elif change == COMBINE or change == WRAP:  # noqa: SIM109
+    elif change in (COMBINE, WRAP):
         ops = grammar.binary if change == COMBINE else grammar.unary
         if not len(ops):
             return 0

@@ -141,7 +141,9 @@ class RobustSearch:
             self._settings.gp.max_size,
             constants.PROPOSALS,
             constants.TUNING_STEPS,
-            node_cost=constants.SEARCH_NODE_COST * self._sigma**2 / cases.n_cases,
+            node_cost=constants.node_cost(cases.n_cases, constants.SEARCH_NODE_COST)
+            * self._sigma**2
+            / cases.n_cases,
             loss_width=constants.loss_width(cases.n_cases) * self._sigma,
         )
 
