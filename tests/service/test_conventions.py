@@ -58,8 +58,10 @@ def test_every_route_declares_and_gives_404_for_an_unknown_id(http, document, id
     for path in paths:
         for method, operation in document["paths"][path].items():
             body = bodies.get(path.rpartition("/")[2])
-            response = http.request(method, path.format(id=id), json=body)
-            assert_refused(response, 404, path.split("/")[1].removesuffix("s") + "_not_found")
+            query = {"format": "latex"} if path.endswith("export") else None
+            response = http.request(method, path.format(id=id), json=body, params=query)
+            kind = path.split("/")[1].replace("ies", "y").removesuffix("s")
+            assert_refused(response, 404, f"{kind}_not_found")
             assert "404" in operation["responses"]
 
 

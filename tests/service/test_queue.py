@@ -11,9 +11,10 @@ from roids_service.jobs.slot import Failure, Progress, WorkerLostError
 from roids_service.store.listing import new_id
 from roids_service.store.queue import MOST_ATTEMPTS, RunQueue
 from roids_service.store.runs import NewRun, RunStore, Source
+from tests.roids.engine.runs import prepare
 from tests.support.server import eventually
 
-SETTINGS = json.dumps({"preset": "paper", "engine": "native", "seed": 1, "sampling": {}, "gp": {}})
+SETTINGS = json.dumps(prepare()[1].model_dump())
 
 
 @pytest.fixture

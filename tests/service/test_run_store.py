@@ -4,6 +4,7 @@ import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from dataclasses import replace
 
 import pytest
 from sqlalchemy import func, select, text, update
@@ -38,8 +39,9 @@ def next_slice(claim, length, last=None):
 
 
 def test_a_run_comes_back_as_it_was_stored_and_goes_without_a_trace(database, store):
-    run, queue = store.create(RUN, None), RunQueue(database)
-    assert (store.get(run.id), store.table(run.id)) == (run, RUN.table)
+    source = Source(table_id="a" * 32, new_table=bytes(range(256)))
+    run, queue = store.create(replace(RUN, source=source), None), RunQueue(database)
+    assert (store.get(run.id), store.table(run.id)) == (run, source.new_table)
     assert store.page(9, None, name=RUN.name, status="queued", ids=[run.id, "\0"]).items == [run]
     claim = queue.claim()
     queue.settle(claim.lease, next_slice(claim, 3))

@@ -16,14 +16,14 @@ Y = X[:, 0] * X[:, 1]
 
 @pytest.fixture(scope="module")
 def finished(client):
-    return client.runs.create(X=X, y=Y, feature_names=["a b", "<i>"], seed=1, gp=QUICK).wait(
-        PATIENCE_SECONDS
-    )
+    return client.runs.create(
+        X=X, y=Y, feature_names=["a b", "<i>"], preset="paper", seed=1, gp=QUICK
+    ).wait(PATIENCE_SECONDS)
 
 
 @pytest.fixture
 def endless(client):
-    run = client.runs.create(problem="friedman1", gp=ENDLESS)
+    run = client.runs.create(problem="friedman1", preset="paper", gp=ENDLESS)
     yield run
     for each in client.runs.list(ids=[run.id]):
         each.delete()
@@ -177,7 +177,9 @@ def test_an_infinite_loss_is_null_in_the_history_and_the_events(client, http, fi
 
 
 def test_max_seconds_ends_a_run(client):
-    run = client.runs.create(problem="friedman1", gp=ENDLESS | {"max_seconds": 0.05})
+    run = client.runs.create(
+        problem="friedman1", preset="paper", gp=ENDLESS | {"max_seconds": 0.05}
+    )
     assert run.wait(PATIENCE_SECONDS).status == "succeeded"
     assert 0 < run.generation < ENDLESS["generations"]
 

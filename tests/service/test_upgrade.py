@@ -17,7 +17,7 @@ def test_a_database_of_the_current_schema_is_kept():
 
 
 @pytest.mark.parametrize("kept", sorted(FOLDER.glob("*.sqlite")), ids=lambda path: path.stem)
-def test_its_paused_run_and_its_session_go_on_as_they_would_have(tmp_path, kept):
+def test_its_runs_study_and_session_go_on_as_they_would_have(tmp_path, kept):
     shutil.copy(kept, tmp_path / "roids.db")
     with Server(tmp_path, slots=1) as server, Client(server.url) as client:
         [finished], [paused] = (client.runs.list(name=name) for name in ("finished", "paused"))
@@ -26,6 +26,10 @@ def test_its_paused_run_and_its_session_go_on_as_they_would_have(tmp_path, kept)
         assert paused.history() == finished.history()
         assert paused.case_counts() == finished.case_counts()
         assert np.isfinite(finished.predict(np.ones((1, 5)))).all()
+
+        [study], [dataset] = client.studies.list(), client.datasets.list()
+        assert (study.status, dataset.features) == ("paused", ["x"])
+        assert study.resume().wait(PATIENCE_SECONDS).tables.medians[0].median < 1e-3
 
         [session] = client.sessions.list()
         assert session.case_counts().generations == 4

@@ -172,6 +172,54 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/datasets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Datasets
+         * @description The data sets, newest first.
+         */
+        get: operations["list_datasets"];
+        put?: never;
+        /**
+         * Create Dataset
+         * @description Read a table from a file, and keep it for runs and studies.
+         */
+        post: operations["create_dataset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/datasets/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Dataset
+         * @description What was read from the file.
+         */
+        get: operations["get_dataset"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Dataset
+         * @description Refused while a run on it has not ended. Ended runs keep its rows until they are deleted.
+         */
+        delete: operations["delete_dataset"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/problems": {
         parameters: {
             query?: never;
@@ -382,6 +430,194 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/runs/{id}/front": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Run Front
+         * @description The models that trade size against validation error, from the smallest.
+         */
+        get: operations["get_run_front"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/runs/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export Model
+         * @description The run's model as a formula to read, as source code, or as JSON for `roids.Model`.
+         */
+        get: operations["export_model"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/studies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Studies
+         * @description The studies, newest first, without their tables.
+         */
+        get: operations["list_studies"];
+        put?: never;
+        /**
+         * Create Study
+         * @description Queue every method on every problem. In each repetition all methods meet the same split.
+         */
+        post: operations["create_study"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/studies/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Study
+         * @description The study's progress, and its statistics so far.
+         */
+        get: operations["get_study"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Study
+         * @description Stop the study if need be, and forget it with all its runs.
+         */
+        delete: operations["delete_study"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/studies/{id}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Pause Study
+         * @description Hold all its runs at their latest checkpoints.
+         */
+        post: operations["pause_study"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/studies/{id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Resume Study
+         * @description Queue its paused runs again. It ends as it would have without the pause.
+         */
+        post: operations["resume_study"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/studies/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Cancel Study
+         * @description End it. The runs that had ended stay in its tables.
+         */
+        post: operations["cancel_study"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/studies/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export Study
+         * @description A row for each run, or the statistics, as a file.
+         */
+        get: operations["export_study"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/studies/{id}/report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Study Report
+         * @description One self-contained page with the tables and figures so far. Drawing it can take a minute.
+         */
+        get: operations["get_study_report"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -412,6 +648,98 @@ export interface components {
             included: number[];
             /** Excluded */
             excluded: number[];
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * Comparison
+         * @description A two-sided Mann-Whitney U test. `effect` is the chance that `method` has the lower error.
+         */
+        Comparison: {
+            /** Problem */
+            problem: string;
+            /** Method */
+            method: string;
+            /** Rival */
+            rival: string;
+            /** P */
+            p: number;
+            /** P Holm */
+            p_holm: number;
+            /** Effect */
+            effect: number;
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * DatasetInfo
+         * @description An uploaded table. `name` is its file's, and `warnings` say what reading it left out.
+         * @example {
+         *       "created_at": "2026-01-15T09:30:00Z",
+         *       "features": [
+         *         "cement",
+         *         "water",
+         *         "age"
+         *       ],
+         *       "id": "5c1e0b7a92d44f0e8a3b6d1f7e2c9a40",
+         *       "n_rows": 240,
+         *       "name": "mixtures.csv",
+         *       "target": "strength",
+         *       "target_mean": 35.2,
+         *       "warnings": []
+         *     }
+         */
+        DatasetInfo: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** N Rows */
+            n_rows: number;
+            /** Features */
+            features: string[];
+            /** Target */
+            target: string;
+            /** Target Mean */
+            target_mean: number;
+            /** Warnings */
+            warnings: components["schemas"]["Notice"][];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * DatasetPage
+         * @description Data sets, newest first.
+         * @example {
+         *       "items": [
+         *         {
+         *           "created_at": "2026-01-15T09:30:00Z",
+         *           "features": [
+         *             "cement",
+         *             "water",
+         *             "age"
+         *           ],
+         *           "id": "5c1e0b7a92d44f0e8a3b6d1f7e2c9a40",
+         *           "n_rows": 240,
+         *           "name": "mixtures.csv",
+         *           "target": "strength",
+         *           "target_mean": 35.2,
+         *           "warnings": []
+         *         }
+         *       ],
+         *       "next_cursor": null
+         *     }
+         */
+        DatasetPage: {
+            /** Items */
+            items: components["schemas"]["DatasetInfo"][];
+            /** Next Cursor */
+            next_cursor: string | null;
         } & {
             [key: string]: unknown;
         };
@@ -456,6 +784,54 @@ export interface components {
             settings: components["schemas"]["SamplingSettings"];
             /** Warnings */
             warnings: components["schemas"]["Notice"][];
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * Front
+         * @description The models that trade size against validation error, from the smallest.
+         * @example {
+         *       "items": [
+         *         {
+         *           "formula": "x3 * x0 + sin(x1)",
+         *           "is_chosen": true,
+         *           "size": 6,
+         *           "test_mse": 12.3,
+         *           "train_mse": 21.4,
+         *           "validation_mae": 3.1,
+         *           "validation_mse": 18.9
+         *         }
+         *       ],
+         *       "next_cursor": null
+         *     }
+         */
+        Front: {
+            /** Items */
+            items: components["schemas"]["FrontModel"][];
+            /** Next Cursor */
+            next_cursor: string | null;
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * FrontModel
+         * @description A model on a run's front. Its `size` picks it for a prediction or an export.
+         */
+        FrontModel: {
+            /** Formula */
+            formula: string;
+            /** Size */
+            size: number;
+            /** Train Mse */
+            train_mse: number | null;
+            /** Validation Mse */
+            validation_mse: number | null;
+            /** Test Mse */
+            test_mse: number | null;
+            /** Validation Mae */
+            validation_mae: number | null;
+            /** Is Chosen */
+            is_chosen: boolean;
         } & {
             [key: string]: unknown;
         };
@@ -515,6 +891,26 @@ export interface components {
             [key: string]: unknown;
         };
         /**
+         * Median
+         * @description The median test MSE and its 95% bootstrap interval. An infinite value is null.
+         */
+        Median: {
+            /** Problem */
+            problem: string;
+            /** Method */
+            method: string;
+            /** Runs */
+            runs: number;
+            /** Median */
+            median: number | null;
+            /** Low */
+            low: number | null;
+            /** High */
+            high: number | null;
+        } & {
+            [key: string]: unknown;
+        };
+        /**
          * NextRefresh
          * @description When errors are next due, and which members of the population to evaluate on all cases.
          */
@@ -535,6 +931,26 @@ export interface components {
             code: string;
             /** Detail */
             detail: string;
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * Outlier
+         * @description A row that the model misses by far. The score is 1 at the cut.
+         */
+        Outlier: {
+            /**
+             * Row
+             * @description Its position in the input, from 0.
+             */
+            row: number;
+            /**
+             * File Row
+             * @description Its number in the uploaded file, from 1.
+             */
+            file_row: number | null;
+            /** Score */
+            score: number;
         } & {
             [key: string]: unknown;
         };
@@ -629,6 +1045,12 @@ export interface components {
             excluded: number[];
             /** Rows */
             rows: number[];
+            /**
+             * File Rows
+             * @description As an editor numbers them, for an uploaded file.
+             * @default null
+             */
+            file_rows?: number[] | null;
         } & {
             [key: string]: unknown;
         };
@@ -637,6 +1059,7 @@ export interface components {
          * @description A run. `generation` is how many generations are complete.
          * @example {
          *       "created_at": "2026-01-15T09:30:00Z",
+         *       "dataset_id": null,
          *       "error": null,
          *       "finished_at": null,
          *       "generation": 120,
@@ -646,11 +1069,21 @@ export interface components {
          *       "result": {
          *         "evaluations": 487000,
          *         "formula": "x3 * x0 + sin(x1)",
+         *         "n_excluded": 4,
+         *         "n_outliers": 1,
          *         "node_evaluations": 19480000,
+         *         "outliers": [
+         *           {
+         *             "file_row": null,
+         *             "row": 17,
+         *             "score": 2.4
+         *           }
+         *         ],
          *         "seconds": 0.08,
          *         "size": 6,
          *         "test_mse": 12.3,
          *         "train_mse": 21.4,
+         *         "validation_mae": 3.1,
          *         "validation_mse": 18.9,
          *         "variables": {
          *           "x0": "x0",
@@ -674,7 +1107,8 @@ export interface components {
          *         "test_fraction": null
          *       },
          *       "started_at": "2026-01-15T09:30:00Z",
-         *       "status": "running"
+         *       "status": "running",
+         *       "study_id": null
          *     }
          */
         RunInfo: {
@@ -684,6 +1118,10 @@ export interface components {
             name: string | null;
             /** Problem */
             problem: string | null;
+            /** Dataset Id */
+            dataset_id: string | null;
+            /** Study Id */
+            study_id: string | null;
             /**
              * Status
              * @enum {string}
@@ -713,6 +1151,7 @@ export interface components {
          *       "items": [
          *         {
          *           "created_at": "2026-01-15T09:30:00Z",
+         *           "dataset_id": null,
          *           "error": null,
          *           "finished_at": null,
          *           "generation": 120,
@@ -722,11 +1161,21 @@ export interface components {
          *           "result": {
          *             "evaluations": 487000,
          *             "formula": "x3 * x0 + sin(x1)",
+         *             "n_excluded": 4,
+         *             "n_outliers": 1,
          *             "node_evaluations": 19480000,
+         *             "outliers": [
+         *               {
+         *                 "file_row": null,
+         *                 "row": 17,
+         *                 "score": 2.4
+         *               }
+         *             ],
          *             "seconds": 0.08,
          *             "size": 6,
          *             "test_mse": 12.3,
          *             "train_mse": 21.4,
+         *             "validation_mae": 3.1,
          *             "validation_mse": 18.9,
          *             "variables": {
          *               "x0": "x0",
@@ -750,7 +1199,8 @@ export interface components {
          *             "test_fraction": null
          *           },
          *           "started_at": "2026-01-15T09:30:00Z",
-         *           "status": "running"
+         *           "status": "running",
+         *           "study_id": null
          *         }
          *       ],
          *       "next_cursor": null
@@ -766,15 +1216,11 @@ export interface components {
         };
         /**
          * RunResult
-         * @description The best model so far. An error that is not finite, or has no rows, is null.
+         * @description The best model so far.
          */
         RunResult: {
             /** Formula */
             formula: string;
-            /** Variables */
-            variables: {
-                [key: string]: string;
-            };
             /** Size */
             size: number;
             /** Train Mse */
@@ -783,6 +1229,24 @@ export interface components {
             validation_mse: number | null;
             /** Test Mse */
             test_mse: number | null;
+            /** Validation Mae */
+            validation_mae: number | null;
+            /** Variables */
+            variables: {
+                [key: string]: string;
+            };
+            /**
+             * Outliers
+             * @description The worst first, and at most 1,000.
+             */
+            outliers: components["schemas"]["Outlier"][];
+            /** N Outliers */
+            n_outliers: number;
+            /**
+             * N Excluded
+             * @description The cases that the latest refresh kept out of subsets.
+             */
+            n_excluded: number;
             /** Evaluations */
             evaluations: number;
             /** Node Evaluations */
@@ -1055,6 +1519,127 @@ export interface components {
             [key: string]: unknown;
         };
         /**
+         * StudyInfo
+         * @description A study. `runs` counts its runs by status. Only `GET /studies/{id}` has `tables`.
+         * @example {
+         *       "created_at": "2026-01-15T09:30:00Z",
+         *       "id": "0f6a2c9e4b1d47a3b5e8c7d2a1f09b64",
+         *       "methods": [
+         *         "ids",
+         *         "roids"
+         *       ],
+         *       "n_runs": 60,
+         *       "name": null,
+         *       "problems": [
+         *         "friedman1-outliers"
+         *       ],
+         *       "repetitions": 30,
+         *       "runs": {
+         *         "cancelled": 0,
+         *         "failed": 0,
+         *         "paused": 0,
+         *         "queued": 58,
+         *         "running": 2,
+         *         "succeeded": 0
+         *       },
+         *       "seed": 7,
+         *       "status": "running",
+         *       "tables": null
+         *     }
+         */
+        StudyInfo: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string | null;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "queued" | "running" | "paused" | "succeeded" | "failed" | "cancelled";
+            /** Problems */
+            problems: string[];
+            /** Methods */
+            methods: string[];
+            /** Repetitions */
+            repetitions: number;
+            /** Seed */
+            seed: number | string;
+            /** N Runs */
+            n_runs: number;
+            /** Runs */
+            runs: {
+                [key: string]: number;
+            };
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** @default null */
+            tables?: components["schemas"]["StudyTables"] | null;
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * StudyPage
+         * @description Studies, newest first.
+         * @example {
+         *       "items": [
+         *         {
+         *           "created_at": "2026-01-15T09:30:00Z",
+         *           "id": "0f6a2c9e4b1d47a3b5e8c7d2a1f09b64",
+         *           "methods": [
+         *             "ids",
+         *             "roids"
+         *           ],
+         *           "n_runs": 60,
+         *           "name": null,
+         *           "problems": [
+         *             "friedman1-outliers"
+         *           ],
+         *           "repetitions": 30,
+         *           "runs": {
+         *             "cancelled": 0,
+         *             "failed": 0,
+         *             "paused": 0,
+         *             "queued": 58,
+         *             "running": 2,
+         *             "succeeded": 0
+         *           },
+         *           "seed": 7,
+         *           "status": "running",
+         *           "tables": null
+         *         }
+         *       ],
+         *       "next_cursor": null
+         *     }
+         */
+        StudyPage: {
+            /** Items */
+            items: components["schemas"]["StudyInfo"][];
+            /** Next Cursor */
+            next_cursor: string | null;
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * StudyTables
+         * @description The statistics of the runs that have succeeded or failed so far.
+         */
+        StudyTables: {
+            /** Medians */
+            medians: components["schemas"]["Median"][];
+            /** Comparisons */
+            comparisons: components["schemas"]["Comparison"][];
+            /** Mean Ranks */
+            mean_ranks: {
+                [key: string]: number;
+            };
+        } & {
+            [key: string]: unknown;
+        };
+        /**
          * Subset
          * @description The cases of one generation, in the order in which they were picked.
          */
@@ -1115,7 +1700,7 @@ export interface components {
              * @description The share of cases that `roids` excludes.
              * @default 0.05
              */
-            outlier_rate?: number;
+            outlier_rate?: number | "auto";
             /**
              * Metric
              * @description The distance between two cases.
@@ -1224,6 +1809,16 @@ export interface components {
              */
             max_seconds?: number | null;
             /**
+             * Primitives
+             * @default null
+             */
+            primitives?: ("add" | "subtract" | "multiply" | "aq" | "divide" | "sin" | "cos" | "tanh" | "exp" | "log" | "sqrt" | "square" | "abs" | "negative")[] | null;
+            /**
+             * Selection
+             * @default null
+             */
+            selection?: ("tournament" | "lexicase") | null;
+            /**
              * Tournament Size
              * @default null
              */
@@ -1250,6 +1845,29 @@ export interface components {
             threads?: number | null;
         };
         /**
+         * MethodVariant
+         * @description Named settings, which replace the study's own one by one.
+         */
+        MethodVariant: {
+            /**
+             * Preset
+             * @description `robust` if left out, but `paper` with the DEAP engine.
+             * @default null
+             */
+            preset?: ("robust" | "paper") | null;
+            /** @default null */
+            sampling?: components["schemas"]["SamplingOverrides"] | null;
+            /** @default null */
+            gp?: components["schemas"]["GPOverrides"] | null;
+            /**
+             * Engine
+             * @default null
+             */
+            engine?: ("native" | "deap") | null;
+            /** Name */
+            name: string;
+        };
+        /**
          * PredictRequest
          * @description Rows with the same columns as the run's data.
          * @example {
@@ -1267,6 +1885,12 @@ export interface components {
         PredictRequest: {
             /** X */
             X: number[][];
+            /**
+             * Size
+             * @description Use the front's model of this size.
+             * @default null
+             */
+            size?: number | null;
         };
         /**
          * ProblemDetails
@@ -1311,7 +1935,7 @@ export interface components {
         };
         /**
          * RunData
-         * @description A built-in `problem`, or rows `X` with their targets `y`.
+         * @description A built-in `problem`, an uploaded data set, or rows `X` with their targets `y`.
          */
         RunData: {
             /**
@@ -1319,6 +1943,11 @@ export interface components {
              * @default null
              */
             problem?: string | null;
+            /**
+             * Dataset Id
+             * @default null
+             */
+            dataset_id?: string | null;
             /**
              * X
              * @default null
@@ -1363,18 +1992,12 @@ export interface components {
          *     }
          */
         RunRequest: {
-            data: components["schemas"]["RunData"];
             /**
              * Preset
+             * @description `robust` if left out, but `paper` with the DEAP engine.
              * @default null
              */
-            preset?: "paper" | null;
-            /**
-             * Seed
-             * @description Drawn and echoed if left out.
-             * @default null
-             */
-            seed?: number | string | null;
+            preset?: ("robust" | "paper") | null;
             /** @default null */
             sampling?: components["schemas"]["SamplingOverrides"] | null;
             /** @default null */
@@ -1384,6 +2007,13 @@ export interface components {
              * @default null
              */
             engine?: ("native" | "deap") | null;
+            data: components["schemas"]["RunData"];
+            /**
+             * Seed
+             * @description Drawn and echoed if left out.
+             * @default null
+             */
+            seed?: number | string | null;
             /**
              * Name
              * @default null
@@ -1414,7 +2044,7 @@ export interface components {
              * Outlier Rate
              * @default null
              */
-            outlier_rate?: number | null;
+            outlier_rate?: number | "auto" | null;
             /**
              * Parent Rate
              * @default null
@@ -1505,7 +2135,7 @@ export interface components {
              * @description The share of cases that `roids` excludes.
              * @default 0.05
              */
-            outlier_rate?: number;
+            outlier_rate?: number | "auto";
             /**
              * Metric
              * @description The distance between two cases.
@@ -1591,6 +2221,91 @@ export interface components {
              * @default 10
              */
             refresh_interval?: number;
+        };
+        /**
+         * StudyDataset
+         * @description An uploaded data set as a problem. It goes by its file's name, unless it is given one.
+         */
+        StudyDataset: {
+            /** Dataset Id */
+            dataset_id: string;
+            /**
+             * Name
+             * @default null
+             */
+            name?: string | null;
+        };
+        /**
+         * StudyRequest
+         * @description Every method on every problem, `repetitions` times.
+         * @example {
+         *       "methods": [
+         *         "ids",
+         *         "roids",
+         *         {
+         *           "name": "wary",
+         *           "sampling": {
+         *             "outlier_rate": 0.1
+         *           }
+         *         }
+         *       ],
+         *       "preset": "paper",
+         *       "problems": [
+         *         "friedman1-outliers"
+         *       ],
+         *       "repetitions": 30,
+         *       "seed": 7
+         *     }
+         */
+        StudyRequest: {
+            /**
+             * Preset
+             * @description `robust` if left out, but `paper` with the DEAP engine.
+             * @default null
+             */
+            preset?: ("robust" | "paper") | null;
+            /** @default null */
+            sampling?: components["schemas"]["SamplingOverrides"] | null;
+            /** @default null */
+            gp?: components["schemas"]["GPOverrides"] | null;
+            /**
+             * Engine
+             * @default null
+             */
+            engine?: ("native" | "deap") | null;
+            /** Problems */
+            problems: (string | components["schemas"]["StudyDataset"])[];
+            /**
+             * Methods
+             * @default [
+             *       "rds",
+             *       "ids",
+             *       "roids"
+             *     ]
+             */
+            methods?: (("roids" | "ids" | "rds" | "none" | "lof_ids") | components["schemas"]["MethodVariant"])[];
+            /**
+             * Repetitions
+             * @default 30
+             */
+            repetitions?: number;
+            /**
+             * Seed
+             * @description Repetition r has the seed `seed` + r, or "`seed`:r" for a text.
+             * @default null
+             */
+            seed?: number | string | null;
+            /**
+             * Test Fraction
+             * @description For the problems that have no test set of their own.
+             * @default null
+             */
+            test_fraction?: number | null;
+            /**
+             * Name
+             * @default null
+             */
+            name?: string | null;
         };
     };
     responses: never;
@@ -1678,7 +2393,7 @@ export interface operations {
                 /** @description Only with a `.npy` body. */
                 size?: number | null;
                 /** @description Only with a `.npy` body. */
-                outlier_rate?: number;
+                outlier_rate?: number | "auto";
                 /** @description Only with a `.npy` body. */
                 metric?: "euclidean" | "manhattan" | "hamming";
                 /** @description Only with a `.npy` body. */
@@ -2287,6 +3002,294 @@ export interface operations {
             };
         };
     };
+    list_datasets: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DatasetPage"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    create_dataset: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with the same key and body gets the same reply, and acts once. */
+                "Idempotency-Key"?: string | null;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                    /** @description The last column, if left out. */
+                    target?: string;
+                    drop?: string[];
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DatasetInfo"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Content Too Large */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_dataset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DatasetInfo"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    delete_dataset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
     list_problems: {
         parameters: {
             query?: {
@@ -2353,8 +3356,9 @@ export interface operations {
                 limit?: number;
                 /** @description The `next_cursor` of the page before. */
                 cursor?: string | null;
-                status?: ("queued" | "running" | "paused" | "succeeded" | "failed" | "cancelled") | null;
                 name?: string | null;
+                status?: ("queued" | "running" | "paused" | "succeeded" | "failed" | "cancelled") | null;
+                study_id?: string | null;
                 id?: string[] | null;
             };
             header?: never;
@@ -2446,6 +3450,15 @@ export interface operations {
             };
             /** @description Forbidden */
             403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -2605,6 +3618,15 @@ export interface operations {
             };
             /** @description Not Found */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Conflict */
+            409: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -3130,6 +4152,824 @@ export interface operations {
             };
             /** @description Content Too Large */
             413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_run_front: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Front"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    export_model: {
+        parameters: {
+            query: {
+                format: "text" | "latex" | "python" | "sympy" | "c" | "json";
+                /** @description Export the front's model of this size. */
+                size?: number | null;
+                /** @description Round the constants of `text` and `latex`. */
+                digits?: number | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_studies: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string | null;
+                name?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyPage"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    create_study: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with the same key and body gets the same reply, and acts once. */
+                "Idempotency-Key"?: string | null;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StudyRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyInfo"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Content Too Large */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Too Many Requests */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_study: {
+        parameters: {
+            query?: {
+                /** @description Leave them out to poll cheaply. */
+                tables?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyInfo"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    delete_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    pause_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyInfo"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    resume_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyInfo"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    cancel_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyInfo"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    export_study: {
+        parameters: {
+            query: {
+                format: "runs_csv" | "summary_csv" | "markdown" | "latex";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                    "text/plain": string;
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_study_report: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/html": string;
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
                 headers: {
                     [name: string]: unknown;
                 };

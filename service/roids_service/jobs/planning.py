@@ -45,12 +45,18 @@ def find_data(data: RunData, seed: int | str, datasets: DatasetStore) -> Found:
 def checked_settings(
     found: Found, overrides: SearchOverrides, seed: int | str, test_fraction: float | None
 ) -> RunSettings:
+    if overrides.gp is not None:  # Before the preset's own, narrower, bounds.
+        _check_limits(overrides.gp.population_size or 0, overrides.gp.max_size or 0)
     settings = resolve_settings(
         split(found.table, seed, test_fraction),
         **overrides.model_dump(include=set(SearchOverrides.model_fields)),
         seed=seed,
         problem=found.source.problem,
     )
-    limits.POPULATION.check(settings.gp.population_size, "gp.population_size")
-    limits.TREE_SIZE.check(settings.gp.max_size, "gp.max_size")
+    _check_limits(settings.gp.population_size, settings.gp.max_size)
     return settings
+
+
+def _check_limits(population_size: int, max_size: int) -> None:
+    limits.POPULATION.check(population_size, "gp.population_size")
+    limits.TREE_SIZE.check(max_size, "gp.max_size")

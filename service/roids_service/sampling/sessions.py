@@ -237,7 +237,12 @@ def _schedule(session: StoredSession) -> Schedule:
 
 
 def _next_refresh(session: StoredSession, latest_refresh: int | None) -> NextRefresh | None:
-    due = _schedule(session).next_refresh(latest_refresh)
+    return _due(session.settings, session.population_size, session.first_generation, latest_refresh)
+
+
+@lru_cache(maxsize=256)
+def _due(settings: str, population_size: int, first: int, latest: int | None) -> NextRefresh | None:
+    due = Schedule(_settings(settings), population_size, first).next_refresh(latest)
     return NextRefresh(generation=due.generation, parents=due.parents) if due else None
 
 
