@@ -1,14 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: serve test lint benchmark
+.PHONY: serve test lint snapshot benchmark
 
 # Options go in ARGS: make serve ARGS="--port 9000"
 serve: .venv/installed
 	$(BIN)/roids serve $(ARGS)
 
+# The kernels are compiled first, or every test process would do it for itself.
 test: .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/python -c 'from roids.warmup import warm_engine; warm_engine()'
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -16,8 +18,11 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+snapshot: .venv/installed-dev
+	$(BIN)/python -m tests.contract.snapshot $(ARGS)
+
 benchmark: .venv/installed-dev .venv/installed-benchmark
-	$(BIN)/python -m benchmarks $(ARGS)
+	$(BIN)/python -m benchmarks $(or $(ARGS),performance)
 
 $(BIN)/pip:
 	$(PYTHON) -c 'import sys; sys.exit("ROIDS needs Python 3.11 or newer: set PYTHON." if sys.version_info < (3, 11) else 0)'

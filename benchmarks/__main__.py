@@ -1,6 +1,6 @@
-"""Run benchmarks, and put each one's table between its markers in docs/performance.md.
+"""Run benchmarks, and put each one's table between its markers in the docs.
 
-A benchmark is a module here whose `run()` gives Markdown. The page lists them, by its markers.
+A benchmark is a module here whose `run()` gives Markdown. The pages list them, by their markers.
 """
 
 import argparse
@@ -9,27 +9,37 @@ import os
 import re
 from pathlib import Path
 
-PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
+DOCS = Path(__file__).parents[1] / "docs"
 _BUSY_LOAD = 0.5
 
 
 def main() -> None:
-    known = re.findall(r"<!-- (\w+) -->", PAGE.read_text())
+    page_of = {
+        name: page
+        for page in sorted(DOCS.glob("*.md"))
+        for name in re.findall(r"<!-- ([\w.]+) -->", page.read_text())
+    }
+    known = [*dict.fromkeys(page.stem for page in page_of.values()), *page_of]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"any of {', '.join(known)} (all)")
-    parser.add_argument("--print-only", action="store_true", help="leave the page as it is")
+    parser.add_argument("names", nargs="+", help=f"pages or single tables: {', '.join(known)}")
+    parser.add_argument("--print-only", action="store_true", help="leave the pages as they are")
     options = parser.parse_args()
     if unknown := set(options.names) - set(known):
         parser.error(f"there is no benchmark {', '.join(sorted(unknown))}")
     if os.getloadavg()[0] > _BUSY_LOAD:
-        print("The machine has been busy in the last minute. Figures count only if it is idle now.")
-    for name in options.names or known:
-        markdown = importlib.import_module(f"benchmarks.{name}").run()
-        print(f"\n{name}\n{markdown}", flush=True)
-        if not options.print_only:
-            before, rest = PAGE.read_text().split(f"<!-- {name} -->")
-            _, after = rest.split(f"<!-- /{name} -->")
-            PAGE.write_text(f"{before}<!-- {name} -->\n{markdown}\n<!-- /{name} -->{after}")
+        print("The machine has been busy in the last minute. Times count only if it is idle now.")
+    for wanted in options.names:
+        for name in (name for name, page in page_of.items() if wanted in (name, page.stem)):
+            markdown = importlib.import_module(f"benchmarks.{name}").run()
+            print(f"\n{name}\n{markdown}", flush=True)
+            if not options.print_only:
+                _write(page_of[name], name, markdown)
+
+
+def _write(page: Path, name: str, markdown: str) -> None:
+    before, rest = page.read_text().split(f"<!-- {name} -->")
+    _, after = rest.split(f"<!-- /{name} -->")
+    page.write_text(f"{before}<!-- {name} -->\n{markdown}\n<!-- /{name} -->{after}")
 
 
 if __name__ == "__main__":

@@ -14,9 +14,9 @@ import numpy as np
 T = TypeVar("T")
 
 
-def isolated(function: Callable[[], T], cores: int = 1) -> T:
-    """Call a picklable `function` in a new process that may use only `cores` cores."""
-    allowed = sorted(os.sched_getaffinity(0))[-cores:]
+def isolated(function: Callable[[], T], cores: int = 1, first: int = 0) -> T:
+    """Call a picklable `function` in a new process that may use only `cores`, from `first`."""
+    allowed = sorted(os.sched_getaffinity(0), reverse=True)[first : first + cores]
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(1, context, os.sched_setaffinity, (0, allowed)) as process:
         return process.submit(function).result()

@@ -14,6 +14,14 @@ from tests.support.server import PATIENCE_SECONDS, SHARED_DATA, Server  # noqa: 
 os.environ["ROIDS_PROBLEMS_DIR"] = str(SHARED_DATA)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests share a process, and so do all that build the TypeScript client."""
+    for item in items:
+        builds = item.path.parent.name in ("contract", "examples")
+        item.add_marker(pytest.mark.xdist_group("node" if builds else item.path.stem))
+
+
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """One server with one slot for all tests. A test that kills a server starts its own."""

@@ -5,7 +5,7 @@ import pytest
 from roids.engine.settings import GpSettings, RunSampling, RunSettings
 from roids.sampling.settings import SamplingSettings, SessionSettings
 from roids_client import options
-from roids_client.models import runs, sampling, sessions
+from roids_client.models import runs, sampling, sessions, studies
 
 
 def bounds(model, name):
@@ -56,6 +56,9 @@ def test_replies_declare_every_setting():
         (options.RunSamplingOptions, runs.SamplingOverrides, set()),
         (options.GPOptions, runs.GPOverrides, set()),
         (options.RunOptions, runs.RunRequest, {"data", *runs.RunData.model_fields}),
+        (options.StudyOptions, studies.StudyRequest, set()),
+        (options.MethodOptions, studies.MethodVariant, set()),
+        (options.StudyDatasetOptions, studies.StudyDataset, set()),
     ],
 )
 def test_the_sdk_has_a_keyword_for_every_field(keywords, request_model, apart):

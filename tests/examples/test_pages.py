@@ -1,7 +1,9 @@
-"""The code in the pages on integrating, run as it is printed."""
+"""The code in the docs, run as it is printed."""
 
 import json
 import re
+
+import numpy as np
 
 from tests.contract import typescript
 from tests.examples.programs import ROOT, output_of, require
@@ -31,6 +33,45 @@ def test_the_python_blocks_run_one_after_another(server):
 
     exec(deap, names)
     assert abs(names["hall"][0][0] - 2) < 0.01
+
+
+def printed_by(name, server, capsys):
+    names = {}
+    for block in blocks(ROOT / "docs" / name, "python", server):
+        exec(block, names)
+    return capsys.readouterr().out, names
+
+
+def test_the_page_on_runs_gets_the_settings_that_it_asks_for(server, capsys):
+    _, names = printed_by("runs.md", server, capsys)
+    assert names["run"].result.size <= 40
+    assert "sin" not in names["run"].result.formula
+
+
+def test_the_page_on_models_finds_the_law_and_the_typing_error(server, capsys):
+    output, names = printed_by("models.md", server, capsys)
+    formula, rows, from_estimator = output.splitlines()
+    assert "speed" in formula
+    assert rows == "[17]"
+    assert from_estimator.endswith("[17]")
+    assert abs(names["regressor"].predict([[2, 3]])[0] - 18) < 0.01
+
+
+def test_the_page_on_studies_gets_a_table_and_a_report(server, capsys):
+    output, names = printed_by("studies.md", server, capsys)
+    assert "| problem | ids | roids | wary |" in output
+    assert names["study"].runs["succeeded"] == 30
+    assert "<img" in names["page"]
+
+
+def test_the_page_on_the_api_leaves_a_rewound_session_and_a_finished_run(server):
+    X = np.random.default_rng(0).random((50, 2))
+    errors = np.random.default_rng(1).random((5, 875))
+    names = {"X": X, "y": X.sum(axis=1), "errors": errors, "errors_of": lambda parents: errors}
+    (block,) = blocks(ROOT / "docs" / "api.md", "python", server)
+    exec(block, names)
+    assert names["session"].latest_generation == 119
+    assert names["run"].result.test_mse < 1e-6
 
 
 def test_the_curl_calls_give_the_reply_shown(server):

@@ -70,10 +70,24 @@ export class Run {
     }
   }
 
-  /** The best model's value for each row, null where it is not finite. */
-  async predict(X: readonly ArrayLike<number>[]): Promise<(number | null)[]> {
-    const call = post(`${pathOf(this.id)}/predict`, { X: X.map((row) => Array.from(row)) });
+  /** The model's value for each row, null where it is not finite. `size` picks from the front. */
+  async predict(
+    X: readonly ArrayLike<number>[],
+    { size }: { size?: number } = {},
+  ): Promise<(number | null)[]> {
+    const call = post(`${pathOf(this.id)}/predict`, { X: X.map((row) => Array.from(row)), size });
     return (await this.#transport.json<Schemas["Prediction"]>(call)).y;
+  }
+
+  /** The models that trade size against validation error, from the smallest. */
+  async front(): Promise<Schemas["FrontModel"][]> {
+    const call: Call = { method: "GET", path: `${pathOf(this.id)}/front` };
+    return (await this.#transport.json<Schemas["Front"]>(call)).items;
+  }
+
+  /** The model as a formula to read, as source code or as JSON. */
+  export(query: operations["export_model"]["parameters"]["query"]): Promise<string> {
+    return this.#transport.text({ method: "GET", path: `${pathOf(this.id)}/export`, query });
   }
 
   /** The completed generations, oldest first. */

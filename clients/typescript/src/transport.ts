@@ -40,6 +40,10 @@ export class Transport {
     }
   }
 
+  async text(call: Call): Promise<string> {
+    return (await this.#send(call, this.backoff(call.signal), false))[1];
+  }
+
   /** Every item of a list, page after page. */
   async all<Item>(path: string, filters: object = {}): Promise<Item[]> {
     const items: Item[] = [];

@@ -162,6 +162,10 @@ test("a run finds a formula that predicts, and its history spans pages", async (
     range(1001),
   );
   assert.equal((await run.caseCounts()).generations, 1001);
+  const [smallest] = await run.front();
+  const size = smallest!.size;
+  assert.equal(JSON.parse(await run.export({ format: "json", size })).nodes.length, size);
+  await assert.rejects(run.predict([[2, 0.5]], { size: 999 }), { code: "unknown_size" });
   assert.deepEqual(
     (await client.runs.list({ name: "sum" })).map((each) => each.id),
     [run.id],

@@ -1,5 +1,6 @@
 """The data of the accuracy benchmarks. Test rows are never corrupted."""
 
+import os
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,8 +11,8 @@ from roids.data.split import Dataset, frozen_generator, split
 from roids.data.synthetic import with_outliers
 from roids.data.table import Table
 
-# The defaults were developed on other seeds.
-SEEDS = range(5000, 5030)
+# Develop on others, such as ROIDS_BENCHMARK_SEEDS=2000:2010, so that the reported ones stay fresh.
+SEEDS = range(*map(int, os.environ.get("ROIDS_BENCHMARK_SEEDS", "5000:5030").split(":")))
 FORMULAS = ("nguyen6-even", "nguyen6-uneven", "friedman1", "friedman2", "friedman3")
 
 
@@ -32,7 +33,8 @@ class Case:
         data = split(self.clean_table(seed), seed)
         table, seen = data.table, np.sort(np.concatenate([data.train, data.validation]))
         own = Table(table.X[seen], table.y[seen], table.feature_names)
-        noise = frozen_generator("noise", seed).normal(0, self.noise * own.y.std(), len(seen))
+        unit = Case(self.problem.removesuffix("-outliers")).clean_table(seed).y[seen].std()
+        noise = frozen_generator("noise", seed).normal(0, self.noise * unit, len(seen))
         y = table.y.copy()
         y[seen] = with_outliers(own, seed, self.outliers).y + noise
         return replace(data, table=replace(table, y=y))
@@ -42,6 +44,9 @@ class Case:
         if kind == "linear":
             return _nearly_linear(int(number), seed)
         return _large(int(number), seed) if kind == "large" else problem_table(self.problem, seed)
+
+
+WITH_OUTLIERS = tuple(Case(f"{name}-outliers") for name in FORMULAS)
 
 
 def _nearly_linear(n_features: int, seed: int) -> Table:

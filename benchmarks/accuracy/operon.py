@@ -1,16 +1,17 @@
 """Operon at its best for a given time: four set-ups, and six ways to pick from each front."""
 
-import json
+import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib.metadata import version
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from unittest import mock
 
 import numpy as np
 
-from benchmarks.dirty_data import Case
+from benchmarks.accuracy.dirty_data import SEEDS, Case
+from benchmarks.kept import kept, on_all_cores
 from roids.data.split import Dataset
 
 SYMBOLS = "add,sub,mul,aq,sin,cos,tanh,square,constant,variable"
@@ -27,18 +28,27 @@ SET_UPS: dict[str, dict[str, Any]] = {
 }
 
 
-_KEPT = Path(__file__).parent / ".kept"
+class Best(NamedTuple):
+    test_mse: float
+    size: float
+    name: str
 
 
-def kept_picks(case: Case, set_up: str, seed: int, seconds: float) -> dict[str, list[float]]:
-    """`_picks`, from an earlier call if that had as much time: they take most of an hour."""
-    path = _KEPT / f"pyoperon {version('pyoperon')}" / f"{case.label}, {set_up}, {seed}.json"
-    if not path.exists() or json.loads(path.read_text())["seconds"] < seconds:
-        picks = _picks(case.dataset(seed), seed, set_up, seconds)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps({"seconds": seconds, "picks": picks}))
-    kept: dict[str, list[float]] = json.loads(path.read_text())["picks"]
-    return kept
+def best(case: Case, seconds: Sequence[float]) -> Best:
+    """The set-up and pick with the lowest median test MSE, given `seconds` for each seed."""
+    found = []
+    for set_up in SET_UPS:
+        runs = on_all_cores(partial(_kept_picks, case, set_up), SEEDS, seconds)
+        for pick in runs[0]:
+            test_mse, size = np.median([run[pick] for run in runs], axis=0)
+            found.append(Best(test_mse, size, f"{set_up}; {pick}"))
+    return min(found)
+
+
+def _kept_picks(case: Case, set_up: str, seed: int, seconds: float) -> dict[str, list[float]]:
+    seconds = math.ceil(10 * seconds) / 10
+    key = f"{version('pyoperon')} {SYMBOLS} {SET_UPS[set_up]} {case} {seed} {seconds}"
+    return kept(key, lambda: _picks(case.dataset(seed), seed, set_up, seconds))
 
 
 def _picks(data: Dataset, seed: int, set_up: str, seconds: float) -> dict[str, list[float]]:

@@ -1,0 +1,83 @@
+"""Our runs on a case, one for each seed, timed by the processor time that they have had."""
+
+import functools
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+from unittest import mock
+
+import numpy as np
+
+from benchmarks.accuracy.dirty_data import SEEDS, Case
+from benchmarks.kept import engine_digest, kept, on_all_cores
+from roids.engine.presets import resolve_settings
+from roids.engine.robust import constants
+from roids.engine.run import advance
+from roids.warmup import warm_engine
+
+_ENDLESS = 10**7
+_warm_once = functools.cache(warm_engine)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """`constants` has other values for those of `roids.engine.robust.constants`."""
+
+    preset: str = "robust"
+    sampling: Mapping[str, Any] = field(default_factory=dict)
+    gp: Mapping[str, Any] = field(default_factory=dict)
+    constants: Mapping[str, Any] = field(default_factory=dict)
+
+
+DEFAULT = Variant()
+
+
+class Fit(NamedTuple):
+    test_mse: float
+    size: int
+    seconds: float
+    generations: int
+    listed: list[int]
+
+
+def fits(case: Case, variant: Variant = DEFAULT, seconds: Sequence[float] = ()) -> list[Fit]:
+    """With `seconds`, each seed's run gets that long, in place of its generations."""
+    limits = seconds or [None] * len(SEEDS)
+    return on_all_cores(functools.partial(_kept_fit, case, variant), SEEDS, limits)
+
+
+def median_mse(runs: Sequence[Fit]) -> float:
+    return float(np.median([run.test_mse for run in runs]))
+
+
+def _kept_fit(case: Case, variant: Variant, seed: int, seconds: float | None) -> Fit:
+    key = f"{engine_digest()} {case} {variant} {seed} {seconds}"
+    return Fit(*kept(key, lambda: _fit(case, variant, seed, seconds)))
+
+
+def _fit(case: Case, variant: Variant, seed: int, seconds: float | None) -> Fit:
+    _warm_once()
+    data = case.dataset(seed)
+    limit = {} if seconds is None else {"generations": _ENDLESS, "max_seconds": seconds}
+    settings = resolve_settings(
+        data,
+        preset=variant.preset,
+        seed=seed,
+        sampling=variant.sampling,
+        gp={**variant.gp, **limit},
+        problem=case.problem if variant.preset == "paper" else None,
+    )
+    with ExitStack() as patches:
+        clock = SimpleNamespace(perf_counter=time.thread_time)
+        patches.enter_context(mock.patch("roids.engine.run.time", clock))
+        for name, value in variant.constants.items():
+            patches.enter_context(mock.patch.object(constants, name, value))
+        run = advance(data, settings, None)
+    result = run.result
+    assert result is not None
+    test_mse = np.inf if result.test_mse is None else result.test_mse
+    listed = [suspect.row for suspect in result.outliers]
+    return Fit(test_mse, result.size, result.seconds, run.generation, listed)
