@@ -13,7 +13,9 @@ LARGE = (Case("large 100000", 0.05, 0.2),)
 
 INGREDIENTS = {
     "a nearly squared loss, 50 σ wide": Variant(constants={"LOSS_WIDTHS": (50.0, 50.0)}),
-    "only linear weights, no Levenberg–Marquardt": Variant(constants={"TUNING_STEPS": 0, "REFIT_STEPS": 0}),
+    "only linear weights, no Levenberg–Marquardt": Variant(
+        constants={"TUNING_STEPS": 0, "REFIT_STEPS": 0}
+    ),
     "one proposal a child": Variant(constants={"PROPOSALS": 1}),
     "no cost for nodes": Variant(constants={"SEARCH_NODE_COST": 0.0, "CHOICE_NODE_COST": 0.0}),
     "no refit, and no linear start": Variant(constants={"REFIT_STEPS": 0}),

@@ -1,8 +1,11 @@
 """What can be done with uploaded data sets."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
@@ -13,6 +16,9 @@ from roids_service.errors import LimitError
 from roids_service.store.datasets import DatasetStore
 from roids_service.store.idempotency import IdempotencyKey
 from roids_service.store.listing import new_id
+
+if TYPE_CHECKING:
+    from roids.data.files import ColumnPreview, FileLimits
 
 
 class UploadFields(Request):
@@ -28,13 +34,10 @@ class Datasets:
         self._store = store
 
     def create(self, content: bytes, fields: UploadFields, key: str | None = None) -> DatasetInfo:
-        from roids.data.files import FileLimits, FileTooLargeError, read_table
+        from roids.data.files import read_table
 
-        most = FileLimits(limits.BODY_BYTES.most, limits.MATRIX_CELLS.most)
-        try:
+        with _file_limits() as most:
             file = read_table(content, target=fields.target, drop=fields.drop, limits=most)
-        except FileTooLargeError as error:
-            raise LimitError(error.code, error.detail) from None
         info = DatasetInfo(
             id=new_id(),
             name=fields.name,
@@ -49,6 +52,12 @@ class Datasets:
         table = replace(file.table, file_rows=file.file_rows)
         return self._store.create(info, table.to_bytes(), IdempotencyKey.of(key, "datasets", body))
 
+    def preview(self, content: bytes) -> "list[ColumnPreview]":
+        from roids.data.files import preview_columns
+
+        with _file_limits() as most:
+            return preview_columns(content, most)
+
     def get(self, id: str) -> DatasetInfo:
         return self._store.get(id)
 
@@ -57,3 +66,13 @@ class Datasets:
 
     def delete(self, id: str) -> None:
         self._store.delete(id)
+
+
+@contextmanager
+def _file_limits() -> "Iterator[FileLimits]":
+    from roids.data.files import FileLimits, FileTooLargeError
+
+    try:
+        yield FileLimits(limits.BODY_BYTES.most, limits.MATRIX_CELLS.most)
+    except FileTooLargeError as error:
+        raise LimitError(error.code, error.detail) from None

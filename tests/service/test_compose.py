@@ -25,10 +25,12 @@ def run(command, environment=None):
 
 
 @pytest.fixture(scope="module")
-def config():
+def config(tmp_path_factory):
+    no_variables = tmp_path_factory.mktemp("compose") / "empty"
+    no_variables.touch()
     for compose in (["docker-compose"], ["docker", "compose"]):
         if shutil.which(compose[0]) and run([*compose, "version"]).returncode == 0:
-            command = [*compose, "--env-file", os.devnull, "--file", FILE, "config"]
+            command = [*compose, "--env-file", no_variables, "--file", FILE, "config"]
             basics = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
             return lambda secrets: run(command, basics | secrets)
     pytest.skip("Docker Compose is not installed")

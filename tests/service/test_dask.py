@@ -50,7 +50,12 @@ def test_a_run_that_loses_its_worker_is_like_an_unbroken_one(cluster, server, cl
 def test_a_study_on_dask_has_the_results_of_one_on_a_local_slot(cluster, client, tmp_path):
     cluster.start_scheduler()
     cluster.start_worker()
-    options = {"problems": ["nguyen6-even-outliers"], "repetitions": 3, "preset": "paper", "seed": 1}
+    options = {
+        "problems": ["nguyen6-even-outliers"],
+        "repetitions": 3,
+        "preset": "paper",
+        "seed": 1,
+    }
     on_dask = client.studies.create(**options)
     with Server(tmp_path / "local", slots=1) as other, Client(other.url) as local:
         expected = local.studies.create(**options).wait(PATIENCE_SECONDS).tables

@@ -17,6 +17,7 @@ from roids_client._calls import Call, get
 from roids_client.exceptions import ServerUnreachableError, error_of
 from roids_client.models.base import Page
 
+_LARGEST_PAGE = 1000
 _FIRST_DELAY = 0.05
 _LONGEST_DELAY = 2.0
 _PASSING_STATUSES = frozenset({429, 502, 503, 504})
@@ -47,14 +48,17 @@ def fetch(call: Call, model: type[Model]) -> Flow[Model]:
     return model.model_validate_json(response.content)
 
 
-def fetch_all(path: str, page_model: type[Page[T]], **filters: Any) -> Flow[list[T]]:
+def fetch_all(
+    path: str, page_model: type[Page[T]], most: int | None = None, **filters: Any
+) -> Flow[list[T]]:
     items: list[T] = []
     cursor = None
     while True:
-        page = yield from fetch(get(path, **filters, limit=1000, cursor=cursor), page_model)
+        limit = _LARGEST_PAGE if most is None else min(_LARGEST_PAGE, most - len(items))
+        page = yield from fetch(get(path, **filters, limit=limit, cursor=cursor), page_model)
         items += page.items
         cursor = page.next_cursor
-        if cursor is None:
+        if cursor is None or len(items) == most:
             return items
 
 

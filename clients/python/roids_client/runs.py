@@ -41,11 +41,11 @@ class _RunFlows(RunInfo, Job):
 
     @classmethod
     def _list(
-        cls, ids: Sequence[str] | None, driver: object, **filters: str | None
+        cls, ids: Sequence[str] | None, limit: int | None, driver: object, **filters: str | None
     ) -> Flow[list[Self]]:
         if ids is not None and not ids:
             return []
-        runs = yield from fetch_all(cls._collection, RunPage, id=ids, **filters)
+        runs = yield from fetch_all(cls._collection, RunPage, limit, id=ids, **filters)
         return [cls._of(run, driver) for run in runs]
 
     def _wait(self, timeout: float | None) -> Flow[Self]:
@@ -208,10 +208,11 @@ class Runs:
         name: str | None = None,
         study_id: str | None = None,
         ids: Sequence[str] | None = None,
+        limit: int | None = None,
     ) -> list[Run]:
-        """All runs that pass the filters, newest first."""
+        """The runs that pass the filters, newest first: all of them, without a `limit`."""
         return self._driver.run(
-            Run._list(ids, self._driver, status=status, name=name, study_id=study_id)
+            Run._list(ids, limit, self._driver, status=status, name=name, study_id=study_id)
         )
 
 
@@ -234,7 +235,8 @@ class AsyncRuns:
         name: str | None = None,
         study_id: str | None = None,
         ids: Sequence[str] | None = None,
+        limit: int | None = None,
     ) -> list[AsyncRun]:
         return await self._driver.run(
-            AsyncRun._list(ids, self._driver, status=status, name=name, study_id=study_id)
+            AsyncRun._list(ids, limit, self._driver, status=status, name=name, study_id=study_id)
         )

@@ -1,9 +1,6 @@
 """A study's figures, as PNG files."""
 
-import io
-import warnings
 from collections.abc import Sequence
-from typing import Any
 
 import matplotlib
 import numpy as np
@@ -11,18 +8,10 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from roids.errors import shortened
+from roids.pages.pictures import STYLE, png
 from roids.study.inclusion import Inclusion
 from roids.study.results import StudyResults
 
-# Users' names are drawn as they are, never read as TeX.
-_STYLE: Any = {
-    "text.parse_math": False,
-    "font.size": 9,
-    "axes.titlesize": 10,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "figure.constrained_layout.use": True,
-}
 _COLOURS = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d55e00", "#999999")
 _OWN_COLOURS = {
     "rds": _COLOURS[0],
@@ -41,7 +30,7 @@ def box_plots(study: StudyResults, problems: Sequence[str]) -> bytes:
     colours = [_COLOURS[number % len(_COLOURS)] for number in range(len(study.methods))]
     if set(study.methods) <= _OWN_COLOURS.keys():
         colours = [_OWN_COLOURS[method] for method in study.methods]
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(STYLE):
         width = max(_PANEL_INCHES, 0.35 * len(study.methods))
         figure = Figure(figsize=(width * n_columns, _PANEL_INCHES * n_rows))
         for number, problem in enumerate(problems):
@@ -61,7 +50,7 @@ def box_plots(study: StudyResults, problems: Sequence[str]) -> bytes:
                 axes.tick_params(axis="x", labelrotation=40, labelrotation_mode="xtick")
             if number % n_columns == 0:
                 axes.set_ylabel("test MSE")
-        return _png(figure)
+        return png(figure)
 
 
 def inclusion_map(
@@ -72,7 +61,7 @@ def inclusion_map(
     n_rows = -(-len(inclusion.shares) // n_columns)
     x, y = points.T
     size = 16 if len(points) <= 400 else 6
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(STYLE):
         figure = Figure(figsize=(_PANEL_INCHES * n_columns + 0.9, _PANEL_INCHES * n_rows))
         figure.suptitle(shortened(problem), fontweight="bold")
         for number, (method, shares) in enumerate(inclusion.shares.items()):
@@ -87,12 +76,4 @@ def inclusion_map(
             )
             axes.set(xlabel=labels[0], ylabel=labels[1] if number % n_columns == 0 else "")
         figure.colorbar(dots, ax=figure.axes, label="share of subsets")
-        return _png(figure)
-
-
-def _png(figure: Figure) -> bytes:
-    file = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(file, format="png", dpi=130, metadata={"Software": None})
-    return file.getvalue()
+        return png(figure)

@@ -1,13 +1,13 @@
 """Studies as one self-contained HTML page."""
 
-import base64
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import jinja2
 import numpy as np
 
 from roids.data.sources import SOURCES
+from roids.pages.pictures import Picture
+from roids.pages.templates import render
 from roids.study import figures
 from roids.study.embedding import can_embed, embedded
 from roids.study.inclusion import Inclusion
@@ -17,16 +17,6 @@ from roids.study.statistics import Summary
 from roids.study.tables import Grid, grids
 
 _MOST_PANELS = 12
-
-
-@dataclass(frozen=True)
-class Picture:
-    png: bytes
-    description: str
-
-    @property
-    def data_url(self) -> str:
-        return "data:image/png;base64," + base64.b64encode(self.png).decode()
 
 
 @dataclass(frozen=True)
@@ -55,15 +45,10 @@ def section_of(study: StudyResults, summary: Summary, part: Part | None = None) 
 
 
 def report_page(title: str, sections: Sequence[Section], verdicts: Grid | None = None) -> str:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("roids.study", ""),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-    )
     problems = {problem for section in sections for problem in section.study.problems}
     sources = [source for source in SOURCES if source.name in problems]
-    return templates.get_template("report.html").render(
-        title=title, sections=sections, verdicts=verdicts, sources=sources
+    return render(
+        "study/report.html", title=title, sections=sections, verdicts=verdicts, sources=sources
     )
 
 

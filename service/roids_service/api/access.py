@@ -1,18 +1,20 @@
 """Who may call the API."""
 
-import hashlib
-import hmac
 import re
-from collections.abc import Sequence
+from urllib.parse import urlencode
 
 from fastapi import Response
 from starlette.datastructures import Headers
+from starlette.requests import HTTPConnection
+from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from roids_service.api.error_replies import problem
+from roids_service.api.keys import Keys
 from roids_service.config import is_loopback
 
-OPEN_PATHS = frozenset({"/health", "/docs", "/openapi.json"})
+SIGN_IN = "/ui/sign-in"
+OPEN_PATHS = frozenset({"/health", "/docs", "/openapi.json", SIGN_IN})
 READS = frozenset({"GET", "HEAD", "OPTIONS"})
 
 _HOST = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<name>[^:]+))(?::[0-9]*)?")
@@ -21,25 +23,20 @@ _HOST = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<name>[^:]+))(?::[0-9]*)?")
 class AccessGuard:
     """Middleware, so that a new route is guarded from the start, and before its body is read."""
 
-    def __init__(self, app: ASGIApp, keys: Sequence[str]) -> None:
+    def __init__(self, app: ASGIApp, keys: Keys) -> None:
         self._app = app
-        self._digests = [hashlib.sha256(key.encode()).digest() for key in keys]
+        self._keys = keys
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = self._refusal(scope) if scope["type"] == "http" else None
         await (refusal or self._app)(scope, receive, send)
 
     def _refusal(self, scope: Scope) -> Response | None:
-        headers = Headers(scope=scope)
-        if self._digests:
-            if scope["path"] not in OPEN_PATHS and not self._has_key(headers):
-                return problem(
-                    401,
-                    "invalid_api_key",
-                    "Authorization is missing or holds a wrong key. Send one of the server's "
-                    "ROIDS_API_KEYS as `Authorization: Bearer KEY`; the SDK reads ROIDS_API_KEY.",
-                    headers={"WWW-Authenticate": "Bearer"},
-                )
+        request = HTTPConnection(scope)
+        headers = request.headers
+        if self._keys:
+            if scope["path"] not in OPEN_PATHS and not self._keys.admit(request):
+                return _without_key(scope["path"], headers)
         # A web page can point its own name at 127.0.0.1, but it can't change the Host it sends.
         elif not _names_loopback(headers.get("host", "localhost")):
             return problem(
@@ -57,12 +54,17 @@ class AccessGuard:
             )
         return None
 
-    def _has_key(self, headers: Headers) -> bool:
-        scheme, _, key = headers.get("authorization", "").partition(" ")
-        # Digests are equally long, so the time taken does not even tell a key's length.
-        sent = hashlib.sha256(key.strip().encode("latin-1")).digest()
-        matches = sum(hmac.compare_digest(sent, digest) for digest in self._digests)
-        return scheme.lower() == "bearer" and matches > 0
+
+def _without_key(path: str, headers: Headers) -> Response:
+    if "text/html" in headers.get("accept", "") and path.split("/")[1:2] in ([""], ["ui"]):
+        return RedirectResponse(f"{SIGN_IN}?{urlencode({'next': path})}", 303)
+    return problem(
+        401,
+        "invalid_api_key",
+        "Authorization is missing or holds a wrong key. Send one of the server's "
+        "ROIDS_API_KEYS as `Authorization: Bearer KEY`; the SDK reads ROIDS_API_KEY.",
+        headers={"WWW-Authenticate": "Bearer"},
+    )
 
 
 def _names_loopback(host: str) -> bool:

@@ -12,10 +12,12 @@ from roids.warmup import warm_sampler
 from roids_service.api.access import AccessGuard
 from roids_service.api.error_replies import answer_errors_with_problems
 from roids_service.api.json_parser import JsonParser
+from roids_service.api.keys import Keys
 from roids_service.api.monitoring import RequestMonitor
 from roids_service.api.openapi import add_access, add_bodies
 from roids_service.api.routes import datasets, downsample, health, metrics, runs, sessions, studies
 from roids_service.backend import Backend
+from roids_service.ui import pages, sign_in, views
 
 _ROUTERS = (
     health.router,
@@ -33,7 +35,7 @@ class _App(FastAPI):
         document = super().openapi()
         if "ProblemDetails" not in document["components"]["schemas"]:
             add_bodies(document, _ROUTERS)
-            add_access(document, has_keys=self.state.has_keys)
+            add_access(document, has_keys=bool(self.state.keys))
         return document
 
 
@@ -52,12 +54,12 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.backend = backend
-    app.state.has_keys = bool(api_keys)
+    app.state.keys = Keys(api_keys)
     app.state.is_stopping = is_stopping
-    app.add_middleware(AccessGuard, keys=api_keys)
+    app.add_middleware(AccessGuard, keys=app.state.keys)
     app.add_middleware(RequestMonitor)
     answer_errors_with_problems(app)
-    for router in _ROUTERS:
+    for router in (*_ROUTERS, pages.router, sign_in.router, views.router):
         app.include_router(router)
     return app
 

@@ -2,6 +2,9 @@
 
 import argparse
 from collections.abc import Callable
+from urllib.parse import urlsplit
+
+LOCAL_SERVER = "http://127.0.0.1:8000"
 
 
 def whole_number(least: int, most: int) -> Callable[[str], int]:
@@ -11,3 +14,19 @@ def whole_number(least: int, most: int) -> Callable[[str], int]:
         return int(text)
 
     return parse
+
+
+def seed(text: str) -> int | str:
+    """7 and "7" are the same seed, so this only decides how it is echoed."""
+    is_number = text.isdecimal() and len(text) < 16 and str(int(text)) == text
+    return int(text) if is_number else text
+
+
+def server_url(text: str) -> str:
+    try:
+        parts = urlsplit(text)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return text
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"give a URL such as {LOCAL_SERVER}")

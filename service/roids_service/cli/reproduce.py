@@ -2,12 +2,10 @@
 
 import argparse
 import signal
-import sys
 from pathlib import Path
 
 from roids_service.cli.options import whole_number
-
-_INTERRUPTED = 130
+from roids_service.cli.terminal import tell
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,21 +36,11 @@ def _run(options: argparse.Namespace) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     names = [name for given in options.problems or () for name in given.split(",") if name]
     try:
-        return _reproduce(options, names)
-    except KeyboardInterrupt:
-        print("\nStopped. The same command goes on from here.", file=sys.stderr)
-        return _INTERRUPTED
+        from roids_service.studies.reproduction import reproduce
 
-
-def _reproduce(options: argparse.Namespace, names: list[str]) -> int:
-    from roids.errors import RoidsError
-    from roids_service.errors import StartupError
-    from roids_service.studies.reproduction import reproduce
-
-    try:
         print(reproduce(options.out, names, options.runs, options.slots))
-    except (RoidsError, StartupError, OSError) as error:
-        print(f"roids reproduce: {error}", file=sys.stderr)
-        return 1
+    except KeyboardInterrupt:
+        tell("Stopped. The same command goes on from here.")
+        raise
     print(f"The report, with every figure, is {options.out / 'report.html'}")
     return 0

@@ -3,10 +3,10 @@
 import argparse
 import signal
 import socket
-import sys
 from contextlib import suppress
 
 from roids_service.cli.options import whole_number
+from roids_service.cli.terminal import FAILED, CommandError
 from roids_service.config import Config, is_loopback
 
 # Longer than clients keep an idle connection, so that they never reuse one that is closing.
@@ -36,9 +36,10 @@ def _run(options: argparse.Namespace) -> int:
     config = Config.from_environment(options.slots)
     host = "127.0.0.1" if options.host.lower() == "localhost" else options.host
     if not config.api_keys and not is_loopback(host):
-        return _failed(
+        raise CommandError(
             f"--host {host!r} is not a loopback address, so others could reach the server. Set "
-            "ROIDS_API_KEYS to one or more secret keys, with commas between, or use 127.0.0.1."
+            "ROIDS_API_KEYS to one or more secret keys, with commas between, or use 127.0.0.1.",
+            FAILED,
         )
     # Uvicorn raises the signal again once it has stopped; the workers must still be ended then.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -47,50 +48,39 @@ def _run(options: argparse.Namespace) -> int:
         # Listening before the slow imports lets early clients wait instead of being refused.
         listener = socket.create_server((host, options.port), family=family, backlog=_BACKLOG)
     except OSError as error:
-        return _failed(
+        raise CommandError(
             f"Port {options.port} of {host} can't be used: {error.strerror}. "
-            "Pass another --port or --host."
-        )
+            "Pass another --port or --host.",
+            FAILED,
+        ) from None
     with listener, suppress(KeyboardInterrupt):
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        return _serve(listener, config)
+        _serve(listener, config)
     return 0
 
 
-def _serve(listener: socket.socket, config: Config) -> int:
+def _serve(listener: socket.socket, config: Config) -> None:
     import uvicorn
 
     from roids_service.api.app import create_app
     from roids_service.backend import open_backend
-    from roids_service.errors import StartupError
     from roids_service.logs import configure_logs
 
-    try:
-        configure_logs()
-        with open_backend(config) as backend:
-            options = uvicorn.Config(
-                create_app(backend, config.api_keys, lambda: server.should_exit),
-                log_config=None,
-                access_log=False,
-                ws="none",
-                timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-                timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
-            )
-            server: uvicorn.Server = uvicorn.Server(options)
-            print(
-                f"ROIDS is serving on {_url(listener)} (the API is described at /docs)", flush=True
-            )
-            server.run([listener])
-    except StartupError as error:
-        return _failed(str(error))
-    return 0
+    configure_logs()
+    with open_backend(config) as backend:
+        options = uvicorn.Config(
+            create_app(backend, config.api_keys, lambda: server.should_exit),
+            log_config=None,
+            access_log=False,
+            ws="none",
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+        )
+        server: uvicorn.Server = uvicorn.Server(options)
+        print(f"ROIDS is serving on {_url(listener)} (dashboard: /ui, API: /docs)", flush=True)
+        server.run([listener])
 
 
 def _url(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-def _failed(message: str) -> int:
-    print(f"roids serve: {message}", file=sys.stderr)
-    return 1

@@ -39,7 +39,7 @@ class Findings:
         return models[size]
 
     def front(self) -> Front:
-        chosen, data = self.model(), self._dataset()
+        chosen, data = self.model(), self.dataset()
         measured = (measure(model, data) for model in self._front(chosen).values())
         items = [
             FrontModel(**asdict(each), is_chosen=each.size == chosen.size)
@@ -53,7 +53,7 @@ class Findings:
         return Prediction(y=self.model(request.size).predict(request.X).tolist())
 
     def case_counts(self) -> RunCaseCounts:
-        checkpoint, data = self._store.checkpoint(self._id), self._dataset()
+        checkpoint, data = self._store.checkpoint(self._id), self.dataset()
         zeros = np.zeros(len(data.train), np.int32)
         counts = case_counts(checkpoint) if checkpoint else CaseCounts(0, data.train, zeros, zeros)
         file_rows = data.table.file_rows
@@ -69,7 +69,7 @@ class Findings:
         checkpoint = self._store.checkpoint(self._id)
         return front_models(checkpoint, chosen.feature_names) if checkpoint else {}
 
-    def _dataset(self) -> Dataset:
+    def dataset(self) -> Dataset:
         settings = self._store.get(self._id).settings
         table = Table.from_bytes(self._store.table(self._id))
         return split(table, settings.seed, settings.test_fraction)

@@ -55,5 +55,5 @@ def test_a_missing_data_set_is_named_before_anything_runs(tmp_path):
     done = subprocess.run(
         command(tmp_path / "out"), env=environment, capture_output=True, text=True
     )
-    assert (done.returncode, str(tmp_path / "airfoil.csv") in done.stderr) == (1, True)
+    assert (done.returncode, str(tmp_path / "airfoil.csv") in done.stderr) == (2, True)
     assert not (tmp_path / "out").exists()

@@ -1,0 +1,1 @@
+"""A fitted model, set out for the person who brought the table."""

@@ -1,0 +1,1 @@
+"""What the self-contained reports share: their frame and their pictures."""

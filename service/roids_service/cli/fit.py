@@ -1,0 +1,31 @@
+"""`roids fit`: its options."""
+
+import argparse
+from pathlib import Path
+
+from roids_service.cli.options import seed, server_url
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Find a formula for one column of a CSV, TSV, xlsx or Parquet file."
+    parser.epilog = "Ctrl-C stops the search, and keeps the best formula so far."
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE")
+    add("--target", metavar="COLUMN", help="its name, or its position from 1 (the last)")
+    add("--drop", metavar="COLUMN", action="append", default=[], help="leave it out; repeatable")
+    add("--preset", choices=("robust", "paper"), help="the way to search (robust)")
+    add("--seed", type=seed, help="the same seed gives the same formula (drawn, and shown)")
+    add("--max-size", type=int, metavar="NODES", help="lower for a shorter formula (100)")
+    add("--generations", type=int, metavar="N", help="higher for a longer search (120)")
+    add("--max-seconds", type=float, metavar="S", help="end the search after this long")
+    add("--save", type=Path, metavar="MODEL", help="write the model, for `roids predict`")
+    add("--report", type=Path, metavar="HTML", help="write a page with the results and pictures")
+    add("--server", type=server_url, metavar="URL", help="search there, with ROIDS_API_KEY if set")
+    add("--json", action="store_true", help="print the run as the API does")
+    parser.set_defaults(run=_run)
+
+
+def _run(options: argparse.Namespace) -> int:
+    from roids_service.cli.fitting import fit_file
+
+    return fit_file(options)

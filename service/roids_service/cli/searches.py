@@ -1,0 +1,110 @@
+"""The search behind `roids fit`, in this process or on a server. Ctrl-C keeps the best so far."""
+
+import argparse
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+
+from roids.data.split import Dataset
+from roids.engine.model import Model
+from roids.engine.results import front_models, measure
+from roids.engine.run import Slice, advance
+from roids.engine.settings import RunSettings
+from roids_client import ConflictError
+from roids_client.models.runs import RunInfo
+from roids_service.cli.following import connected, follow, progress_bar
+from roids_service.cli.terminal import INTERRUPTED, CommandError, tell
+
+_SLICE_SECONDS = 0.5
+_SLOW_START_SECONDS = 8.0
+_NOTHING_YET = "Stopped before there was a formula."
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`front` has each model's size and validation MSE."""
+
+    run: RunInfo
+    model: Model
+    front: list[tuple[int, float | None]]
+
+
+def search_here(data: Dataset, name: str, settings: RunSettings) -> Outcome:
+    started = datetime.now(UTC)
+    latest = _first_slice(data, settings)
+    with _stop_requests() as stop, progress_bar(settings.gp.generations) as show:
+        while not (latest.finished or stop.is_set()):
+            show(latest.generation, latest.result and latest.result.validation_mse)
+            latest = advance(data, settings, latest.checkpoint, _SLICE_SECONDS)
+    if latest.model is None or latest.result is None:
+        raise CommandError(_NOTHING_YET, INTERRUPTED)
+    run = dict.fromkeys(RunInfo.model_fields) | {
+        "id": "local",
+        "name": name,
+        "status": "succeeded" if latest.finished else "cancelled",
+        "generation": latest.generation,
+        "created_at": started,
+        "started_at": started,
+        "finished_at": datetime.now(UTC),
+        "settings": settings.model_dump(mode="json"),
+        "result": asdict(latest.result),
+    }
+    models = front_models(latest.checkpoint, data.table.feature_names)
+    front = [(size, measure(model, data).validation_mse) for size, model in models.items()]
+    return Outcome(RunInfo.model_validate(run), latest.model, front)
+
+
+def search_on_server(options: argparse.Namespace, name: str, settings: RunSettings) -> Outcome:
+    with connected(options.server) as client:
+        dataset = client.datasets.create(options.file, target=options.target, drop=options.drop)
+        run = client.runs.create(
+            dataset_id=dataset.id,
+            name=name,
+            preset=options.preset,
+            seed=settings.seed,
+            gp={
+                "max_size": options.max_size,
+                "generations": options.generations,
+                "max_seconds": options.max_seconds,
+            },
+        )
+        try:
+            tell(f"The run is at {options.server.rstrip('/')}/ui/runs/{run.id}")
+            follow(run)
+        except KeyboardInterrupt:
+            with suppress(ConflictError):  # It may have ended this moment.
+                run.cancel()
+            run.reload()
+        if run.result is None:
+            raise CommandError(_NOTHING_YET, INTERRUPTED)
+        front = [(model.size, model.validation_mse) for model in run.front()]
+        return Outcome(run, Model.from_json(run.export("json")), front)
+
+
+def _first_slice(data: Dataset, settings: RunSettings) -> Slice:
+    message = "The first search after an installation compiles the engine. That takes a minute."
+    notice = threading.Timer(_SLOW_START_SECONDS, tell, [message])
+    notice.start()
+    try:
+        return advance(data, settings, None, 0)
+    finally:
+        notice.cancel()
+
+
+@contextmanager
+def _stop_requests() -> Iterator[threading.Event]:
+    """The first Ctrl-C lets the slice in hand end. A second one stops the command."""
+    stop = threading.Event()
+
+    def request(*_: object) -> None:
+        stop.set()
+        signal.signal(signal.SIGINT, usual)
+
+    usual = signal.signal(signal.SIGINT, request)
+    try:
+        yield stop
+    finally:
+        signal.signal(signal.SIGINT, usual)

@@ -1,0 +1,1 @@
+"""The dashboard. Its routes serve its own pages, and are no part of the API."""

@@ -1,0 +1,49 @@
+"""Signing in and out, where the server has keys."""
+
+import re
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
+
+from roids.errors import InvalidInputError
+from roids_service.api.access import SIGN_IN
+from roids_service.api.keys import COOKIE, Keys
+from roids_service.ui.pages import page
+
+_MOST_BYTES = 8192  # Anyone can send this form.
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get(SIGN_IN)
+def sign_in_page(request: Request) -> Response:
+    return page("sign_in.html") if request.app.state.keys else _onward(request)
+
+
+@router.post(SIGN_IN)
+async def sign_in(request: Request) -> Response:
+    if int(request.headers.get("content-length", _MOST_BYTES)) >= _MOST_BYTES:
+        raise InvalidInputError("invalid_request", "Send the key alone, from the sign-in page.")
+    keys: Keys = request.app.state.keys
+    async with request.form() as form:
+        cookie = keys.cookie_for(str(form.get("key", "")).encode(errors="replace"))
+    if cookie is None:
+        return page("sign_in.html", 401, is_wrong=True)
+    reply = _onward(request)
+    # Behind a TLS proxy, only the browser's Origin shows the scheme.
+    is_secure = request.headers.get("origin", str(request.url)).startswith("https:")
+    reply.set_cookie(COOKIE, cookie, httponly=True, samesite="lax", secure=is_secure)
+    return reply
+
+
+@router.post("/ui/sign-out")
+def sign_out() -> Response:
+    reply = RedirectResponse(SIGN_IN, 303)
+    reply.delete_cookie(COOKIE)
+    return reply
+
+
+def _onward(request: Request) -> Response:
+    """To the page that was asked for, but never out of the dashboard."""
+    wanted = request.query_params.get("next", "")
+    return RedirectResponse(wanted if re.fullmatch(r"/ui(/[a-z0-9]+)*", wanted) else "/ui", 303)

@@ -1,0 +1,69 @@
+// Building pages. Every string becomes a text node, so a user's text is never read as markup.
+
+const present = (children) => children.flat().filter((child) => child != null && child !== false);
+
+/** `properties` with a dash in their name are set as attributes. */
+export function el(tag, properties = {}, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(properties)) {
+    if (name.includes("-") || name === "role") node.setAttribute(name, value);
+    else node[name] = value;
+  }
+  node.append(...present(children));
+  return node;
+}
+
+export const fill = (node, ...children) => node.replaceChildren(...present(children));
+export const link = (href, text) => el("a", { href }, text);
+export const quiet = (...text) => el("p", { className: "quiet" }, ...text);
+export const row = (...children) => el("div", { className: "row" }, ...children);
+export const pair = (...cards) => el("div", { className: "pair" }, ...cards);
+export const badge = (status) => el("span", { className: `status ${status}` }, status);
+export const errorLine = () => el("p", { className: "error", role: "alert" });
+
+export function card(title, ...children) {
+  return el("section", { className: "card" }, title && el("h2", {}, title), ...children);
+}
+
+export function heading(text) {
+  document.title = `${text} · ROIDS`;
+  return el("h1", {}, text);
+}
+
+export function table(header, rows, className = "") {
+  const cells = (values) => el("tr", {}, values.map((value) => el("td", {}, value)));
+  const head = el("tr", {}, header.map((name) => el("th", { scope: "col" }, name)));
+  const whole = el("table", {}, el("thead", {}, head), el("tbody", {}, rows.map(cells)));
+  return el("div", { className: `scroll ${className}`, tabIndex: 0 }, whole);
+}
+
+export function settingsCard(settings) {
+  const flat = (object, prefix) =>
+    Object.entries(object).flatMap(([name, value]) =>
+      value?.constructor === Object ? flat(value, `${name}.`) : [[prefix + name, value]],
+    );
+  const rows = flat(settings, "").filter(([, value]) => value != null);
+  const shown = table(["setting", "value"], rows.map((each) => each.map(String)));
+  return card("", el("details", {}, el("summary", {}, "Settings"), shown));
+}
+
+/** Calls `draw` only with a value that differs from the last, which keeps focus and scrolling. */
+export function onChange(draw) {
+  let last;
+  return async (value) => {
+    const text = JSON.stringify(value);
+    if (text !== last) await draw(value);
+    last = text;
+  };
+}
+
+export function figure(value) {
+  if (value == null) return "–";
+  const rounded = Number(value.toPrecision(4));
+  const size = Math.abs(rounded);
+  return size && (size < 1e-3 || size >= 1e7) ? rounded.toExponential() : String(rounded);
+}
+
+export const count = (value) => value.toLocaleString("en");
+export const when = (time) =>
+  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });

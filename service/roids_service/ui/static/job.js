@@ -1,0 +1,50 @@
+// What the pages of runs and studies share: a status, progress, and buttons to steer.
+
+import { post, remove } from "./api.js";
+import { badge, el, errorLine, fill, onChange, row } from "./dom.js";
+import { action } from "./forms.js";
+
+export const ENDED = ["succeeded", "failed", "cancelled"];
+export const isActive = (job) => ["queued", "running"].includes(job.status);
+
+export function deleteButton(section, id, errors) {
+  return action("Delete", errors, async () => {
+    if (!confirm("Delete this for good?")) return;
+    await remove(`/${section}/${id}`);
+    location.assign(`/ui/${section}`);
+  });
+}
+
+/** `refresh` is called after each command. */
+export function jobControls(section, id, refresh) {
+  const errors = errorLine();
+  const status = el("span", { role: "status" });
+  const showStatus = onChange((name) => fill(status, badge(name)));
+  const progress = el("progress", { "aria-label": "Progress" });
+  const words = el("span", { className: "quiet" });
+  const command = async (name) => {
+    show(await post(`/${section}/${id}/${name}`));
+    refresh();
+  };
+  const pause = action("Pause", errors, () => command(pause.textContent.toLowerCase()));
+  const cancel = action("Cancel", errors, async () => {
+    if (confirm("End it for good? What it has found so far is kept.")) await command("cancel");
+  });
+  const forget = deleteButton(section, id, errors);
+
+  function show(job) {
+    const hasEnded = ENDED.includes(job.status);
+    showStatus(job.status);
+    pause.textContent = job.status === "paused" ? "Resume" : "Pause";
+    pause.hidden = cancel.hidden = progress.hidden = hasEnded;
+    forget.hidden = !hasEnded || Boolean(job.study_id);
+  }
+  return {
+    node: el("div", {}, row(status, progress, words, pause, cancel, forget), errors),
+    update(job, value, max, text) {
+      show(job);
+      Object.assign(progress, { max, value });
+      words.textContent = text;
+    },
+  };
+}

@@ -1,0 +1,125 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from roids import Model
+from roids_client.models.runs import RunInfo
+from roids_service.cli import searches
+from tests.support.ports import free_port
+from tests.support.server import PATIENCE_SECONDS, eventually
+from tests.support.tables import BRAKING, MISTYPED_ROWS, SCRIPT, with_hostile_names
+
+QUICK = ("--seed", 7, "--generations", 20)
+
+
+def test_fit_prints_the_formula_its_errors_and_the_mistyped_rows(roids):
+    done = roids("fit", BRAKING, "--target", "DISTANCE", *QUICK)
+    formula, errors, suspects = done.out.strip().split("\n\n")
+    assert done.status == 0
+    assert formula.startswith("distance = ")
+    *_, median_miss, linear_median_miss = errors.splitlines()[-1].split()
+    assert float(median_miss) < 1.5 < float(linear_median_miss)
+    assert {int(line.split()[0]) for line in suspects.splitlines()[2:]} == MISTYPED_ROWS
+
+
+def test_json_is_the_run_that_a_server_gives(roids, server):
+    here = json.loads(roids("fit", BRAKING, "--json", "--drop", 3, *QUICK).out)
+    done = roids("fit", BRAKING, "--json", "--drop", 3, "--server", server.url, *QUICK)
+    there = json.loads(done.out)
+    assert list(here) == list(there) == list(RunInfo.model_fields)
+    assert here["result"] | {"seconds": 0} == there["result"] | {"seconds": 0}
+    assert here["settings"] == there["settings"]
+    assert here["result"]["variables"] == {"x0": "speed", "x1": "reaction"}
+
+
+def test_names_stay_text_on_the_terminal_and_in_the_report(roids, tmp_path):
+    done = roids("fit", with_hostile_names(tmp_path), "--target", 3, *QUICK)
+    assert "\x1b" not in done.out + done.err
+    assert done.out.startswith(r"\x1b[2Jheat = ")
+    assert roids("fit", with_hostile_names(tmp_path), "--report", "fit.html", *QUICK).status == 0
+    page = Path("fit.html").read_text()
+    assert "&lt;script&gt;alert(1)&lt;/script&gt;" in page
+    assert not any(markup in page for markup in (SCRIPT, "<b>", "<img src=x"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["missing.csv"], "missing.csv: No such file"),
+        (["."], "Is a directory"),
+        ([BRAKING, "--target", "time"], 'no column "time"'),
+        ([BRAKING, "--generations", 0], "generations"),
+        ([BRAKING, "--max-seconds", "nan"], "max_seconds"),
+        ([BRAKING, "--seed", ""], "seed"),
+        ([BRAKING, "--save", "no/model.json"], "a folder that exists"),
+        ([BRAKING, "--save", "same", "--report", "./same"], "named twice"),
+        ([BRAKING, "--server", "localhost:8000"], "give a URL"),
+    ],
+)
+def test_a_mistake_is_named_with_status_2(roids, arguments, cause):
+    done = roids("fit", *arguments)
+    assert (done.status, done.out) == (2, "")
+    assert cause in done.err
+
+
+def test_the_input_is_never_overwritten(roids):
+    Path("table.csv").write_bytes(BRAKING.read_bytes())
+    Path("link.csv").symlink_to("table.csv")
+    assert roids("fit", "table.csv", "--save", "link.csv").status == 2
+    assert Path("table.csv").read_bytes() == BRAKING.read_bytes()
+
+
+def test_a_file_past_the_limit_is_refused_unread(roids):
+    with Path("huge.csv").open("wb") as file:
+        file.truncate(2**33)
+    assert "8,589,934,592 bytes, and the limit is" in roids("fit", "huge.csv").err
+
+
+def test_a_server_that_is_not_there_is_status_1(roids):
+    done = roids("fit", BRAKING, "--server", f"http://127.0.0.1:{free_port()}")
+    assert (done.status, "roids serve" in done.err) == (1, True)
+
+
+def test_ctrl_c_keeps_the_best_so_far(roids, monkeypatch):
+    advance = searches.advance
+
+    def interrupted(data, settings, checkpoint, seconds):
+        if checkpoint:
+            signal.raise_signal(signal.SIGINT)
+        return advance(data, settings, checkpoint, seconds)
+
+    monkeypatch.setattr(searches, "advance", interrupted)
+    done = roids("fit", BRAKING, "--generations", 10**6, "--json", "--save", "model.json")
+    run = json.loads(done.out)
+    assert (done.status, run["status"], run["generation"] > 1) == (130, "cancelled", True)
+    assert Model.from_json(Path("model.json").read_text()).formula == run["result"]["formula"]
+
+
+def test_ctrl_c_cancels_the_run_on_the_server_and_keeps_its_best(server, client, tmp_path):
+    table = tmp_path / f"{time.time_ns()}.csv"
+    table.write_bytes(BRAKING.read_bytes())
+    options = ["--server", server.url, "--generations", "1000000", "--json"]
+    command = [sys.executable, "-m", "roids_service", "fit", table, *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            eventually(lambda: any(run.result for run in client.runs.list(name=table.name)))
+            process.send_signal(signal.SIGINT)
+            printed = json.loads(process.communicate(timeout=PATIENCE_SECONDS)[0])
+        finally:
+            process.kill()
+    run = client.runs.get(printed["id"])
+    assert (process.returncode, run.status) == (130, "cancelled")
+    assert printed["result"]["formula"] == run.result.formula
+
+
+def test_a_constant_target_gets_a_model_and_a_report(roids):
+    np.savetxt("flat.txt", np.column_stack([np.arange(20.0) ** 2, np.full(20, 3.0)]))
+    done = roids("fit", "flat.txt", "--report", "flat.html", *QUICK)
+    assert done.out.startswith("column_2 = 3\n")
+    assert "Suspect rows: none" in Path("flat.html").read_text()

@@ -1,0 +1,180 @@
+import re
+
+import httpx
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from roids import Model
+from roids_client import Client
+from tests.support.server import Server
+from tests.support.tables import BRAKING, MISTYPED_ROWS, SCRIPT, with_hostile_names
+
+PHONE = {"width": 360, "height": 740}
+
+
+def section(page, title):
+    return page.locator("section", has=page.get_by_role("heading", name=title, exact=True))
+
+
+def traces(page, description):
+    chart = page.get_by_role("img", name=description)
+    expect(chart.locator(".main-svg").first).to_be_visible()
+    return {trace.get("name"): trace for trace in chart.evaluate("node => node.data")}
+
+
+def assert_fits(page):
+    page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_from_upload_to_formula_with_names_that_stay_text(page, server, client, tmp_path):
+    file = with_hostile_names(tmp_path)
+    page.goto(server.url)
+    page.get_by_label("Your file").set_input_files(file)
+    expect(page.get_by_label("Column to predict").locator(":checked")).to_have_text("<b>y</b>")
+    page.get_by_role("checkbox", name="heat").uncheck()
+    page.get_by_text("More settings").click()
+    page.get_by_label("Generations").fill("20")
+    page.get_by_label("Seed").fill("7")
+    page.get_by_label("Seed").press("Enter")
+
+    expect(page.locator(".status")).to_have_text("succeeded")
+    run = client.runs.get(page.url.rpartition("/")[2])
+    assert list(run.result.variables.values()) == [SCRIPT, "=1+1"]
+    expect(page.get_by_role("heading", level=1)).to_have_text(file.name)
+    expect(page.locator("main code")).to_have_text(run.export("text"))
+    assert set(page.locator("mtext").all_text_contents()) == {SCRIPT, "=1+1", "<b>y</b>"}
+    assert page.locator("main :is(script, b, img)").count() == 0
+    assert set(traces(page, "Predicted against")["suspect"]["customdata"]) == MISTYPED_ROWS
+    page.wait_for_function("() => document.querySelector('.chart').data?.[0].x.length === 20")
+
+    smallest = run.front()[0]
+    page.get_by_label("Size", exact=False).and_(page.locator("select")).select_option(index=0)
+    expect(page.locator("main code")).to_have_text(run.export("text", size=smallest.size))
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Model for roids predict").click()
+    assert Model.from_json(download.value.path().read_text()).formula == smallest.formula
+
+    page.set_viewport_size(PHONE)
+    assert_fits(page)
+    for name in ("Runs", "Data sets"):
+        page.get_by_role("link", name=name, exact=True).click()
+        expect(page.get_by_role("cell", name=file.name).first).to_be_visible()
+        assert_fits(page)
+
+
+def test_a_run_is_watched_paused_resumed_and_cancelled_by_keyboard(page, server, client):
+    run = client.runs.create(
+        problem="friedman1-outliers", preset="paper", gp={"generations": 10**6}
+    )
+    page.goto(f"{server.url}/ui/runs/{run.id}")
+    first = len(traces(page, "The mean size")["mean size"]["x"])
+    page.wait_for_function("n => document.querySelector('.chart').data[0].x.length > n", arg=first)
+    page.get_by_role("button", name="Pause").press("Enter")
+    expect(page.locator(".status")).to_have_text("paused")
+    assert run.reload().status == "paused"
+    page.keyboard.press("Enter")  # The button has kept the focus, and now resumes.
+    expect(page.locator(".status")).to_have_text(re.compile("queued|running"))
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator(".status")).to_have_text("cancelled")
+    assert max(traces(page, "How often")["excluded"]["y"]) > 0.5
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_role("heading", name="Runs")).to_be_visible()
+    assert client.runs.list(ids=[run.id]) == []
+
+
+def test_a_session_shows_what_it_was_fed(page, server, client):
+    session = client.sessions.create(n_cases=40, population_size=200, index_base=1, name=SCRIPT)
+    page.goto(f"{server.url}/ui/sessions")
+    page.get_by_role("link", name=SCRIPT).first.click()
+    expect(page.get_by_text("No generation has been served yet.")).to_be_visible()
+    errors = np.random.default_rng(0).random((2, 40))
+    errors[:, [6, 30]] = 99
+    session.cases(0, lambda parents: errors)
+    counts = session.case_counts()
+    bars = traces(page, "How often")
+    assert bars["included"]["x"] == list(range(1, 41))
+    assert bars["included"]["y"] == [count / counts.generations for count in counts.included]
+    rows = section(page, "Most often excluded").locator("td:first-child")
+    expect(rows).to_have_text(["7", "31"])
+
+
+def test_a_study_is_started_and_its_report_read(page, server):
+    page.goto(f"{server.url}/ui/studies")
+    page.get_by_role("link", name="Start a study").click()
+    page.get_by_role("button", name="Start the study").click()
+    expect(page.get_by_role("alert")).to_contain_text("Tick at least one problem")
+    page.get_by_label("Name", exact=True).fill(SCRIPT)
+    page.get_by_label("nguyen6-even-outliers").check()
+    page.get_by_label("Repetitions").fill("2")
+    page.get_by_role("button", name="Start the study").click()
+    expect(page.get_by_text("6 of 6 runs done")).to_be_visible()
+    expect(page.get_by_role("cell", name="roids against ids")).to_be_visible()
+    page.get_by_role("link", name="Read the report").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(SCRIPT)
+    expect(page.get_by_role("img", name="Box plots")).to_be_visible()
+
+
+def test_a_bad_file_and_an_unknown_run_are_explained(page, server, complaints, tmp_path):
+    (empty := tmp_path / "empty.csv").touch()
+    page.goto(f"{server.url}/ui")
+    page.get_by_label("Your file").set_input_files(empty)
+    expect(page.get_by_role("alert")).to_contain_text("The file")
+    page.get_by_label("Your file").set_input_files(BRAKING)
+    expect(page.get_by_label("Column to predict")).to_be_visible()
+    page.goto(f"{server.url}/ui/runs/nothing")
+    expect(page.get_by_role("heading", name="Not found")).to_be_visible()
+    assert [re.search(r"\d{3}", line)[0] for line in complaints] == ["422", "404"]
+    complaints.clear()
+
+
+@pytest.fixture(scope="module")
+def locked(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("locked"), environment={"ROIDS_API_KEYS": "sésame"}) as it:
+        yield it
+
+
+def test_with_keys_a_browser_signs_in_and_out(page, locked, complaints):
+    page.goto(f"{locked.url}/ui/runs")
+    for key in ("guess", "sésame"):
+        page.get_by_label("API key").fill(key)
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("not one of" if key == "guess" else "No runs yet")).to_be_visible()
+    assert "401" in complaints.pop()
+    (cookie,) = page.context.cookies()
+    assert cookie["httpOnly"]
+    forged = {"Origin": "http://127.0.0.1:1", "Cookie": f"roids={cookie['value']}"}
+    assert httpx.post(f"{locked.url}/runs/any/cancel", headers=forged).status_code == 403
+    page.get_by_role("button", name="Sign out").click()
+    page.goto(f"{locked.url}/ui")
+    expect(page.get_by_label("API key")).to_be_visible()
+
+
+@pytest.mark.parametrize("path", ["/ui", "/ui/static/app.js", "/ui/views/runs/any/fit"])
+def test_with_keys_a_wrong_cookie_opens_nothing(locked, path):
+    assert httpx.get(locked.url + path, headers={"Cookie": "roids=guess"}).status_code == 401
+
+
+@pytest.mark.parametrize("wanted", ["//example.invalid", "/ui/../runs", "https://example.invalid"])
+def test_signing_in_never_leads_out_of_the_dashboard(locked, wanted):
+    reply = httpx.post(f"{locked.url}/ui/sign-in", params={"next": wanted}, data={"key": "sésame"})
+    assert reply.headers["Location"] == "/ui"
+
+
+def test_a_list_comes_in_pages_and_outlasts_a_restart(page, tmp_path, complaints):
+    with Server(tmp_path) as server, Client(server.url) as client:
+        for number in range(51):
+            client.runs.create(problem="nguyen6-even", name=f"number {number}")
+        page.goto(f"{server.url}/ui/runs")
+        expect(page.locator("tbody tr")).to_have_count(50)
+        page.get_by_role("link", name="Older").click()
+        expect(page.locator("tbody a")).to_have_text(["nguyen6-even, number 0"])
+        server.stop()
+        expect(page.get_by_role("alert")).to_contain_text("can't be reached")
+        server.start()
+        client.runs.list(name="number 0")[0].cancel()
+        expect(page.locator(".status")).to_have_text("cancelled")
+        expect(page.get_by_role("alert")).to_have_count(0)
+    assert all("net::ERR_" in line for line in complaints)
+    complaints.clear()
