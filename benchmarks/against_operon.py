@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.measure import isolated, memory_mib, ratios, table
 from benchmarks.workloads import COLUMNS, Outcome, cells, dataset, label, our_run
 
-MAX_SIZE = 50
+POPULATION, MAX_SIZE = 500, 50
 CONTESTS: tuple[tuple[str | int, int, range], ...] = (  # Data, generations, seeds.
     ("concrete", 500, range(101, 106)),
     (100_000, 50, range(101, 104)),
@@ -43,7 +43,7 @@ def operon_run(source: str | int, seed: int, generations: int) -> Outcome:
     X, y = data.table.X, data.table.y
     regressor = SymbolicRegressor(
         allowed_symbols="add,sub,mul,aq,sin,cos,constant,variable",
-        population_size=500,
+        population_size=POPULATION,
         generations=generations - 1,  # Operon does not count its first population.
         max_length=MAX_SIZE,
         max_depth=17,
@@ -82,10 +82,8 @@ class _Meter:
 
     def _count(self) -> None:
         started = time.perf_counter()
-        parents, offspring = (
-            sum(individual.Genotype.Length for individual in group)
-            for group in (self._algorithm.Parents, self._algorithm.Offspring)
-        )
+        lengths = [individual.Genotype.Length for individual in self._algorithm.Individuals]
+        parents, offspring = sum(lengths[:POPULATION]), sum(lengths[POPULATION:])
         # Reinsertion has by now swapped the fitter offspring with the weaker parents.
         self.nodes.append(parents + offspring - self._parent_nodes)
         self._parent_nodes = parents

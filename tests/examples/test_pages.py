@@ -1,7 +1,10 @@
 """The code in the docs, run as it is printed."""
 
 import json
+import os
 import re
+import sys
+from pathlib import Path
 
 import numpy as np
 
@@ -72,6 +75,36 @@ def test_the_page_on_the_api_leaves_a_rewound_session_and_a_finished_run(server)
     exec(block, names)
     assert names["session"].latest_generation == 119
     assert names["run"].result.test_mse < 1e-6
+
+
+def test_the_page_on_fitting_prints_what_it_shows_and_predicts(server, tmp_path):
+    page = ROOT / "docs" / "fitting.md"
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    commands = "".join(blocks(page, "sh", server))
+    printed = output_of("sh", "-ec", commands, cwd=tmp_path, PATH=path)
+    (shown,) = blocks(page, "text", server)
+    # The digits of the constants depend on the machine's C library.
+    assert re.findall(r"^ *(\w+) ", printed, re.M)[:9] == re.findall(r"^ *(\w+) ", shown, re.M)
+    predictions = np.loadtxt(tmp_path / "predictions.csv", delimiter=",", skiprows=1)
+    speed, reaction, *_ = np.loadtxt(ROOT / "examples/braking.csv", delimiter=",", skiprows=1).T
+    assert np.abs(predictions[:, 1] - speed * reaction / 3.6 - 0.0055 * speed**2).max() < 1
+
+
+def test_the_page_on_tables_uploads_its_file(server):
+    require("curl")
+    (call,) = blocks(ROOT / "docs" / "tables.md", "sh", server)
+    assert json.loads(output_of("sh", "-ec", call, cwd=ROOT))["features"] == ["speed", "reaction"]
+
+
+def test_every_link_in_the_docs_leads_somewhere():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name} links to {name}"
+            titles = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else [""]
+            slugs = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+            assert anchor in slugs, f"{page.name} links to {name}#{anchor}"
 
 
 def test_the_curl_calls_give_the_reply_shown(server):

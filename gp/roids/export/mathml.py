@@ -80,4 +80,6 @@ def _squared(piece: _Piece) -> str:
 
 
 def _fenced(row: str, signs: str = "()") -> str:
-    return f"<mrow><mo>{signs[0]}</mo>{row}<mo>{signs[1]}</mo></mrow>"
+    """Browsers would stretch brackets at every level, even around a single line."""
+    mo = "<mo>" if "<mfrac>" in row else '<mo stretchy="false">'
+    return f"<mrow>{mo}{signs[0]}</mo>{row}{mo}{signs[1]}</mo></mrow>"

@@ -10,6 +10,7 @@ from roids_client import Client
 from tests.support.server import Server
 from tests.support.tables import BRAKING, MISTYPED_ROWS, SCRIPT, with_hostile_names
 
+CURVE = """document.querySelector('[aria-label^="The mean size"]')"""
 PHONE = {"width": 360, "height": 740}
 
 
@@ -46,7 +47,7 @@ def test_from_upload_to_formula_with_names_that_stay_text(page, server, client, 
     assert set(page.locator("mtext").all_text_contents()) == {SCRIPT, "=1+1", "<b>y</b>"}
     assert page.locator("main :is(script, b, img)").count() == 0
     assert set(traces(page, "Predicted against")["suspect"]["customdata"]) == MISTYPED_ROWS
-    page.wait_for_function("() => document.querySelector('.chart').data?.[0].x.length === 20")
+    page.wait_for_function(f"() => {CURVE}.data?.[0].x.length === 20")
 
     smallest = run.front()[0]
     page.get_by_label("Size", exact=False).and_(page.locator("select")).select_option(index=0)
@@ -69,7 +70,7 @@ def test_a_run_is_watched_paused_resumed_and_cancelled_by_keyboard(page, server,
     )
     page.goto(f"{server.url}/ui/runs/{run.id}")
     first = len(traces(page, "The mean size")["mean size"]["x"])
-    page.wait_for_function("n => document.querySelector('.chart').data[0].x.length > n", arg=first)
+    page.wait_for_function(f"n => {CURVE}.data[0].x.length > n", arg=first)
     page.get_by_role("button", name="Pause").press("Enter")
     expect(page.locator(".status")).to_have_text("paused")
     assert run.reload().status == "paused"

@@ -26,5 +26,5 @@ def preview_columns(content: bytes, limits: FileLimits) -> list[ColumnPreview]:
         # A position also tells twins apart, but a column may be named like one.
         selector = column.name if str(index + 1) in names else str(index + 1)
         reason = reason_to_leave_out(frame, index)
-        previews.append(ColumnPreview(column.name, selector, reason and reason.detail))
+        previews.append(ColumnPreview(column.name, selector, reason.detail if reason else None))
     return previews

@@ -10,8 +10,17 @@ import { studyPage } from "./study.js";
 
 const [section, id] = location.pathname.split("/").slice(2);
 const home = section ? `/ui/${section}` : "/ui";
-const lists = { runs: runsPage, sessions: sessionsPage, studies: studiesPage, datasets: datasetsPage };
-const items = { runs: runPage, sessions: sessionPage, studies: id === "new" ? newStudyPage : studyPage };
+const lists = {
+  runs: runsPage,
+  sessions: sessionsPage,
+  studies: studiesPage,
+  datasets: datasetsPage,
+};
+const items = {
+  runs: runPage,
+  sessions: sessionPage,
+  studies: id === "new" ? newStudyPage : studyPage,
+};
 const main = document.querySelector("main");
 
 document.querySelector(`nav a[href="${home}"]`).setAttribute("aria-current", "page");
@@ -21,5 +30,10 @@ try {
   const line = errorLine();
   line.textContent = error.message;
   const title = error.status === 404 ? "Not found" : "This page could not be loaded";
-  fill(main, heading(title), line, error.status === 404 ? link(home, "Back to the list") : link("", "Try again"));
+  fill(
+    main,
+    heading(title),
+    line,
+    error.status === 404 ? link(home, "Back to the list") : link("", "Try again"),
+  );
 }

@@ -49,7 +49,9 @@ const column = (items, name) => items.map((item) => item[name]);
 
 function errorScale(values) {
   const known = values.filter((value) => value != null);
-  const [low, high] = [Math.min, Math.max].map((pick) => known.reduce((a, b) => pick(a, b), known[0]));
+  const [low, high] = [Math.min, Math.max].map((pick) =>
+    known.reduce((a, b) => pick(a, b), known[0]),
+  );
   return low > 0 && high > 20 * low ? { type: "log", dtick: high < 1e5 * low ? 1 : undefined } : {};
 }
 
@@ -86,8 +88,16 @@ export function drawPredictions(node, { others, suspects }) {
   const line = { color: GREY, width: 1 };
   const traces = [
     { x: ends, y: ends, mode: "lines", line, showlegend: false, hoverinfo: "skip" },
-    dots("used in the fit", others.filter((point) => !point.is_test), { color: SKY }),
-    dots("test", others.filter((point) => point.is_test), { color: INK }),
+    dots(
+      "used in the fit",
+      others.filter((point) => !point.is_test),
+      { color: SKY },
+    ),
+    dots(
+      "test",
+      others.filter((point) => point.is_test),
+      { color: INK },
+    ),
     dots("suspect", suspects, { color: RED, symbol: "x", size: 8 }),
   ];
   return draw(node, traces, ["actual"], ["predicted"]);

@@ -31,8 +31,17 @@ export function heading(text) {
 }
 
 export function table(header, rows, className = "") {
-  const cells = (values) => el("tr", {}, values.map((value) => el("td", {}, value)));
-  const head = el("tr", {}, header.map((name) => el("th", { scope: "col" }, name)));
+  const cells = (values) =>
+    el(
+      "tr",
+      {},
+      values.map((value) => el("td", {}, value)),
+    );
+  const head = el(
+    "tr",
+    {},
+    header.map((name) => el("th", { scope: "col" }, name)),
+  );
   const whole = el("table", {}, el("thead", {}, head), el("tbody", {}, rows.map(cells)));
   return el("div", { className: `scroll ${className}`, tabIndex: 0 }, whole);
 }
@@ -43,7 +52,10 @@ export function settingsCard(settings) {
       value?.constructor === Object ? flat(value, `${name}.`) : [[prefix + name, value]],
     );
   const rows = flat(settings, "").filter(([, value]) => value != null);
-  const shown = table(["setting", "value"], rows.map((each) => each.map(String)));
+  const shown = table(
+    ["setting", "value"],
+    rows.map((each) => each.map(String)),
+  );
   return card("", el("details", {}, el("summary", {}, "Settings"), shown));
 }
 

@@ -69,14 +69,19 @@ function runForm(file, columns) {
     ["", "the preset's"],
     ...["roids", "ids", "rds", "none"].map((name) => [name, name]),
   ]);
-  const [maxSize, generations] = [0, 1].map(() => forms.wholeNumber({ placeholder: "the preset's" }));
+  const [maxSize, generations] = [0, 1].map(() =>
+    forms.wholeNumber({ placeholder: "the preset's" }),
+  );
   const seed = forms.seedInput();
 
   const uploaded = new Map(); // A second try with other settings does not store the file again.
   async function submit() {
-    const drop = boxes.filter((box) => !box.hidden && !box.control.checked).map((box) => box.control.value);
+    const drop = boxes
+      .filter((box) => !box.hidden && !box.control.checked)
+      .map((box) => box.control.value);
     const choice = JSON.stringify([target.value, drop]);
-    if (!uploaded.has(choice)) uploaded.set(choice, await post("/datasets", upload(file, target.value, drop)));
+    if (!uploaded.has(choice))
+      uploaded.set(choice, await post("/datasets", upload(file, target.value, drop)));
     const dataset = uploaded.get(choice);
     await start({
       data: { dataset_id: dataset.id },
@@ -93,7 +98,10 @@ function runForm(file, columns) {
     submit,
     forms.field("Column to predict", target),
     forms.choices("From these columns", boxes),
-    columns.filter((column) => column.left_out).slice(0, 20).map((column) => quiet(column.left_out)),
+    columns
+      .filter((column) => column.left_out)
+      .slice(0, 20)
+      .map((column) => quiet(column.left_out)),
     el(
       "details",
       {},

@@ -1,7 +1,22 @@
 // The lists of runs, sessions, studies and data sets, a page at a time.
 
 import { get, poll, remove, url } from "./api.js";
-import { badge, card, count, el, errorLine, figure, fill, heading, link, onChange, quiet, row, table, when } from "./dom.js";
+import {
+  badge,
+  card,
+  count,
+  el,
+  errorLine,
+  figure,
+  fill,
+  heading,
+  link,
+  onChange,
+  quiet,
+  row,
+  table,
+  when,
+} from "./dom.js";
 import { action, field, select } from "./forms.js";
 import { ENDED, isActive } from "./job.js";
 
@@ -16,8 +31,15 @@ function listPage(main, { title, path, header, cells, empty, filters = {}, tools
   const show = onChange(({ items, next_cursor }) =>
     fill(
       body,
-      items.length ? table(header, items.map((item) => cells(item, refusals, reload)), "long") : el("p", {}, empty),
-      (cursor || next_cursor) && row(cursor && link(here(null), "Newest"), next_cursor && link(here(next_cursor), "Older")),
+      items.length
+        ? table(
+            header,
+            items.map((item) => cells(item, refusals, reload)),
+            "long",
+          )
+        : el("p", {}, empty),
+      (cursor || next_cursor) &&
+        row(cursor && link(here(null), "Newest"), next_cursor && link(here(next_cursor), "Older")),
     ),
   );
   fill(main, heading(title), tools, errors, refusals, body);
@@ -28,7 +50,8 @@ function listPage(main, { title, path, header, cells, empty, filters = {}, tools
   });
 }
 
-const named = (section, item, name) => link(`/ui/${section}/${item.id}`, name || item.id.slice(0, 8));
+const named = (section, item, name) =>
+  link(`/ui/${section}/${item.id}`, name || item.id.slice(0, 8));
 
 export function runsPage(main) {
   const filters = { status: asked.get("status"), study_id: asked.get("study_id") };
@@ -43,7 +66,12 @@ export function runsPage(main) {
     title: filters.study_id ? "A study's runs" : "Runs",
     path: "/runs",
     filters,
-    tools: el("form", { className: "row filter", onsubmit }, field("Status", status), el("button", {}, "Filter")),
+    tools: el(
+      "form",
+      { className: "row filter", onsubmit },
+      field("Status", status),
+      el("button", {}, "Filter"),
+    ),
     header: ["run", "status", "generation", "size", "test MSE", "created"],
     cells: (run) => [
       named("runs", run, [...new Set([run.problem, run.name])].filter(Boolean).join(", ")),
@@ -53,7 +81,9 @@ export function runsPage(main) {
       figure(run.result?.test_mse),
       when(run.created_at),
     ],
-    empty: filters.status ? `No run is ${filters.status}.` : ["No runs yet. ", link("/ui", "Fit a table"), " to start one."],
+    empty: filters.status
+      ? `No run is ${filters.status}.`
+      : ["No runs yet. ", link("/ui", "Fit a table"), " to start one."],
   });
 }
 
@@ -69,7 +99,8 @@ export const sessionsPage = (main) =>
       session.latest_generation ?? "–",
       when(session.created_at),
     ],
-    empty: "No sessions yet. Your own GP system opens one with POST /sessions, and what it is fed shows here.",
+    empty:
+      "No sessions yet. Your own GP system opens one with POST /sessions, and what it is fed shows here.",
   });
 
 export const studiesPage = (main) =>

@@ -2,7 +2,19 @@
 
 import { get, url } from "./api.js";
 import { chart, drawFront, drawPredictions } from "./charts.js";
-import { card, count, el, errorLine, figure, fill, onChange, pair, quiet, row, table } from "./dom.js";
+import {
+  card,
+  count,
+  el,
+  errorLine,
+  figure,
+  fill,
+  onChange,
+  pair,
+  quiet,
+  row,
+  table,
+} from "./dom.js";
 import { field, option, select } from "./forms.js";
 import { ENDED } from "./job.js";
 
@@ -33,12 +45,12 @@ export function modelView(id, target) {
   const [errorTable, suspects] = [el("div"), el("div")];
   const predictions = chart("Predicted against actual values");
   const frontChart = chart("Validation error against size");
-  const details = el(
-    "div",
-    { hidden: true },
-    pair(card("Predicted against actual", predictions), card("Size against error", frontChart)),
-    pair(card("Errors", errorTable), card("Suspect rows", suspects)),
+  const charts = pair(
+    card("Predicted against actual", predictions),
+    card("Size against error", frontChart),
   );
+  const tables = pair(card("Errors", errorTable), card("Suspect rows", suspects));
+  charts.hidden = tables.hidden = true;
   let front = [];
   let latest = 0;
 
@@ -48,7 +60,7 @@ export function modelView(id, target) {
     const fit = await get(`/ui/views/runs/${id}/fit`, { size });
     if (turn !== latest) return;
     none.hidden = true;
-    tools.hidden = details.hidden = false;
+    tools.hidden = charts.hidden = tables.hidden = false;
     formula.innerHTML = `<math><mtext></mtext><mo form="infix">=</mo></math> ${fit.mathml}`; // Escaped by the server.
     formula.querySelector("mtext").textContent = target;
     exact.textContent = fit.text;
@@ -59,10 +71,17 @@ export function modelView(id, target) {
     fill(errorTable, errorsOf(fit));
     fill(suspects, suspectsOf(fit));
     await drawPredictions(predictions, fit);
-    await drawFront(frontChart, front, size ?? front.find((model) => model.is_chosen).size, (chosen) => {
-      sizes.value = front.some((model) => model.size === chosen && !model.is_chosen) ? chosen : "";
-      sizes.onchange();
-    });
+    await drawFront(
+      frontChart,
+      front,
+      size ?? front.find((model) => model.is_chosen).size,
+      (chosen) => {
+        sizes.value = front.some((model) => model.size === chosen && !model.is_chosen)
+          ? chosen
+          : "";
+        sizes.onchange();
+      },
+    );
   }
   sizes.onchange = () => {
     errors.textContent = "";
@@ -73,7 +92,10 @@ export function modelView(id, target) {
     front = (await get(`/runs/${id}/front`)).items;
     const picked = sizes.value;
     const options = front.map(({ size, is_chosen, validation_mse }) =>
-      option([is_chosen ? "" : size, `${size} nodes, MSE ${figure(validation_mse)}${is_chosen ? " (the run's choice)" : ""}`]),
+      option([
+        is_chosen ? "" : size,
+        `${size} nodes, MSE ${figure(validation_mse)}${is_chosen ? " (the run's choice)" : ""}`,
+      ]),
     );
     fill(sizes, options);
     sizes.value = options.some(({ value }) => value === picked) ? picked : "";
@@ -86,7 +108,8 @@ export function modelView(id, target) {
   });
   return {
     formulaCard: card("Formula", errors, none, tools),
-    details,
+    charts,
+    tables,
     async update(run) {
       const hasEnded = ENDED.includes(run.status);
       if (run.result) return showResult([run.result.formula, hasEnded]);
@@ -104,16 +127,28 @@ function errorsOf(fit) {
   ]);
   return [
     table(["rows", "MSE", "linear MSE", "median miss", "linear median miss"], rows, "numbers"),
-    quiet("The search never saw the test rows. The baseline is a linear least-squares fit. A few outliers can rule an MSE; they hardly move the median miss."),
+    quiet(
+      "The search never saw the test rows. The baseline is a linear least-squares fit. A few outliers can rule an MSE; they hardly move the median miss.",
+    ),
   ];
 }
 
 function suspectsOf({ suspects, n_suspects, has_file_rows }) {
   if (!n_suspects) return quiet("None: the formula misses no row by far.");
-  const rows = suspects.map((point) => [point.row, ...[point.actual, point.predicted, point.score].map(figure)]);
-  const cut = n_suspects > suspects.length ? `, of which the worst ${count(suspects.length)} are listed` : "";
+  const rows = suspects.map((point) => [
+    point.row,
+    ...[point.actual, point.predicted, point.score].map(figure),
+  ]);
+  const cut =
+    n_suspects > suspects.length ? `, of which the worst ${count(suspects.length)} are listed` : "";
   return [
-    table([has_file_rows ? "row in the file" : "row, from 0", "actual", "predicted", "score"], rows, "numbers"),
-    quiet(`Missed by far: ${count(n_suspects)}${cut}. A row may be right and the formula wrong: look before you delete.`),
+    table(
+      [has_file_rows ? "row in the file" : "row, from 0", "actual", "predicted", "score"],
+      rows,
+      "numbers",
+    ),
+    quiet(
+      `Missed by far: ${count(n_suspects)}${cut}. A row may be right and the formula wrong: look before you delete.`,
+    ),
   ];
 }

@@ -16,22 +16,36 @@ export async function newStudyPage(main) {
   const [builtIn, uploaded] = await Promise.all([get("/problems"), get("/datasets")]);
   const problems = forms.choices(
     "Built-in problems",
-    builtIn.items.map(({ name, description }) => forms.checkbox(name, { value: name, title: description })),
+    builtIn.items.map(({ name, description }) =>
+      forms.checkbox(name, { value: name, title: description }),
+    ),
   );
   const labels = new Map();
   for (const { id, name, target } of uploaded.items) {
     const isAlone = uploaded.items.filter((other) => other.name === name).length === 1;
-    labels.set(id, isAlone ? name : `${name.slice(0, 150)} (${target.slice(0, 50)}, ${id.slice(0, 6)})`);
+    labels.set(
+      id,
+      isAlone ? name : `${name.slice(0, 150)} (${target.slice(0, 50)}, ${id.slice(0, 6)})`,
+    );
   }
-  const datasets = forms.choices("Your data sets", [...labels].map(([value, label]) => forms.checkbox(label, { value })));
-  if (!labels.size) datasets.append(quiet("None yet. ", link("/ui", "Fit a table"), " to upload one."));
+  const datasets = forms.choices(
+    "Your data sets",
+    [...labels].map(([value, label]) => forms.checkbox(label, { value })),
+  );
+  if (!labels.size)
+    datasets.append(quiet("None yet. ", link("/ui", "Fit a table"), " to upload one."));
   const methods = forms.choices(
     "Methods",
-    Object.entries(METHODS).map(([value, label], place) => forms.checkbox(label, { value, checked: place < 3 })),
+    Object.entries(METHODS).map(([value, label], place) =>
+      forms.checkbox(label, { value, checked: place < 3 }),
+    ),
   );
   const name = el("input", { maxLength: 256, placeholder: "optional" });
   const repetitions = forms.wholeNumber({ value: 30, required: true });
-  const preset = forms.select([["paper", "paper: to compare down-sampling"], ["robust", "robust"]]);
+  const preset = forms.select([
+    ["paper", "paper: to compare down-sampling"],
+    ["robust", "robust"],
+  ]);
   const seed = forms.seedInput();
 
   async function submit() {

@@ -2,7 +2,19 @@
 
 import { get, poll } from "./api.js";
 import { chart, drawCases, drawErrors, drawSizes } from "./charts.js";
-import { card, count, el, errorLine, figure, fill, heading, onChange, pair, quiet, settingsCard } from "./dom.js";
+import {
+  card,
+  count,
+  el,
+  errorLine,
+  figure,
+  fill,
+  heading,
+  onChange,
+  pair,
+  quiet,
+  settingsCard,
+} from "./dom.js";
 import { ENDED, jobControls } from "./job.js";
 import { modelView } from "./model.js";
 
@@ -29,11 +41,15 @@ export async function runPage(main, id) {
     failure,
     warnings.length > 0 && el("div", { className: "notice" }, warnings),
     model.formulaCard,
+    model.charts,
     pair(card("Error of each generation's best", errorChart), card("Size", sizeChart)),
-    model.details,
+    model.tables,
     card(
       "Cases included and excluded",
-      sampling.method === "none" && quiet("This run does not down-sample: every generation has all training rows."),
+      quiet(
+        sampling.method === "none" && "This run does not down-sample. ",
+        "Validation and test rows have no bar.",
+      ),
       caseChart,
     ),
     settingsCard(first.settings),
@@ -42,7 +58,7 @@ export async function runPage(main, id) {
   const history = [];
   const drawProgress = onChange(async (generation) => {
     if (generation === 0) return;
-    for (let cursor = String(history.length); cursor; ) {
+    for (let cursor = String(history.length); cursor;) {
       const page = await get(`${path}/history`, { cursor });
       history.push(...page.items);
       cursor = page.next_cursor;
@@ -57,7 +73,12 @@ export async function runPage(main, id) {
     const run = await get(path);
     const total = run.settings.gp.generations;
     const time = run.result ? `, ${figure(Number(run.result.seconds.toFixed(1)))} s` : "";
-    controls.update(run, run.generation, total, `${count(run.generation)} of ${count(total)} generations${time}`);
+    controls.update(
+      run,
+      run.generation,
+      total,
+      `${count(run.generation)} of ${count(total)} generations${time}`,
+    );
     failure.textContent = run.error?.detail ?? "";
     await model.update(run);
     await drawProgress(run.generation);

@@ -2,7 +2,19 @@
 
 import { get, poll } from "./api.js";
 import { chart, drawCases } from "./charts.js";
-import { card, count, el, errorLine, fill, heading, onChange, quiet, row, settingsCard, table } from "./dom.js";
+import {
+  card,
+  count,
+  el,
+  errorLine,
+  fill,
+  heading,
+  onChange,
+  quiet,
+  row,
+  settingsCard,
+  table,
+} from "./dom.js";
 import { deleteButton } from "./job.js";
 
 const MOST_LISTED = 100;
@@ -18,7 +30,9 @@ export async function sessionPage(main, id) {
   fill(
     main,
     heading(name || `Session ${id.slice(0, 8)}`),
-    quiet(`${count(n_cases)} cases, a population of ${count(population_size)}, method ${settings.method}.`),
+    quiet(
+      `${count(n_cases)} cases, a population of ${count(population_size)}, method ${settings.method}.`,
+    ),
     row(state, deleteButton("sessions", id, refusals)),
     errors,
     refusals,
@@ -29,7 +43,9 @@ export async function sessionPage(main, id) {
   const numbers = Array.from({ length: n_cases }, (_, index) => index + settings.index_base);
   const show = onChange(async ({ next_refresh }) => {
     const counts = await get(`${path}/cases`);
-    const due = next_refresh ? ` Errors are next due at generation ${next_refresh.generation}.` : "";
+    const due = next_refresh
+      ? ` Errors are next due at generation ${next_refresh.generation}.`
+      : "";
     state.textContent = `Generations served: ${count(counts.generations)}.${due}`;
     fill(excluded, mostExcluded(counts, numbers));
     fill(cases, counts.generations ? caseChart : quiet("No generation has been served yet."));

@@ -1,7 +1,20 @@
 // A study, followed until it ends.
 
 import { get, poll, url } from "./api.js";
-import { card, count, el, errorLine, figure, fill, heading, link, onChange, quiet, row, table } from "./dom.js";
+import {
+  card,
+  count,
+  el,
+  errorLine,
+  figure,
+  fill,
+  heading,
+  link,
+  onChange,
+  quiet,
+  row,
+  table,
+} from "./dom.js";
 import { ENDED, jobControls } from "./job.js";
 
 const EXPORTS = [
@@ -29,8 +42,13 @@ export async function studyPage(main, id) {
     results,
     card(
       "Report",
-      row(link(`${path}/report`, "Read the report"), link(url("/ui/runs", { study_id: id }), "See its runs")),
-      quiet("The report adds box plots, and maps of the cases included. Drawing them can take minutes."),
+      row(
+        link(`${path}/report`, "Read the report"),
+        link(url("/ui/runs", { study_id: id }), "See its runs"),
+      ),
+      quiet(
+        "The report adds box plots, and maps of the cases included. Drawing them can take minutes.",
+      ),
       row("Download:", downloads),
     ),
   );
@@ -39,7 +57,12 @@ export async function studyPage(main, id) {
     const study = await get(path, { tables: "false" });
     const ended = study.runs.succeeded + study.runs.failed;
     const failed = study.runs.failed ? `, ${count(study.runs.failed)} of them failed` : "";
-    controls.update(study, ended, study.n_runs, `${count(ended)} of ${count(study.n_runs)} runs done${failed}`);
+    controls.update(
+      study,
+      ended,
+      study.n_runs,
+      `${count(ended)} of ${count(study.n_runs)} runs done${failed}`,
+    );
     await show(ended);
     return !ENDED.includes(study.status);
   });
@@ -50,18 +73,33 @@ function cardsOf({ problems, methods, tables: { medians, comparisons, mean_ranks
   const cell = (problem, method) => {
     const found = medians.find((each) => each.problem === problem && each.method === method);
     if (!found) return "–";
-    const interval = el("small", { className: "quiet" }, ` (${figure(found.low)} to ${figure(found.high)})`);
+    const interval = el(
+      "small",
+      { className: "quiet" },
+      ` (${figure(found.low)} to ${figure(found.high)})`,
+    );
     return [figure(found.median), interval];
   };
-  const rows = problems.map((problem) => [problem, ...methods.map((method) => cell(problem, method))]);
-  const ranks = ["mean rank", ...methods.map((method) => figure(Object.hasOwn(mean_ranks, method) ? mean_ranks[method] : null))];
+  const rows = problems.map((problem) => [
+    problem,
+    ...methods.map((method) => cell(problem, method)),
+  ]);
+  const ranks = [
+    "mean rank",
+    ...methods.map((method) =>
+      figure(Object.hasOwn(mean_ranks, method) ? mean_ranks[method] : null),
+    ),
+  ];
   const tests = comparisons.map(({ problem, method, rival, p, p_holm, effect }) => [
     problem,
     `${method} against ${rival}`,
     ...[p, p_holm, effect].map(figure),
   ]);
   return [
-    card("Median test MSE, with its 95% interval", table(["problem", ...methods], [...rows, ranks], "numbers long")),
+    card(
+      "Median test MSE, with its 95% interval",
+      table(["problem", ...methods], [...rows, ranks], "numbers long"),
+    ),
     tests.length > 0 &&
       card(
         "Mann-Whitney U tests",
