@@ -1,9 +1,6 @@
 """The paper's study under other readings of what it leaves open, and on the DEAP engine."""
 
-import multiprocessing
-import os
-from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
 from typing import Any
@@ -12,6 +9,7 @@ from unittest import mock
 import numpy as np
 from scipy import stats
 
+from benchmarks.kept import engine_digest, kept, on_all_cores
 from benchmarks.measure import table
 from roids.data.problems import problem_table
 from roids.data.split import split
@@ -21,57 +19,70 @@ from roids.sampling.pool import refresh
 from roids.study.paper import PARTS
 from roids.study.tables import number
 
+PROBLEMS = ("nguyen6-even-outliers", "nguyen6-uneven-outliers", "friedman2-outliers", "yacht")
 METHODS = ("rds", "ids", "roids")
 SEEDS = range(40)
-FIXED_SPLITS, RUNS_A_SPLIT = 5, 8
-CROSS_CHECKED = ("nguyen6-uneven-outliers", "friedman2-outliers", "yacht")
+FIXED_SPLITS, RUNS_A_SPLIT = 6, 7
 SMALL: dict[str, Any] = {"population_size": 200, "generations": 40}
 
 
 def run() -> str:
-    context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(len(os.sched_getaffinity(0)), context) as workers:
-        header = ["problem", "paper", "our reading", "absolute errors", "all validated"]
-        readings = table([*header, "ROIDS on five fixed splits"], _readings(workers))
-        engines = table(["problem", "method", "native", "DEAP", "p"], _engines(workers))
-    return f"{readings}\n\n{engines}"
+    columns = [_readings(problem) for problem in PROBLEMS]
+    rows = [[name, *(column.get(name, "") for column in columns)] for name in columns[0]]
+    engines = table(["problem", "method", "native", "DEAP", "p"], _engines())
+    return f"{table(['RDS / IDS / ROIDS', *PROBLEMS], rows)}\n\n{engines}"
 
 
-def _readings(workers: Executor) -> Iterator[list[str]]:
-    for part in (PARTS["synthetic"], PARTS["real"]):
-        for problem in part.problems:
-            errors = partial(_errors, workers, problem)
-            ours = {method: errors(method) for method in METHODS}
-            absolute = ours | {method: errors(method, absolute=True) for method in METHODS[1:]}
-            validated = {method: errors(method, candidates="all") for method in METHODS}
-            fixed = [
-                float(np.median(errors("roids", range(RUNS_A_SPLIT), data_seed=seed)))
-                for seed in range(FIXED_SPLITS)
-            ]
-            paper = " / ".join(part.published[problem][method] for method in METHODS)
-            cells = map(_cell, (ours, absolute, validated))
-            yield [problem, paper, *cells, f"{number(min(fixed))} to {number(max(fixed))}"]
+def _readings(problem: str) -> dict[str, str]:
+    errors = partial(_errors, problem)
+    ours = {method: errors(method) for method in METHODS}
+    absolute = ours | {method: errors(method, absolute=True) for method in METHODS[1:]}
+    fixed = [
+        float(np.median(errors("roids", range(RUNS_A_SPLIT), data_seed=seed)))
+        for seed in range(FIXED_SPLITS)
+    ]
+    published = {**PARTS["synthetic"].published, **PARTS["real"].published}[problem]
+    cells = {
+        "the paper": " / ".join(published[method] for method in METHODS).replace("*", r"\*"),
+        "our reading": _cell(ours),
+        "absolute case errors": _cell(absolute),
+        "everyone validated": _cell({each: errors(each, candidates="all") for each in METHODS}),
+        "ROIDS on six fixed splits": f"{number(min(fixed))} to {number(max(fixed))}",
+    }
+    if problem.endswith("-outliers"):
+        is_clean = np.array([_has_clean_validation(problem, seed) for seed in SEEDS])
+        for label, chosen in (("no", is_clean), ("an", ~is_clean)):
+            own = {method: np.array(each)[chosen].tolist() for method, each in ours.items()}
+            cells[f"ours, with {label} outlier in validation"] = f"{_cell(own)} (n = {sum(chosen)})"
+    return cells
 
 
-def _cell(errors: dict[str, list[float]]) -> str:
-    star = "*" if stats.mannwhitneyu(errors["ids"], errors["roids"]).pvalue < 0.05 else ""
+def _has_clean_validation(problem: str, seed: int) -> bool:
+    data = split(problem_table(problem, seed), seed)
+    clean = problem_table(problem.removesuffix("-outliers"), seed)
+    return bool((data.table.y == clean.y)[data.validation].all())
+
+
+def _cell(errors: Mapping[str, Sequence[float]]) -> str:
+    star = r"\*" if stats.mannwhitneyu(errors["ids"], errors["roids"]).pvalue < 0.05 else ""
     return " / ".join(number(float(np.median(errors[method]))) for method in METHODS) + star
 
 
-def _engines(workers: Executor) -> Iterator[list[str]]:
-    for problem in CROSS_CHECKED:
+def _engines() -> Iterator[list[str]]:
+    for problem in PROBLEMS[1:]:
         for method in METHODS[1:]:
-            both = [
-                _errors(workers, problem, method, engine=e, **SMALL) for e in ("native", "deap")
-            ]
+            both = [_errors(problem, method, engine=each, **SMALL) for each in ("native", "deap")]
             medians = (number(float(np.median(errors))) for errors in both)
             yield [problem, method, *medians, f"{stats.mannwhitneyu(*both).pvalue:.2f}"]
 
 
-def _errors(
-    workers: Executor, problem: str, method: str, seeds: range = SEEDS, **reading: Any
-) -> list[float]:
-    return list(workers.map(partial(_test_mse, problem, method, **reading), seeds))
+def _errors(problem: str, method: str, seeds: range = SEEDS, **reading: Any) -> list[float]:
+    return on_all_cores(partial(_kept_test_mse, problem, method, reading), seeds)
+
+
+def _kept_test_mse(problem: str, method: str, reading: dict[str, Any], seed: int) -> float:
+    key = f"{engine_digest()} {problem} {method} {reading} {seed}"
+    return kept(key, lambda: _test_mse(problem, method, seed, **reading))
 
 
 def _test_mse(
