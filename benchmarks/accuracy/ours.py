@@ -45,7 +45,7 @@ class Fit(NamedTuple):
 
 def fits(case: Case, variant: Variant = DEFAULT, seconds: Sequence[float] = ()) -> list[Fit]:
     """With `seconds`, each seed's run gets that long, in place of its generations."""
-    limits = list(seconds) or [None for _ in SEEDS]
+    limits: Sequence[float | None] = seconds or [None] * len(SEEDS)
     return on_all_cores(functools.partial(_kept_fit, case, variant), SEEDS, limits)
 
 
