@@ -85,7 +85,8 @@ def test_the_page_on_fitting_prints_what_it_shows_and_predicts(server, tmp_path)
     printed = output_of("sh", "-ec", commands, cwd=tmp_path, PATH=path)
     (shown,) = blocks(page, "text", server)
     # The digits of the constants depend on the machine's C library.
-    assert re.findall(r"^ *(\w+) ", printed, re.M)[:9] == re.findall(r"^ *(\w+) ", shown, re.M)
+    first_words = re.compile(r"^ *(\w+) ", re.M).findall
+    assert first_words(printed)[: len(first_words(shown))] == first_words(shown)
     predictions = np.loadtxt(tmp_path / "predictions.csv", delimiter=",", skiprows=1)
     speed, reaction, *_ = np.loadtxt(ROOT / "examples/braking.csv", delimiter=",", skiprows=1).T
     assert np.abs(predictions[:, 1] - speed * reaction / 3.6 - 0.0055 * speed**2).max() < 1

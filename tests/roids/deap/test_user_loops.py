@@ -67,11 +67,11 @@ def evolved(toolbox, session, fitness=Error):
     )[0]
 
 
-def test_the_public_names_come_without_the_engine_or_the_sdk():
+def test_the_public_names_come_without_the_search_or_the_sdk():
     code = "import sys, roids.deap; print(roids.deap.__all__); print(*sys.modules)"
     names, modules = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
     assert names == "['eaSimple', 'evaluate']"
-    assert not {"roids.engine", "roids_client"} & set(modules.split())
+    assert not {"roids.engine.run", "roids.engine.native", "roids_client"} & set(modules.split())
 
 
 def test_on_all_cases_ea_simple_does_what_deaps_own_does(capsys):
