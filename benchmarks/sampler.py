@@ -20,6 +20,8 @@ from roids.warmup import warm_sampler
 Matrix = NDArray[np.float64]
 PARENTS = 5
 SIZES = {1359: 31, 100_000: 5, 1_000_000: 3}  # Cases, and rounds.
+IN_A_ROW = 20  # A single small call finds the processor's caches emptied by the rival.
+_LARGE = 10_000
 
 
 def run() -> str:
@@ -30,7 +32,10 @@ def run() -> str:
             uniform = np.random.default_rng(0).random((PARENTS, n_cases))
             for kind, errors in (("uniform", uniform), ("population", _evolved(n_cases))):
                 np.save(path, errors)
-                rows.append([f"{n_cases:,}", kind, *isolated(partial(_contest, path, rounds))])
+                for calls in (1, IN_A_ROW) if n_cases < _LARGE else (1,):
+                    label = kind if calls == 1 else f"{kind}, {calls} calls in a row"
+                    cells = isolated(partial(_contest, path, rounds, calls))
+                    rows.append([f"{n_cases:,}", label, *cells])
         np.save(path, np.random.default_rng(0).random((200, 10_000)))
         many_parents = isolated(partial(_against_plain_loop, path))
     header = ["cases", "errors", "ours, ms", "rival", "its ms", "its time over ours"]
@@ -52,7 +57,7 @@ def _evolved(n_cases: int) -> Matrix:
     )
 
 
-def _contest(path: Path, rounds: int) -> list[str]:
+def _contest(path: Path, rounds: int, calls: int) -> list[str]:
     errors = np.load(path)
     warm_sampler()
     Path("/proc/self/clear_refs").write_text("5")  # Forget this process's peak so far.
@@ -60,11 +65,15 @@ def _contest(path: Path, rounds: int) -> list[str]:
     ours = partial(roids.downsample, errors, seed=0)
     ours()
     memory = (memory_mib() - before) * 2**20 / errors.nbytes
-    is_small = errors.shape[1] < 10_000
+    is_small = errors.shape[1] < _LARGE
     name, rival = ("dense matrix", partial(_dense, errors)) if is_small else _fpsample(errors)
-    seconds = interleaved({"ours": ours, "rival": rival}, rounds)
+    turns = {
+        "ours": lambda: [ours() for _ in range(calls)],
+        "rival": lambda: [rival() for _ in range(calls)],
+    }
+    seconds = interleaved(turns, rounds)
     gain = ratios(seconds["rival"], seconds["ours"])
-    times = spread(seconds["ours"], 1e3), name, spread(seconds["rival"], 1e3)
+    times = spread(seconds["ours"], 1e3 / calls), name, spread(seconds["rival"], 1e3 / calls)
     return [*times, f"**{gain}**", "" if is_small else figure(memory)]
 
 
