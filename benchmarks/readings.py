@@ -12,25 +12,33 @@ from scipy import stats
 from benchmarks.kept import engine_digest, kept, on_all_cores
 from benchmarks.measure import table
 from roids.data.problems import problem_table
-from roids.data.split import split
+from roids.data.split import Dataset, split
+from roids.data.table import Table
 from roids.engine.presets import resolve_settings
 from roids.engine.run import advance
 from roids.sampling.pool import refresh
-from roids.study.paper import PARTS
+from roids.study.paper import PARTS, REAL
 from roids.study.tables import number
 
-PROBLEMS = ("nguyen6-even-outliers", "nguyen6-uneven-outliers", "friedman2-outliers", "yacht")
+PROBLEMS = ("nguyen6-even-outliers", "nguyen6-uneven-outliers", "friedman2-outliers")
+ON_BOTH_ENGINES = (*PROBLEMS[1:], "concrete", "yacht")
 METHODS = ("rds", "ids", "roids")
 SEEDS = range(40)
-FIXED_SPLITS, RUNS_A_SPLIT = 6, 7
+FIXED_SPLITS, RUNS_A_SPLIT = 4, 20
 SMALL: dict[str, Any] = {"population_size": 200, "generations": 40}
 
 
 def run() -> str:
     columns = [_readings(problem) for problem in PROBLEMS]
-    rows = [[name, *(column.get(name, "") for column in columns)] for name in columns[0]]
-    engines = table(["problem", "method", "native", "DEAP", "p"], _engines())
-    return f"{table(['RDS / IDS / ROIDS', *PROBLEMS], rows)}\n\n{engines}"
+    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    ranks = ["real problems", "mean ranks of RDS / IDS / LOF+IDS / ROIDS", "ROIDS under LOF+IDS"]
+    return "\n\n".join(
+        [
+            table(["RDS / IDS / ROIDS", *PROBLEMS], rows),
+            table([*ranks, "ROIDS on housing", "on yacht"], _real_readings()),
+            table(["problem", "method", "native", "DEAP", "p"], _engines()),
+        ]
+    )
 
 
 def _readings(problem: str) -> dict[str, str]:
@@ -41,20 +49,40 @@ def _readings(problem: str) -> dict[str, str]:
         float(np.median(errors("roids", range(RUNS_A_SPLIT), data_seed=seed)))
         for seed in range(FIXED_SPLITS)
     ]
-    published = {**PARTS["synthetic"].published, **PARTS["real"].published}[problem]
+    published = PARTS["synthetic"].published[problem]
     cells = {
         "the paper": " / ".join(published[method] for method in METHODS).replace("*", r"\*"),
         "our reading": _cell(ours),
         "absolute case errors": _cell(absolute),
         "everyone validated": _cell({each: errors(each, candidates="all") for each in METHODS}),
-        "ROIDS on six fixed splits": f"{number(min(fixed))} to {number(max(fixed))}",
+        f"ROIDS on {FIXED_SPLITS} fixed data sets": f"{number(min(fixed))} to {number(max(fixed))}",
     }
-    if problem.endswith("-outliers"):
-        is_clean = np.array([_has_clean_validation(problem, seed) for seed in SEEDS])
-        for label, chosen in (("no", is_clean), ("an", ~is_clean)):
-            own = {method: np.array(each)[chosen].tolist() for method, each in ours.items()}
-            cells[f"ours, with {label} outlier in validation"] = f"{_cell(own)} (n = {sum(chosen)})"
+    is_clean = np.array([_has_clean_validation(problem, seed) for seed in SEEDS])
+    for label, chosen in (("no", is_clean), ("an", ~is_clean)):
+        own = {method: np.array(each)[chosen].tolist() for method, each in ours.items()}
+        cells[f"ours, with {label} outlier in validation"] = f"{_cell(own)} (n = {sum(chosen)})"
     return cells
+
+
+def _real_readings() -> Iterator[list[str]]:
+    readings: dict[str, dict[str, Any]] = {
+        "our reading": {},
+        "absolute case errors": {"absolute": True},
+        "everyone validated": {"candidates": "all"},
+    }
+    for seed in range(FIXED_SPLITS):
+        readings[f"fixed test rows, draw {seed}"] = {
+            "seeds": range(RUNS_A_SPLIT),
+            "data_seed": seed,
+        }
+    for name, reading in readings.items():
+        medians = np.array(
+            [[np.median(_errors(p, m, **reading)) for m in PARTS["real"].methods] for p in REAL]
+        )
+        ranks = " / ".join(f"{rank:.2f}" for rank in stats.rankdata(medians, axis=1).mean(axis=0))
+        *_, lof_ids, roids = medians.T
+        shown = (number(roids[REAL.index(problem)]) for problem in ("housing", "yacht"))
+        yield [name, ranks, f"{sum(roids < lof_ids)} of {len(REAL)}", *shown]
 
 
 def _has_clean_validation(problem: str, seed: int) -> bool:
@@ -69,7 +97,7 @@ def _cell(errors: Mapping[str, Sequence[float]]) -> str:
 
 
 def _engines() -> Iterator[list[str]]:
-    for problem in PROBLEMS[1:]:
+    for problem in ON_BOTH_ENGINES:
         for method in METHODS[1:]:
             both = [_errors(problem, method, engine=each, **SMALL) for each in ("native", "deap")]
             medians = (number(float(np.median(errors))) for errors in both)
@@ -85,6 +113,16 @@ def _kept_test_mse(problem: str, method: str, reading: dict[str, Any], seed: int
     return kept(key, lambda: _test_mse(problem, method, seed, **reading))
 
 
+def _dataset(problem: str, seed: int, data_seed: int | None) -> Dataset:
+    """`data_seed` fixes the data and its test rows. The validation rows still follow `seed`."""
+    if data_seed is None:
+        return split(problem_table(problem, seed), seed)
+    fixed = split(problem_table(problem, data_seed), data_seed)
+    X, y, seen = fixed.table.X, fixed.table.y, np.concatenate([fixed.train, fixed.validation])
+    own = Table.from_arrays(X[seen], y[seen], X_test=X[fixed.test], y_test=y[fixed.test])
+    return split(own, seed)
+
+
 def _test_mse(
     problem: str,
     method: str,
@@ -95,8 +133,7 @@ def _test_mse(
     engine: str = "native",
     **gp: Any,
 ) -> float:
-    data_seed = seed if data_seed is None else data_seed
-    data = split(problem_table(problem, data_seed), data_seed)
+    data = _dataset(problem, seed, data_seed)
     sampling = {"method": method}
     settings = resolve_settings(
         data, preset="paper", engine=engine, seed=seed, sampling=sampling, gp=gp, problem=problem
