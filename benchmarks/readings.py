@@ -23,8 +23,8 @@ from roids.study.tables import number
 PROBLEMS = ("nguyen6-even-outliers", "nguyen6-uneven-outliers", "friedman2-outliers")
 ON_BOTH_ENGINES = (*PROBLEMS[1:], "concrete", "yacht")
 METHODS = ("rds", "ids", "roids")
-SEEDS = range(40)
-FIXED_SPLITS, RUNS_A_SPLIT = 4, 20
+SEEDS = range(30)
+FIXED_SPLITS, RUNS_A_SPLIT = 4, 15
 SMALL: dict[str, Any] = {"population_size": 200, "generations": 40}
 
 

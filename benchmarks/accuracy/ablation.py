@@ -25,20 +25,20 @@ INGREDIENTS = {
 
 
 def run() -> str:
-    small = _table(SMALL, "all cases", INGREDIENTS | _methods("roids", "ids", "rds"))
-    return f"{small}\n\n{_table(LARGE, '`rds`', _methods('roids', 'ids', 'none'))}"
+    small = _table(SMALL, INGREDIENTS | _methods("roids", "ids", "rds", "none"))
+    return f"{small}\n\n{_table(LARGE, _methods('roids', 'ids', 'none'))}"
 
 
 def _methods(*names: str) -> dict[str, Variant]:
     return {f"`{name}`": Variant(sampling={"method": name}) for name in names}
 
 
-def _table(cases: Sequence[Case], default: str, variants: Mapping[str, Variant]) -> str:
+def _table(cases: Sequence[Case], variants: Mapping[str, Variant]) -> str:
     columns = []
     for case in cases:
         runs = fits(case)
         seconds, usual = [run.seconds for run in runs], median_mse(runs)
         others = (median_mse(fits(case, variant, seconds)) for variant in variants.values())
         columns.append([number(usual), *(f"× {other / usual:.3g}" for other in others)])
-    names = [f"the default, on {default}", *variants]
+    names = ["the default", *variants]
     return table(["", *(case.label for case in cases)], list(zip(names, *columns, strict=True)))

@@ -16,6 +16,7 @@ from benchmarks.kept import engine_digest, kept, on_all_cores
 from roids.engine.presets import resolve_settings
 from roids.engine.robust import constants
 from roids.engine.run import advance
+from roids.sampling.pool import refresh
 from roids.warmup import warm_engine
 
 _ENDLESS = 10**7
@@ -24,12 +25,16 @@ _warm_once = functools.cache(warm_engine)
 
 @dataclass(frozen=True)
 class Variant:
-    """`constants` has other values for those of `roids.engine.robust.constants`."""
+    """`constants` has other values for those of `roids.engine.robust.constants`.
+
+    With `by_matrix`, "auto" sees only the parents' errors, as it does in a session.
+    """
 
     preset: str = "robust"
     sampling: Mapping[str, Any] = field(default_factory=dict)
     gp: Mapping[str, Any] = field(default_factory=dict)
     constants: Mapping[str, Any] = field(default_factory=dict)
+    by_matrix: bool = False
 
 
 DEFAULT = Variant()
@@ -75,6 +80,11 @@ def _fit(case: Case, variant: Variant, seed: int, seconds: float | None) -> Fit:
         patches.enter_context(mock.patch("roids.engine.run.time", clock))
         for name, value in variant.constants.items():
             patches.enter_context(mock.patch.object(constants, name, value))
+        if variant.by_matrix:
+            blind = mock.patch(
+                "roids.engine.case_feed.refresh", lambda *given, **_: refresh(*given)
+            )
+            patches.enter_context(blind)
         run = advance(data, settings, None)
     result = run.result
     assert result is not None

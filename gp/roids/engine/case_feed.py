@@ -21,7 +21,7 @@ class ErrorSource(Protocol):
         """(parents, rows) squared errors. None stands for the latest refresh's parents."""
 
     def count_outliers(self) -> int:
-        """The training rows that the best formula so far takes for outliers."""
+        """How many cases "auto" excludes, going by the best formula so far."""
 
 
 class CaseFeed:

@@ -15,7 +15,7 @@ from roids.engine.history import GenerationRecord, finite_or_none
 from roids.engine.population import Indices, Population, open_population
 from roids.engine.selection import lexicase_winners
 from roids.engine.settings import RunSettings
-from roids.engine.suspects import count_suspects
+from roids.engine.suspects import count_with_margin
 from roids.engine.trees import CONSTANT, Forest, forest_of, tree_of
 
 
@@ -71,7 +71,7 @@ class Evolution:
             return 0
         rows = self._data.train
         errors = self._open(self._state.best).squared_errors(np.arange(1), rows)[0]
-        return count_suspects(np.sqrt(errors), self._data.table.y[rows])
+        return count_with_margin(np.sqrt(errors), self._data.table.y[rows])
 
     def _select(self, fitness: NDArray[np.float64], rows: Indices) -> Indices:
         if self._settings.gp.selection == "tournament":

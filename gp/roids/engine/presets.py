@@ -34,6 +34,8 @@ _ROBUST_SIZES = (100, 400)  # The default max_size lies between these, as the fe
 _LARGEST_ROBUST_FORMULA = 1000
 # Constants can't be tuned on a handful of cases, and more than this many cost more than they tell.
 _ROBUST_SUBSETS = (256, 2048)
+# On so few cases, changing subsets keep the search from settling on a formula that only fits those.
+_EASILY_OVERFITTED = range(64, 201)
 
 
 def resolve_settings(
@@ -75,7 +77,8 @@ def _given(overrides: Mapping[str, Any] | None) -> dict[str, Any]:
 def _robust_sampling(n_cases: int, given: dict[str, Any]) -> dict[str, Any]:
     """Whoever sets any sampling setting wants ROIDS, unless they name another method."""
     least, most = _ROBUST_SUBSETS
-    method = "roids" if given else "none" if n_cases <= most else "rds"
+    sampling_pays = n_cases > most or n_cases in _EASILY_OVERFITTED
+    method = "roids" if given else "rds" if sampling_pays else "none"
     defaults: dict[str, Any] = {"method": method}
     if "rate" not in given and given.get("method", method) != "none":
         defaults["size"] = min(most, max(n_cases // 2, min(least, n_cases * 2 // 3)))

@@ -31,17 +31,24 @@ def outlier_scores(misses: NDArray[np.float64], y: NDArray[np.float64]) -> NDArr
     Otherwise a nearly exact formula would flag its rounding, and a poor one its hard cases.
     """
     misses = np.nan_to_num(misses, nan=np.finfo(float).max)
-    low, high = np.quantile(y, [0.1, 0.9])
-    spread = (high - low) / _NORMAL_DECILE_RANGE or y.std()
-    cut = max(
-        _LEAST_SIGMAS * float(np.median(misses)) / _NORMAL_MAD, _LEAST_SHARE_OF_SPREAD * spread
-    )
+    cut = max(_LEAST_SIGMAS * _sigma(misses), _LEAST_SHARE_OF_SPREAD * _spread(y))
     with np.errstate(over="ignore"):
         return np.nan_to_num(misses / cut) if cut > 0 else np.zeros(len(y))
 
 
 def count_suspects(misses: NDArray[np.float64], y: NDArray[np.float64]) -> int:
     return int(np.count_nonzero(outlier_scores(misses, y) > 1))
+
+
+def count_with_margin(misses: NDArray[np.float64], y: NDArray[np.float64]) -> int:
+    """How many cases to exclude from a search by squared error.
+
+    There one outlier let in costs far more than a few good cases left out, and a poor formula shows
+    only some. So each clear miss counts thrice, but never more cases than are missed at all.
+    """
+    misses, spread = np.nan_to_num(misses, nan=np.finfo(float).max), _spread(y)
+    is_clear = misses > max(2.5 * _sigma(misses), 0.75 * spread)
+    return int(min(3 * is_clear.sum(), (misses > 0.1 * spread).sum()))
 
 
 def list_suspects(misses: NDArray[np.float64], table: Table) -> tuple[list[Suspect], int]:
@@ -52,3 +59,12 @@ def list_suspects(misses: NDArray[np.float64], table: Table) -> tuple[list[Suspe
     worst = rows[np.argsort(-scores[rows], kind="stable")[:MOST_LISTED]]
     numbers = [None] * len(worst) if table.file_rows is None else table.file_rows[worst].tolist()
     return list(map(Suspect, worst.tolist(), numbers, scores[worst].tolist())), len(rows)
+
+
+def _sigma(misses: NDArray[np.float64]) -> float:
+    return float(np.median(misses)) / _NORMAL_MAD
+
+
+def _spread(y: NDArray[np.float64]) -> float:
+    low, high = np.quantile(y, [0.1, 0.9])
+    return float((high - low) / _NORMAL_DECILE_RANGE or y.std())

@@ -21,6 +21,12 @@ def test_auto_excludes_the_outliers_that_there_are_and_says_how_many(n_outliers,
     assert f"excluded {n_outliers} of 1000" in warning.detail
 
 
+def test_outliers_that_barely_stand_out_count_thrice():
+    errors = np.abs(residuals(0))
+    errors[:, :10], errors[:, 10:20] = 50, 6
+    assert len(roids.downsample(errors, outlier_rate="auto").excluded) == 10 + 3 * 10
+
+
 def test_auto_reads_scores_too():
     scores = 3 - np.abs(residuals(50))
     assert roids.downsample(scores, outlier_rate="auto", direction="maximize").excluded == [

@@ -10,7 +10,7 @@ from roids.engine.robust.cases import Units, cases_of
 from roids.engine.robust.fitter import Fitter
 from roids.engine.robust.genome import Genes
 from roids.engine.robust.writing import written
-from roids.engine.trees import Forest, Tree, forest_of
+from roids.engine.trees import VARIABLE, Forest, Tree, forest_of
 
 
 def unbeaten(sizes: NDArray[np.int64], losses: NDArray[np.float64]) -> NDArray[np.int64]:
@@ -37,10 +37,12 @@ def choose(
     losses = (
         seen["loss"] * train.n_cases + constants.VALIDATION_WEIGHT * unseen * validation.n_cases
     )
-    evidence = (
-        losses / sigma**2
-        + constants.node_cost(train.n_cases, constants.CHOICE_NODE_COST) * seen["size"]
+    full_costs = (
+        constants.LINEAR_NODE_COST if _is_linear(genome) else constants.CHOICE_NODE_COST
+        for genome in candidates
     )
+    costs = [constants.node_cost(train.n_cases, cost) for cost in full_costs]
+    evidence = losses / sigma**2 + seen["size"] * costs
 
     both = cases_of(data.table, units, np.concatenate([data.train, data.validation]))
 
@@ -56,6 +58,10 @@ def choose(
         forest_of([] if best is None else [best]),
         forest_of([tree for tree in front if np.isfinite(tree.values).all()]),
     )
+
+
+def _is_linear(genome: Genes) -> bool:
+    return bool((genome["op"][1 : genome[0]["length"]] == VARIABLE).all())
 
 
 def _is_finite(tree: Tree, data: Dataset) -> bool:

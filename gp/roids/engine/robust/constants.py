@@ -17,6 +17,8 @@ REFIT_STEPS = 10
 # What a node must save, summed over the cases. The search is lenient, and the final choice strict.
 SEARCH_NODE_COST = 1.0
 CHOICE_NODE_COST = 3.0
+# A term of a linear formula was not the luckiest of thousands tried, so it has less to prove.
+LINEAR_NODE_COST = 1.0
 VALIDATION_WEIGHT = 2.0  # A validation case counts as this many training cases in the choice.
 
 # Past these, more rows would cost time and change little.

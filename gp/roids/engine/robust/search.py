@@ -85,7 +85,9 @@ class RobustSearch:
         train, validation = (
             self._some(rows, constants.MOST_ROWS_REFITTED) for rows in (data.train, data.validation)
         )
-        candidates = np.concatenate([self._kept["archive"], self._kept["leader"][None]])
+        candidates = np.concatenate(
+            [self._kept[name] for name in ("archive", "linear")] + [self._kept["leader"][None]]
+        )
         state.best, state.front = choose(
             candidates,
             replace(data, train=train, validation=validation),
@@ -132,6 +134,7 @@ class RobustSearch:
             "population": population,
             "archive": population[:0],
             "leader": population[0].copy(),
+            "linear": population[:1].copy(),
             "sigma": np.ones(1),
         }
 

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -77,10 +78,24 @@ def test_a_noisy_linear_table_is_not_overfitted():
     y = X @ rng.normal(size=30) + 3 * rng.normal(size=2300)
     result = finish(Table.from_arrays(X[:300], y[:300], X_test=X[300:], y_test=y[300:])).result
     ridge = np.mean((RidgeCV().fit(X[:300], y[:300]).predict(X[300:]) - y[300:]) ** 2)
-    assert result.test_mse < 1.1 * ridge
+    assert result.test_mse < 1.05 * ridge
 
 
-@pytest.mark.parametrize(("n_rows", "method"), [(10, "none"), (30, "none"), (20_000, "rds")])
+def test_a_linear_formula_keeps_its_weak_columns_and_drops_idle_ones():
+    rng = np.random.default_rng(0)
+    X = np.linalg.qr(rng.normal(size=(400, 12)))[0] * 20
+    noise = rng.normal(size=400)
+    noise -= X @ np.linalg.lstsq(X, noise)[0]
+    weak = X[:, :8].sum(axis=1) * 0.16  # Each stands about three standard errors from 0.
+    formula = finish(Table.from_arrays(X, 5 * X[:, 0] + weak + noise)).result.formula
+    used = {int(column) for column in re.findall(r"x(\d+)", formula)}
+    assert len(used) >= 6
+    assert used <= set(range(8))
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "method"), [(10, "none"), (30, "none"), (150, "rds"), (500, "none"), (20_000, "rds")]
+)
 def test_the_same_preset_serves_any_number_of_rows(n_rows, method):
     data, settings = prepare(table_of(n_rows, lambda a, b, c: 3 * a * b - 1), generations=20)
     assert settings.sampling.method == method
