@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from roids.engine.suspects import count_with_margin
-from tests.roids.engine.runs import finish
+from tests.roids.engine.runs import finish, prepare
 
 Y = np.linspace(-1.6, 1.6, 100)  # Its spread, going by the deciles, is 1.
 
@@ -21,8 +21,10 @@ def test_the_margin_is_only_for_a_poor_formula_that_shows_outliers(
 @pytest.mark.parametrize("preset", ["paper", "robust"])
 def test_auto_excludes_cases_only_where_there_are_outliers(preset):
     clean, dirty = (
-        finish(problem, preset=preset, sampling={"outlier_rate": "auto"}).result.n_excluded
+        finish(problem, 2, preset=preset, sampling={"outlier_rate": "auto"}).result.n_excluded
         for problem in ("nguyen6-even", "nguyen6-even-outliers")
     )
     assert clean == 0
-    assert 3 <= dirty <= 15
+    data, _ = prepare("nguyen6-even-outliers", 2)
+    shifts = np.abs(data.table.y - prepare("nguyen6-even", 2)[0].table.y)[data.train]
+    assert 0 < (shifts > 1).sum() <= dirty <= 3 * (shifts > 0).sum()

@@ -81,16 +81,13 @@ def test_a_noisy_linear_table_is_not_overfitted():
     assert result.test_mse < 1.05 * ridge
 
 
-def test_a_linear_formula_keeps_its_weak_columns_and_drops_idle_ones():
+@pytest.mark.parametrize(("weight", "n_used"), [(0.16, 8), (0, 1)])
+def test_a_linear_formula_keeps_weak_columns_but_not_idle_ones(weight, n_used):
     rng = np.random.default_rng(0)
-    X = np.linalg.qr(rng.normal(size=(400, 12)))[0] * 20
-    noise = rng.normal(size=400)
-    noise -= X @ np.linalg.lstsq(X, noise)[0]
-    weak = X[:, :8].sum(axis=1) * 0.16  # Each stands about three standard errors from 0.
-    formula = finish(Table.from_arrays(X, 5 * X[:, 0] + weak + noise)).result.formula
-    used = {int(column) for column in re.findall(r"x(\d+)", formula)}
-    assert len(used) >= 6
-    assert used <= set(range(8))
+    *columns, noise = np.linalg.qr(rng.normal(size=(400, 9)))[0].T * 20
+    y = 5 * columns[0] + weight * sum(columns) + noise  # 0.16 is three standard errors.
+    formula = finish(Table.from_arrays(np.transpose(columns), y)).result.formula
+    assert len(set(re.findall(r"x\d+", formula))) == n_used
 
 
 @pytest.mark.parametrize(
