@@ -1,6 +1,7 @@
 """Fixtures for tests that talk to a real server."""
 
 import os
+import signal
 
 import httpx
 import pytest
@@ -12,6 +13,8 @@ pytest.register_assert_rewrite("tests.support")
 from tests.support.server import PATIENCE_SECONDS, SHARED_DATA, Server  # noqa: E402
 
 os.environ["ROIDS_PROBLEMS_DIR"] = str(SHARED_DATA)
+# A shell's background job ignores Ctrl-C, and so would the processes that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(tryfirst=True)
