@@ -31,6 +31,7 @@ def server(tmp_path_factory):
     with Server(tmp_path_factory.mktemp("server"), slots=1) as running:
         yield running
     assert "Traceback" not in running.log, running.log
+    assert "py.warnings" not in running.log, running.log
 
 
 @pytest.fixture(scope="session")

@@ -31,10 +31,15 @@ def _list_of(item: core_schema.CoreSchema) -> core_schema.CoreSchema:
     return core_schema.list_schema(item, fail_fast=True)
 
 
+def _dumped(array: Floats, info: core_schema.SerializationInfo) -> Any:
+    return array.tolist() if info.mode_is_json() else array
+
+
 def _array(convert: Callable[[Any], Floats], item: core_schema.CoreSchema) -> GetPydanticSchema:
+    dump = core_schema.plain_serializer_function_ser_schema(_dumped, info_arg=True)
     return GetPydanticSchema(
         lambda _type, _handler: core_schema.no_info_after_validator_function(
-            convert, _list_of(item)
+            convert, _list_of(item), serialization=dump
         )
     )
 
