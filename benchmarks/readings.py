@@ -139,8 +139,8 @@ def _test_mse(
         data, preset="paper", engine=engine, seed=seed, sampling=sampling, gp=gp, problem=problem
     )
     with_roots = mock.patch(
-        "roids.engine.case_feed.refresh", lambda errors, rest: refresh(np.sqrt(errors), rest)
+        "roids.engine.case_feed.refresh", lambda errors, rest, **_: refresh(np.sqrt(errors), rest)
     )
-    with with_roots if absolute else nullcontext():
+    with with_roots if absolute and method != "rds" else nullcontext():
         result = advance(data, settings, None).result
     return np.inf if result is None or result.test_mse is None else result.test_mse
