@@ -31,7 +31,7 @@ def outlier_scores(misses: NDArray[np.float64], y: NDArray[np.float64]) -> NDArr
     Otherwise a nearly exact formula would flag its rounding, and a poor one its hard cases.
     """
     misses = np.nan_to_num(misses, nan=np.finfo(float).max)
-    cut = max(_LEAST_SIGMAS * _sigma(misses), _LEAST_SHARE_OF_SPREAD * _spread(y))
+    cut = max(_LEAST_SIGMAS * sigma_of(misses), _LEAST_SHARE_OF_SPREAD * _spread(y))
     with np.errstate(over="ignore"):
         return np.nan_to_num(misses / cut) if cut > 0 else np.zeros(len(y))
 
@@ -47,7 +47,7 @@ def count_with_margin(misses: NDArray[np.float64], y: NDArray[np.float64]) -> in
     only some. So each clear miss counts thrice, but never more cases than are missed at all.
     """
     misses, spread = np.nan_to_num(misses, nan=np.finfo(float).max), _spread(y)
-    is_clear = misses > max(2.5 * _sigma(misses), 0.75 * spread)
+    is_clear = misses > max(2.5 * sigma_of(misses), 0.75 * spread)
     return int(min(3 * is_clear.sum(), (misses > 0.1 * spread).sum()))
 
 
@@ -61,7 +61,8 @@ def list_suspects(misses: NDArray[np.float64], table: Table) -> tuple[list[Suspe
     return list(map(Suspect, worst.tolist(), numbers, scores[worst].tolist())), len(rows)
 
 
-def _sigma(misses: NDArray[np.float64]) -> float:
+def sigma_of(misses: NDArray[np.float64]) -> float:
+    """The residuals' σ, from the median of their absolute values."""
     return float(np.median(misses)) / _NORMAL_MAD
 
 

@@ -24,7 +24,7 @@ from roids.engine.robust.offspring import Recipe
 from roids.engine.robust.proposals import grammar_of
 from roids.engine.selection import Indices, lexicase_winners, tournament_winners
 from roids.engine.settings import RunSettings
-from roids.engine.suspects import count_suspects
+from roids.engine.suspects import count_suspects, sigma_of
 from roids.engine.trees import VARIABLE
 
 _NODES_A_LINEAR_TERM = 4
@@ -161,7 +161,7 @@ class RobustSearch:
         """Renew σ from the leader's residuals, and give its MSE on `cases` and on validation."""
         both = [self._fitter.residuals(self._kept["leader"], c) for c in (cases, self._validation)]
         # Overfitting shrinks the first, which would invite more of it. The second stops that.
-        unseen = float(np.median(np.abs(np.nan_to_num(both[1], nan=np.inf)))) / 0.6745
+        unseen = sigma_of(np.abs(np.nan_to_num(both[1], nan=np.inf)))
         sigma = max(robust_sigma(both[0]), unseen, constants.LEAST_SIGMA)
         self._kept["sigma"][0] = min(sigma, 1.0)
         with np.errstate(over="ignore"):
