@@ -10,6 +10,8 @@ from roids_client import Client
 
 pytest.register_assert_rewrite("tests.support")
 
+from tests.support.missing import give_up  # noqa: E402
+from tests.support.postgres import Postgres, find_binaries  # noqa: E402
 from tests.support.server import PATIENCE_SECONDS, SHARED_DATA, Server  # noqa: E402
 
 os.environ["ROIDS_PROBLEMS_DIR"] = str(SHARED_DATA)
@@ -44,3 +46,12 @@ def client(server):
 def http(server):
     with httpx.Client(base_url=server.url, timeout=PATIENCE_SECONDS) as connected:
         yield connected
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    binaries = find_binaries()
+    if binaries is None:
+        give_up("PostgreSQL is not installed: pg_ctl is not on PATH or in /usr/lib/postgresql")
+    with Postgres(binaries) as running:
+        yield running

@@ -5,8 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import pytest
-
+from tests.support.missing import give_up
 from tests.support.server import PATIENCE_SECONDS
 
 ROOT = Path(__file__).parents[2]
@@ -15,7 +14,6 @@ ROOT = Path(__file__).parents[2]
 def require(*tools):
     """Skip the test if a tool is missing, except in CI, where a skip would go unseen."""
     if missing := [tool for tool in tools if shutil.which(tool) is None]:
-        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         give_up(f"Install {' and '.join(missing)} to run this test.")
 
 

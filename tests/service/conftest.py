@@ -1,21 +1,9 @@
-import os
 from contextlib import closing
 
 import pytest
 
 from roids_service.store.database import Database
 from roids_service.store.migrate import migrate
-from tests.support.postgres import Postgres, find_binaries
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    binaries = find_binaries()
-    if binaries is None:
-        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        give_up("PostgreSQL is not installed: pg_ctl is not on PATH or in /usr/lib/postgresql")
-    with Postgres(binaries) as running:
-        yield running
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

@@ -1,0 +1,147 @@
+"""Programs for a released SDK: `python sdk_tour.py TOUR URL`, with that SDK on PYTHONPATH.
+
+They use only what the first release's SDK has, and run in an empty folder.
+"""
+
+import asyncio
+import sys
+from pathlib import Path
+
+import httpx
+import numpy as np
+
+import roids_client
+from roids_client import (
+    AsyncClient,
+    Client,
+    ErrorsRequiredError,
+    InvalidRequestError,
+    NotFoundError,
+)
+
+ERRORS = np.arange(180.0).reshape(3, 60) ** 2 % 101
+X = np.arange(1.0, 81.0).reshape(40, 2) ** 2 % 13
+Y = 2 * X[:, 0] + X[:, 1]
+BRIEF = {"population_size": 10, "generations": 2}
+PATIENCE_SECONDS = 240
+
+
+def sessions(client, url):
+    session = client.sessions.create(n_cases=60, population_size=300, seed=7)
+    assert _raised(ErrorsRequiredError, session.cases, 0).next_refresh == session.next_refresh
+    served = [session.cases(generation, lambda parents: ERRORS) for generation in range(12)]
+    assert served == [each.cases for each in client.downsample(ERRORS, seed=7, count=12).subsets]
+    assert session.rewind(5).case_counts().generations == 5
+    assert session.id in [each.id for each in client.sessions.list()]
+    assert asyncio.run(_awaited_cases(url, session.id, 3)) == served[3]
+    session.delete()
+    _raised(NotFoundError, client.sessions.get, session.id)
+    _raised(InvalidRequestError, client.downsample, ERRORS, rate=2)
+
+
+def runs(client, url):
+    assert client.health().status == "ok"
+    assert "friedman1" in [problem.name for problem in client.problems()]
+    run = client.runs.create(X=X, y=Y, seed=7, gp={"generations": 20})
+    assert list(run.events()) == run.history() != []
+    assert run.status == "succeeded"
+    np.testing.assert_allclose(run.predict([[3, 4]]), [10], rtol=1e-3)
+    assert [each.formula for each in run.front() if each.is_chosen] == [run.result.formula]
+    assert run.case_counts().generations == run.generation
+    assert all(run.export(each) for each in ("text", "latex", "python", "sympy", "c", "json"))
+    run.delete()
+
+    endless = client.runs.create(problem="friedman1", preset="paper", gp={"generations": 10**6})
+    assert endless.pause().status == "paused"
+    assert endless.id in [each.id for each in client.runs.list(status="paused")]
+    assert endless.resume().cancel().status == "cancelled"
+    endless.delete()
+
+
+def datasets_and_studies(client, url):
+    np.savetxt("table.csv", np.c_[X, Y], delimiter=",", header="a,b,y", comments="")
+    dataset = client.datasets.create("table.csv")
+    assert (dataset.features, dataset.target, dataset.n_rows) == (["a", "b"], "y", 40)
+    assert client.datasets.get(dataset.id) in client.datasets.list()
+    methods = ["rds", {"name": "wary", "sampling": {"outlier_rate": 0.1}}]
+    study = client.studies.create(
+        problems=[{"dataset_id": dataset.id}], methods=methods, repetitions=2, gp=BRIEF
+    )
+    assert study.wait(PATIENCE_SECONDS).runs["succeeded"] == 4
+    assert [median.method for median in study.tables.medians] == ["rds", "wary"]
+    assert study.id in [each.id for each in client.studies.list()]
+    assert len(study.export("runs_csv").splitlines()) == 1 + 4
+    study.delete()
+    client.datasets.delete(dataset.id)
+
+
+def all_that_is_offered(client, url):
+    """A newer client may have stored any of it, and one reply that fails spoils a whole list."""
+    schemas = httpx.get(f"{url}/openapi.json").json()["components"]["schemas"]
+
+    square = ERRORS[:, :3]  # It suits either layout.
+    for settings in _choices(schemas, "SessionRequest"):
+        session = client.sessions.create(n_cases=3, population_size=300, **settings)
+        assert session.cases(0, lambda parents: square), settings
+        assert client.sessions.get(session.id).case_counts().generations, settings
+    client.sessions.list()
+
+    searches = [*_choices(schemas, "RunRequest")]
+    searches += [{"sampling": each} for each in _choices(schemas, "SamplingOverrides")]
+    searches += [{"preset": "paper", "gp": each} for each in _choices(schemas, "GPOverrides")]
+    assert {"preset": "paper", "gp": {"primitives": ["tanh"]}} in searches
+    for search in searches:
+        run = client.runs.create(X=X, y=Y, seed=7, **search | {"gp": BRIEF | search.get("gp", {})})
+        assert len(list(run.events())) == len(run.history()), search
+        assert client.runs.get(run.id).front(), search
+    client.runs.list()
+
+    methods = _members(schemas, schemas["StudyRequest"]["properties"]["methods"])
+    study = client.studies.create(problems=["friedman1"], methods=methods, repetitions=1, gp=BRIEF)
+    assert len(study.wait(PATIENCE_SECONDS).tables.medians) == len(methods)
+    client.studies.list()
+
+    # The only enumeration in a reply that the SDK checks. It also waits for the statuses it knows.
+    for reply in ("RunInfo", "StudyInfo"):
+        statuses = set(_members(schemas, schemas[reply]["properties"]["status"]))
+        assert statuses == {"queued", "running", "paused", "succeeded", "failed", "cancelled"}
+
+
+def _choices(schemas, request):
+    """One setting for each member of each enumeration among the request's own fields."""
+    for name, field in schemas[request]["properties"].items():
+        is_list = any(form.get("type") == "array" for form in field.get("anyOf", [field]))
+        for member in _members(schemas, field):
+            yield {name: [member] if is_list else member}
+
+
+def _members(schemas, field):
+    if "$ref" in field:
+        return _members(schemas, schemas[field["$ref"].rpartition("/")[2]])
+    parts = [field["items"]] if "items" in field else field.get("anyOf", [])
+    own = [field["const"]] if "const" in field else field.get("enum", [])
+    return own + [member for part in parts for member in _members(schemas, part)]
+
+
+async def _awaited_cases(url, id, generation):
+    async with AsyncClient(url) as client:
+        return await (await client.sessions.get(id)).cases(generation)
+
+
+def _raised(kind, call, *arguments, **options):
+    try:
+        call(*arguments, **options)
+    except kind as error:
+        return error
+    raise AssertionError(f"{kind.__name__} was not raised")
+
+
+TOURS = {
+    each.__name__: each for each in (sessions, runs, datasets_and_studies, all_that_is_offered)
+}
+
+if __name__ == "__main__":
+    tour, url = sys.argv[1:]
+    with Client(url) as connected:
+        TOURS[tour](connected, url)
+    print(Path(roids_client.__file__).parents[1])

@@ -1,0 +1,50 @@
+"""Each release's Python SDK, against today's server."""
+
+import io
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from tests.releases import sdk_tour
+from tests.releases.kept import FOLDER, RELEASES, label
+from tests.support.missing import give_up
+from tests.support.server import PATIENCE_SECONDS, Server
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """Not the shared one, whose lists other tests look at."""
+    with Server(tmp_path_factory.mktemp("server"), slots=1) as running:
+        yield running
+
+
+@pytest.fixture(scope="module", params=RELEASES, ids=label)
+def released_sdk(request, tmp_path_factory):
+    commit = request.param.name
+    if shutil.which("git") is None:
+        give_up("git is not installed, and the released SDK comes from the history")
+    command = ["git", "archive", "--format=zip", commit, "clients/python"]
+    archived = subprocess.run(command, cwd=FOLDER.parents[1], capture_output=True)
+    if archived.returncode:
+        give_up(f"this is not a git checkout with commit {commit}: {archived.stderr.decode()}")
+    folder = tmp_path_factory.mktemp("sdk")
+    zipfile.ZipFile(io.BytesIO(archived.stdout)).extractall(folder)
+    return folder / "clients" / "python"
+
+
+@pytest.mark.parametrize("tour", sdk_tour.TOURS)
+def test_a_released_sdk_works_with(tour, released_sdk, server, tmp_path):
+    done = subprocess.run(
+        [sys.executable, sdk_tour.__file__, tour, server.url],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(released_sdk)},
+        capture_output=True,
+        text=True,
+        timeout=2 * PATIENCE_SECONDS,
+    )
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.strip() == str(released_sdk), "another SDK was imported"
