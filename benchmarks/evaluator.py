@@ -7,15 +7,15 @@ from benchmarks.measure import figure, interleaved, isolated, ratios, spread, ta
 from benchmarks.workloads import dataset
 from roids.compiled.jit import inlined
 from roids.compiled.lanes import aligned_empty, load, negative, sqrt, store
-from roids.engine import trees
-from roids.engine.checkpoint import Checkpoint
-from roids.engine.crew import Crew
-from roids.engine.native.evaluation import LANES, Evaluator
-from roids.engine.native.graph import graph_of
-from roids.engine.native.program import Assembler
-from roids.engine.native.trigonometry import cosine, sine
-from roids.engine.presets import resolve_settings
-from roids.engine.run import advance
+from roids.compiled.trigonometry import cosine, sine
+from roids.expression import trees
+from roids.search.checkpoint import Checkpoint
+from roids.search.crew import Crew
+from roids.search.paper.compiled.evaluation import LANES, Evaluator
+from roids.search.paper.compiled.graph import graph_of
+from roids.search.paper.compiled.program import Assembler
+from roids.search.presets import resolve_settings
+from roids.search.run import advance
 
 _CASES = 1024  # The bare loop's three arrays then stay in the first-level cache.
 _ROUNDS = 9
@@ -75,7 +75,7 @@ def _instruction_set() -> str:
 
     import numba
 
-    from roids.engine.native.evaluation import _run_chunk
+    from roids.search.paper.compiled.evaluation import _run_chunk
 
     fresh = numba.njit(_nrt=False, error_model="numpy")(_run_chunk.py_func)  # type: ignore[attr-defined]
     signature = _run_chunk.signatures[0]  # type: ignore[attr-defined]

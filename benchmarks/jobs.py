@@ -20,8 +20,8 @@ import numpy as np
 from benchmarks.measure import figure, isolated, ratios, spread, table
 from roids.data.problems import problem_table
 from roids.data.split import split
-from roids.engine.presets import resolve_settings
-from roids.engine.run import advance
+from roids.search.presets import resolve_settings
+from roids.search.run import advance
 from roids.warmup import warm_engine
 from roids_client import Client, Run
 from tests.support.server import Server, eventually

@@ -14,9 +14,9 @@ from benchmarks.measure import table
 from roids.data.problems import problem_table
 from roids.data.split import Dataset, split
 from roids.data.table import Table
-from roids.engine.presets import resolve_settings
-from roids.engine.run import advance
 from roids.sampling.pool import refresh
+from roids.search.presets import resolve_settings
+from roids.search.run import advance
 from roids.study.paper import PARTS, REAL
 from roids.study.tables import number
 
@@ -139,7 +139,7 @@ def _test_mse(
         data, preset="paper", engine=engine, seed=seed, sampling=sampling, gp=gp, problem=problem
     )
     with_roots = mock.patch(
-        "roids.engine.case_feed.refresh", lambda errors, rest, **_: refresh(np.sqrt(errors), rest)
+        "roids.search.case_feed.refresh", lambda errors, rest, **_: refresh(np.sqrt(errors), rest)
     )
     with with_roots if absolute and method != "rds" else nullcontext():
         result = advance(data, settings, None).result

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 import roids
 from benchmarks.measure import figure, interleaved, isolated, memory_mib, ratios, spread, table
 from benchmarks.workloads import dataset
-from roids.engine.checkpoint import Checkpoint
-from roids.engine.model import Model
-from roids.engine.presets import resolve_settings
-from roids.engine.run import advance
+from roids.expression.model import Model
+from roids.search.checkpoint import Checkpoint
+from roids.search.presets import resolve_settings
+from roids.search.run import advance
 from roids.warmup import warm_sampler
 
 Matrix = NDArray[np.float64]

@@ -18,8 +18,8 @@ from typing import Any
 from benchmarks.measure import table
 from roids.data.problems import problem_table
 from roids.data.split import split
-from roids.engine.presets import resolve_settings
-from roids.engine.run import advance
+from roids.search.presets import resolve_settings
+from roids.search.run import advance
 from roids_client import Client, Run
 from roids_client.models.runs import ENDED
 from tests.support.server import Server, eventually

@@ -10,8 +10,8 @@ from benchmarks.measure import memory_mib, spread
 from roids.data.problems import problem_table
 from roids.data.split import Dataset, split
 from roids.data.table import Table
-from roids.engine.presets import resolve_settings
-from roids.engine.run import advance
+from roids.search.presets import resolve_settings
+from roids.search.run import advance
 from roids.warmup import warm_engine
 
 COLUMNS = ("seconds", "million node evaluations a second", "peak MiB", "test MSE")

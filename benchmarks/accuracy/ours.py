@@ -13,10 +13,10 @@ import numpy as np
 
 from benchmarks.accuracy.dirty_data import SEEDS, Case
 from benchmarks.kept import engine_digest, kept, on_all_cores
-from roids.engine.presets import resolve_settings
-from roids.engine.robust import constants
-from roids.engine.run import advance
 from roids.sampling.pool import refresh
+from roids.search.presets import resolve_settings
+from roids.search.robust import constants
+from roids.search.run import advance
 from roids.warmup import warm_engine
 
 _ENDLESS = 10**7
@@ -25,7 +25,7 @@ _warm_once = functools.cache(warm_engine)
 
 @dataclass(frozen=True)
 class Variant:
-    """`constants` has other values for those of `roids.engine.robust.constants`.
+    """`constants` has other values for those of `roids.search.robust.constants`.
 
     With `by_matrix`, "auto" sees only the parents' errors, as it does in a session.
     """
@@ -77,12 +77,12 @@ def _fit(case: Case, variant: Variant, seed: int, seconds: float | None) -> Fit:
     )
     with ExitStack() as patches:
         clock = SimpleNamespace(perf_counter=time.thread_time)
-        patches.enter_context(mock.patch("roids.engine.run.time", clock))
+        patches.enter_context(mock.patch("roids.search.run.time", clock))
         for name, value in variant.constants.items():
             patches.enter_context(mock.patch.object(constants, name, value))
         if variant.by_matrix:
             blind = mock.patch(
-                "roids.engine.case_feed.refresh", lambda *given, **_: refresh(*given)
+                "roids.search.case_feed.refresh", lambda *given, **_: refresh(*given)
             )
             patches.enter_context(blind)
         run = advance(data, settings, None)

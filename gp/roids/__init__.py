@@ -4,8 +4,8 @@ The public interface is `__all__` here, in `roids.deap` and in `roids.sklearn`.
 Other modules are internal.
 """
 
-from roids.engine.model import Model
 from roids.errors import ConflictError, InvalidInputError, RoidsError
+from roids.expression.model import Model
 from roids.sampling.session import Session
 from roids.sampling.stateless import Reply, Subset, downsample
 

@@ -10,9 +10,9 @@ from sklearn.utils.validation import check_is_fitted, check_random_state, valida
 
 from roids.data.split import split
 from roids.data.table import LEAST_ROWS, Table
-from roids.engine.presets import resolve_settings
-from roids.engine.results import front_models
-from roids.engine.run import advance
+from roids.search.presets import resolve_settings
+from roids.search.results import front_models
+from roids.search.run import advance
 
 __all__ = ["ROIDSRegressor"]
 

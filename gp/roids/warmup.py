@@ -4,10 +4,10 @@ import numpy as np
 
 from roids.data.problems import problem_table
 from roids.data.split import split
-from roids.engine.presets import resolve_settings
-from roids.engine.run import advance
-from roids.engine.selection import lexicase_winners
 from roids.sampling.stateless import downsample
+from roids.search.presets import resolve_settings
+from roids.search.run import advance
+from roids.search.selection import lexicase_winners
 
 
 def warm_sampler() -> None:

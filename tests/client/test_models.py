@@ -2,8 +2,8 @@ from typing import get_type_hints
 
 import pytest
 
-from roids.engine.settings import GpSettings, RunSampling, RunSettings
 from roids.sampling.settings import SamplingSettings, SessionSettings
+from roids.search.settings import GpSettings, RunSampling, RunSettings
 from roids_client import options
 from roids_client.models import runs, sampling, sessions, studies
 

@@ -11,7 +11,7 @@ from roids_service.jobs.slot import Failure, Progress, WorkerLostError
 from roids_service.store.listing import new_id
 from roids_service.store.queue import MOST_ATTEMPTS, RunQueue
 from roids_service.store.runs import NewRun, RunStore, Source
-from tests.roids.engine.runs import prepare
+from tests.roids.search.runs import prepare
 from tests.support.server import eventually
 
 SETTINGS = json.dumps(prepare()[1].model_dump())

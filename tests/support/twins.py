@@ -4,9 +4,9 @@ from dataclasses import asdict
 
 from roids.data.problems import problem_table
 from roids.data.split import split
-from roids.engine.checkpoint import case_counts
-from roids.engine.run import advance
-from roids.engine.settings import RunSettings
+from roids.search.checkpoint import case_counts
+from roids.search.run import advance
+from roids.search.settings import RunSettings
 from roids_client import Client, Run
 from tests.support.server import eventually
 

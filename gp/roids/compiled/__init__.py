@@ -1,1 +1,1 @@
-"""Glue to Numba that the sampler and the engine share."""
+"""Glue to Numba, and the arithmetic that the sampler's and the searches' kernels share."""

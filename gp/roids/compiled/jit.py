@@ -19,6 +19,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 int64 = cast(Callable[[Any], int], np.int64)
 
 _PACKAGE = Path(__file__).parents[1]
+# Whose code and constants a subpackage's kernels take in, besides its own and those of `compiled`.
+_ALSO_INLINES = {"search": ("expression",)}
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -51,7 +53,7 @@ def inlined(function: Function) -> Function:
 @functools.cache
 def _source_digest(subpackage: str) -> str:
     digest = hashlib.sha256()
-    for folder in ("compiled", subpackage):
+    for folder in ("compiled", *_ALSO_INLINES.get(subpackage, ()), subpackage):
         for path in sorted((_PACKAGE / folder).rglob("*.py")):
             digest.update(path.read_bytes())
     return digest.hexdigest()[:12]

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from roids.errors import InvalidInputError, shortened
 
+Indices = NDArray[np.int64]
+
 LEAST_ROWS = 10
 # Sums of squared errors must stay finite, or no model could be ranked.
 LARGEST_TARGET = 1e140

@@ -1,1 +1,1 @@
-"""Symbolic regression by genetic programming, on down-sampled cases."""
+"""Only the name that models pickled by release 0.1.0 refer to."""

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from roids.errors import shortened
-from roids.pages.pictures import STYLE, png
+from roids.report.pictures import STYLE, png
 from roids.study.inclusion import Inclusion
 from roids.study.results import StudyResults
 

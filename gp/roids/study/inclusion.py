@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from roids.data.split import frozen_generator
 from roids.data.table import Table
-from roids.engine.checkpoint import CaseCounts
+from roids.search.checkpoint import CaseCounts
 
 MOST_ROWS_SHOWN = 2000
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from roids.data.sources import SOURCES
-from roids.pages.pictures import Picture
-from roids.pages.templates import render
+from roids.report.pictures import Picture
+from roids.report.templates import render
 from roids.study import figures
 from roids.study.embedding import can_embed, embedded
 from roids.study.inclusion import Inclusion

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from roids.data.files import FileTable, read_table
 from roids.data.split import Dataset, split
-from roids.engine.presets import resolve_settings
-from roids.fit.assessment import Assessment, assess, figure
+from roids.report.assessment import Assessment, assess, figure
 from roids.sampling.settings import draw_seed
+from roids.search.presets import resolve_settings
 from roids_service.cli.files import check_outputs, content_of
 from roids_service.cli.searches import Outcome, search_here, search_on_server
 from roids_service.cli.terminal import INTERRUPTED, columns, printable, tell, warn
@@ -57,7 +57,7 @@ def _present(
             options.save.write_text(model.to_json(), encoding="utf-8")
             tell(f"Saved the model as {options.save}")
         if options.report:
-            from roids.fit.report import FitReport
+            from roids.report.fit_page import FitReport
 
             notes = notes + [warning.detail for warning in read.warnings]
             title = f"A formula for {read.target}"

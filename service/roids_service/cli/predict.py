@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _run(options: argparse.Namespace) -> int:
     from roids import Model
-    from roids.fit.prediction import predict_file
+    from roids.report.file_prediction import predict_file
 
     check_outputs([options.out], [options.model, options.file])
     model = Model.from_json(content_of(options.model))

@@ -9,10 +9,10 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
 from roids.data.split import Dataset
-from roids.engine.model import Model
-from roids.engine.results import front_models, measure
-from roids.engine.run import Slice, advance
-from roids.engine.settings import RunSettings
+from roids.expression.model import Model
+from roids.search.results import front_models, measure
+from roids.search.run import Slice, advance
+from roids.search.settings import RunSettings
 from roids_client import ConflictError
 from roids_client.models.runs import RunInfo
 from roids_service.cli.following import connected, follow, progress_bar

@@ -6,10 +6,10 @@ import numpy as np
 
 from roids.data.split import Dataset, split
 from roids.data.table import Table
-from roids.engine.checkpoint import CaseCounts, case_counts
-from roids.engine.model import Model
-from roids.engine.results import front_models, measure
 from roids.errors import ConflictError, InvalidInputError
+from roids.expression.model import Model
+from roids.search.checkpoint import CaseCounts, case_counts
+from roids.search.results import front_models, measure
 from roids_client.models.runs import Front, FrontModel, Prediction, PredictRequest, RunCaseCounts
 from roids_service import limits
 from roids_service.store.runs import RunStore

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from roids.data.problems import find_problem
 from roids.data.split import split
 from roids.data.table import Table
-from roids.engine.presets import resolve_settings
-from roids.engine.settings import RunSettings
+from roids.search.presets import resolve_settings
+from roids.search.settings import RunSettings
 from roids_client.models.runs import RunData, SearchOverrides
 from roids_service import limits
 from roids_service.store.datasets import DatasetStore

@@ -7,9 +7,9 @@ from dataclasses import asdict
 
 from roids.data.split import Dataset, split
 from roids.data.table import Table
-from roids.engine.run import Slice, advance
-from roids.engine.settings import RunSettings
 from roids.errors import RoidsError
+from roids.search.run import Slice, advance
+from roids.search.settings import RunSettings
 from roids_client.models.runs import RunResult
 from roids_service.byte_cache import ByteCache
 from roids_service.jobs.slot import Failure, Progress, Task

@@ -7,7 +7,7 @@ from dataclasses import asdict, fields
 import numpy as np
 
 from roids.data.table import Table
-from roids.engine.checkpoint import case_counts
+from roids.search.checkpoint import case_counts
 from roids.study.inclusion import Inclusion, inclusion_of
 from roids.study.results import StudyResults, Trial
 from roids.study.statistics import summarize

@@ -35,8 +35,8 @@ def run_dataset(id: str, runs: TheRuns, datasets: TheDatasets) -> DatasetInfo | 
 
 @router.get("/runs/{id}/fit")
 def run_fit(id: str, runs: TheRuns, size: int | None = None) -> dict[str, Any]:
-    from roids.export.mathml import mathml
-    from roids.fit.assessment import assess
+    from roids.expression.export.mathml import mathml
+    from roids.report.assessment import assess
 
     findings = runs.findings(id)
     model, data = findings.model(size), findings.dataset()

@@ -71,8 +71,9 @@ def test_the_public_names_come_without_the_search_or_the_sdk():
     code = "import sys, roids.deap; print(roids.deap.__all__); print(*sys.modules)"
     names, modules = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
     assert names == "['eaSimple', 'evaluate']"
-    heavy = {name for name in modules.split() if name.startswith(("roids.engine.", "roids_client"))}
-    assert heavy == {"roids.engine.model", "roids.engine.formula", "roids.engine.trees"}  # Model's.
+    assert not [
+        name for name in modules.split() if name.startswith(("roids.search", "roids_client"))
+    ]
 
 
 def test_on_all_cases_ea_simple_does_what_deaps_own_does(capsys):

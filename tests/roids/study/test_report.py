@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from roids.data.table import Table
-from roids.engine.checkpoint import CaseCounts
+from roids.search.checkpoint import CaseCounts
 from roids.study.embedding import embedded
 from roids.study.inclusion import Inclusion, inclusion_of
 from roids.study.report import report_page, section_of

@@ -1,0 +1,1 @@
+"""Formulas: operators, trees, the model, simplifying and exports. No search is known here."""

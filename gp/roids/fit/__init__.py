@@ -1,1 +1,0 @@
-"""A fitted model, set out for the person who brought the table."""

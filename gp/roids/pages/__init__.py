@@ -1,1 +1,0 @@
-"""What the self-contained reports share: their frame and their pictures."""

@@ -1,0 +1,67 @@
+"""A fit as one self-contained HTML page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from roids.errors import shortened
+from roids.expression.export.mathml import mathml
+from roids.expression.model import Model
+from roids.report.assessment import Assessment, figure
+from roids.report.pictures import STYLE, Picture, png
+from roids.report.templates import render
+
+_DIGITS = 4
+
+
+@dataclass(frozen=True)
+class FitReport:
+    """`front` has each model's size and validation MSE, and `notes` say how the fit was made."""
+
+    title: str
+    target: str
+    model: Model
+    assessment: Assessment
+    front: Sequence[tuple[int, float | None]]
+    notes: Sequence[str]
+
+    def page(self) -> str:
+        with matplotlib.rc_context(STYLE):
+            drawing = Figure(figsize=(7.6, 3.6))
+            self._draw_rows(drawing.add_subplot(1, 2, 1))
+            self._draw_front(drawing.add_subplot(1, 2, 2))
+            picture = Picture(png(drawing), "Predicted against actual, and error against size")
+        return render(
+            "report/fit_page.html",
+            **vars(self),
+            typeset=mathml(self.model, _DIGITS),
+            picture=picture,
+            figure=figure,
+        )
+
+    def _draw_rows(self, axes: Axes) -> None:
+        others = self.assessment.others
+        groups = (
+            ("used in the fit", [each for each in others if not each.is_test], "#56b4e9", "."),
+            ("test", [each for each in others if each.is_test], "#1b1f24", "."),
+            ("suspect", self.assessment.suspects, "#d55e00", "x"),
+        )
+        for label, points, colour, marker in groups:
+            if drawn := [(p.actual, p.predicted) for p in points if p.predicted is not None]:
+                axes.plot(*zip(*drawn, strict=True), marker, color=colour, label=label, ms=5)
+        actual = [point.actual for _, points, *_ in groups for point in points]
+        ends = min(actual), max(actual)
+        axes.plot(ends, ends, color="#999999", linewidth=0.8, zorder=0)
+        axes.set(title=shortened(self.target), xlabel="actual", ylabel="predicted")
+        axes.legend(frameon=False)
+
+    def _draw_front(self, axes: Axes) -> None:
+        errors = {size: error for size, error in self.front if error is not None}
+        axes.plot(list(errors), list(errors.values()), ".-", color="#0072b2")
+        if (size := self.model.size) in errors:
+            axes.plot(size, errors[size], "o", color="#d55e00", label="this formula")
+            axes.legend(frameon=False)
+        axes.set(title="Other formulas found", xlabel="size in nodes", ylabel="validation MSE")

@@ -1,0 +1,1 @@
+"""Symbolic regression by genetic programming, on down-sampled cases."""

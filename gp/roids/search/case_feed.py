@@ -1,0 +1,91 @@
+"""Algorithm 1 inside a run: which training rows each generation is scored on."""
+
+import warnings
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roids.data.table import Indices, Table
+from roids.sampling.pool import CasePool, refresh
+from roids.sampling.schedule import Schedule
+from roids.sampling.settings import SessionSettings
+from roids.search.checkpoint import Checkpoint
+from roids.search.crew import Crew
+from roids.search.settings import RunSettings
+
+
+class ErrorSource(Protocol):
+    def parent_errors(self, parents: Indices | None, rows: Indices) -> NDArray[np.float64]:
+        """(parents, rows) squared errors. None stands for the latest refresh's parents."""
+
+    def count_outliers(self) -> int:
+        """How many cases "auto" excludes, going by the best formula so far."""
+
+
+class CaseFeed:
+    """Also keeps the checkpoint's counts of inclusions and exclusions."""
+
+    def __init__(self, table: Table, settings: RunSettings, state: Checkpoint, crew: Crew) -> None:
+        self._state = state
+        self._crew = crew
+        self._sampler = settings.sampler()
+        self._population_size = settings.gp.population_size
+        self._pool: CasePool | None = None
+        self._subsets: dict[int, Indices] = {}
+        # The cases that the sampler gets to see, and those that are kept from it for good.
+        is_filtered = np.zeros(len(state.rows), np.bool_)
+        if settings.sampling.method == "lof_ids":
+            is_resumed = state.progress.generation > 0
+            is_filtered = state.excluded > 0 if is_resumed else _local_outliers(table, state.rows)
+        self._cases, self._filtered = np.flatnonzero(~is_filtered), np.flatnonzero(is_filtered)
+
+    def next_rows(self, source: ErrorSource) -> Indices:
+        state, generation = self._state, self._state.progress.generation
+        if self._sampler is None:
+            state.included += 1
+            return state.rows
+        pool = self._pool = self._current_pool(self._sampler, source)
+        if not self._subsets:
+            self._draw_ahead(pool, generation, self._sampler.refresh_interval)
+        cases = self._cases[self._subsets.pop(generation)]
+        state.included[cases] += 1
+        state.excluded[self._filtered if len(self._filtered) else pool.excluded] += 1
+        return state.rows[cases]
+
+    def _current_pool(self, sampler: SessionSettings, source: ErrorSource) -> CasePool:
+        generation = self._state.progress.generation
+        if sampler.method == "rds":
+            return self._pool or refresh(None, sampler, len(self._cases))
+        parents = None
+        if generation % sampler.refresh_interval == 0:
+            parents = np.array(Schedule(sampler, self._population_size).parents(generation))
+        elif self._pool:
+            return self._pool
+        progress = self._state.progress
+        if parents is not None and (sampler.method, sampler.outlier_rate) == ("roids", "auto"):
+            progress.n_excluded = source.count_outliers()
+        errors = source.parent_errors(parents, self._state.rows[self._cases])
+        pool = refresh(errors, sampler, n_outliers=progress.n_excluded)
+        progress.n_excluded = len(pool.excluded) + len(self._filtered)
+        return pool
+
+    def _draw_ahead(self, pool: CasePool, generation: int, interval: int) -> None:
+        """A traversal can't be shared out, so each thread draws another generation's subset."""
+
+        def draw(_thread: int, ahead: int) -> None:
+            cases = pool.subset(generation + ahead)
+            cases.sort()  # The rows are then read in the order of memory.
+            self._subsets[generation + ahead] = cases
+
+        self._crew.share(min(self._crew.size, interval - generation % interval), draw)
+
+
+def _local_outliers(table: Table, rows: Indices) -> NDArray[np.bool_]:
+    """The paper's LOF baseline: scikit-learn's defaults, on the raw features and the target."""
+    from sklearn.neighbors import LocalOutlierFactor
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Of duplicate rows, and of fewer rows than neighbours.
+        labels = LocalOutlierFactor().fit_predict(np.column_stack([table.X[rows], table.y[rows]]))
+    return np.asarray(labels == -1)

@@ -1,0 +1,1 @@
+"""The compiled engine, which the settings call "native"."""

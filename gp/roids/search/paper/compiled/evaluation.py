@@ -1,0 +1,243 @@
+"""Running a program over rows of the table, a block of cases at a time.
+
+The rows are cut into *chunks*, whose bounds depend on their number alone. Each chunk's squared
+errors are summed by themselves, so threads can take any chunks and the result is the same.
+
+A block is padded to whole lanes with copies of its last case. `cells` holds a value for each of its
+cases in every slot, then their targets, then their weights: 1 for a case and 0 for padding.
+After room for the largest block come each member's running sums, one for each lane.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roids.compiled.jit import inlined, kernel
+from roids.compiled.lanes import (
+    absolute,
+    aligned_empty,
+    bits,
+    fma,
+    load,
+    maximum,
+    negative,
+    splat,
+    sqrt,
+    store,
+    total,
+)
+from roids.compiled.trigonometry import LARGEST_ARGUMENT, cosine, sine
+from roids.data.table import Table
+from roids.expression.dispatch import operate
+from roids.expression.trees import (
+    ADD,
+    ARITY,
+    CONSTANT,
+    COS,
+    MULTIPLY,
+    NEGATE,
+    QUOTIENT,
+    SIN,
+    SUBTRACT,
+    VARIABLE,
+)
+from roids.search.crew import Crew
+from roids.search.paper.compiled.program import SCORE, Program
+
+LANES = 8
+
+_CACHE_BYTES = 768 * 1024  # What the slots may fill; most second-level caches hold it.
+_LEAST_BLOCK, _LARGEST_BLOCK = 32, 128
+_LEAST_CHUNK, _MOST_CHUNKS = 1024, 64
+_NO_ERRORS = np.empty((0, 0))
+
+
+class _Job(NamedTuple):
+    instructions: NDArray[np.void]
+    nodes: NDArray[np.void]
+    X: NDArray[np.float64]
+    y: NDArray[np.float64]
+    rows: NDArray[np.int64]
+    n_slots: int
+    block: int
+    chunk: int
+    sums: NDArray[np.float64]  # (chunks, members)
+    errors: NDArray[np.float64]  # (members, rows in whole lanes), or empty if only sums are wanted
+
+
+class Evaluator:
+    def __init__(self, table: Table, crew: Crew) -> None:
+        self._table = table
+        self._crew = crew
+        self._buffers = [np.empty(0)] * crew.size
+
+    def mean_squared_errors(
+        self, program: Program, nodes: NDArray[np.void], rows: NDArray[np.int64]
+    ) -> NDArray[np.float64]:
+        means = np.empty(len(program.twins))
+        _average(self._run(program, nodes, rows, _NO_ERRORS), program.twins, len(rows), means)
+        return means
+
+    def squared_errors(
+        self, program: Program, nodes: NDArray[np.void], rows: NDArray[np.int64]
+    ) -> NDArray[np.float64]:
+        errors = np.empty((len(program.twins), _whole_lanes(len(rows))))
+        self._run(program, nodes, rows, errors)
+        return errors[program.twins, : len(rows)]
+
+    def _run(
+        self,
+        program: Program,
+        nodes: NDArray[np.void],
+        rows: NDArray[np.int64],
+        errors: NDArray[np.float64],
+    ) -> NDArray[np.float64]:
+        chunk = _LEAST_CHUNK * -(-len(rows) // (_LEAST_CHUNK * _MOST_CHUNKS))
+        n_chunks = -(-len(rows) // chunk)
+        sums = np.empty((n_chunks, len(program.twins)))
+        fitting = _whole_lanes(_CACHE_BYTES // 8 // program.n_slots)
+        block = min(_LARGEST_BLOCK, max(_LEAST_BLOCK, fitting))
+        X, y = self._table.X, self._table.y
+        job = _Job(
+            program.instructions, nodes, X, y, rows, program.n_slots, block, chunk, sums, errors
+        )
+        n_cells = (program.n_slots + 2) * block + len(program.twins) * LANES
+
+        def work(thread: int, number: int) -> None:
+            if len(self._buffers[thread]) < n_cells:
+                self._buffers[thread] = aligned_empty(2 * n_cells)
+            _run_chunk(job, number, self._buffers[thread])
+
+        self._crew.share(n_chunks, work)
+        return sums
+
+
+def _whole_lanes(count: int) -> int:
+    return -(-count // LANES) * LANES
+
+
+@kernel
+def _run_chunk(job: _Job, number: int, cells: NDArray[np.float64]) -> None:
+    lane_sums = cells[(job.n_slots + 2) * job.block :][: job.sums.shape[1] * LANES]
+    for position in range(len(lane_sums)):
+        lane_sums[position] = 0.0
+    stop = min((number + 1) * job.chunk, len(job.rows))
+    for start in range(number * job.chunk, stop, job.block):
+        _run_block(job, start, min(start + job.block, stop), cells, lane_sums)
+    for member in range(job.sums.shape[1]):
+        job.sums[number, member] = total(load(lane_sums, member * LANES, LANES))
+
+
+@inlined
+def _run_block(
+    job: _Job, start: int, stop: int, cells: NDArray[np.float64], lane_sums: NDArray[np.float64]
+) -> None:
+    width = (stop - start + LANES - 1) // LANES * LANES
+    targets, weights = job.n_slots * width, (job.n_slots + 1) * width
+    rows = job.rows[start:stop]
+    _gather(job.y, rows, cells[targets:weights])
+    for case in range(width):
+        cells[weights + case] = case < len(rows)
+
+    for index in range(len(job.instructions)):
+        instruction = job.instructions[index]
+        op, out = instruction["op"], instruction["target"] * width
+        first, second = instruction["first"] * width, instruction["second"] * width
+        if op == VARIABLE:
+            column = int(job.nodes[instruction["first"]]["value"])
+            _gather(job.X[:, column], rows, cells[out : out + width])
+        elif op == CONSTANT:
+            constant = splat(job.nodes[instruction["first"]]["value"], LANES)
+            for case in range(0, width, LANES):
+                store(cells, out + case, constant)
+        elif op == SCORE:
+            member = instruction["target"]
+            sums = load(lane_sums, member * LANES, LANES)
+            for case in range(0, width, LANES):
+                miss = load(cells, first + case, LANES) - load(cells, targets + case, LANES)
+                sums = fma(miss * miss, load(cells, weights + case, LANES), sums)
+                if len(job.errors):
+                    store(job.errors, member * job.errors.shape[1] + start + case, miss * miss)
+            store(lane_sums, member * LANES, sums)
+        else:
+            _apply(op, cells, out, first, second, width)
+
+
+@inlined
+def _gather(
+    column: NDArray[np.float64], rows: NDArray[np.int64], slot: NDArray[np.float64]
+) -> None:
+    for case in range(len(rows)):
+        slot[case] = column[np.uint64(rows[case])]
+    for case in range(len(rows), len(slot)):
+        slot[case] = slot[len(rows) - 1]
+
+
+@inlined
+def _apply(
+    op: int, cells: NDArray[np.float64], out: int, first: int, second: int, width: int
+) -> None:
+    if op == ADD:
+        for case in range(0, width, LANES):
+            store(
+                cells,
+                out + case,
+                load(cells, first + case, LANES) + load(cells, second + case, LANES),
+            )
+    elif op == SUBTRACT:
+        for case in range(0, width, LANES):
+            store(
+                cells,
+                out + case,
+                load(cells, first + case, LANES) - load(cells, second + case, LANES),
+            )
+    elif op == MULTIPLY:
+        for case in range(0, width, LANES):
+            store(
+                cells,
+                out + case,
+                load(cells, first + case, LANES) * load(cells, second + case, LANES),
+            )
+    elif op == QUOTIENT:
+        for case in range(0, width, LANES):
+            b = load(cells, second + case, LANES)
+            store(cells, out + case, load(cells, first + case, LANES) / sqrt(1.0 + b * b))
+    elif op == SIN:
+        _wave(cells, out, first, width, True)
+    elif op == COS:
+        _wave(cells, out, first, width, False)
+    elif op == NEGATE:
+        for case in range(0, width, LANES):
+            store(cells, out + case, negative(load(cells, first + case, LANES)))
+    else:
+        second = second if ARITY[op] == 2 else first
+        for case in range(0, width, LANES):
+            a, b = load(cells, first + case, LANES), load(cells, second + case, LANES)
+            store(cells, out + case, operate(op, a, b))
+
+
+@inlined
+def _wave(cells: NDArray[np.float64], out: int, first: int, width: int, is_sine: bool) -> None:
+    largest = splat(0.0, LANES)
+    for case in range(0, width, LANES):
+        x = load(cells, first + case, LANES)
+        largest = maximum(absolute(x), largest)
+        store(cells, out + case, sine(x) if is_sine else cosine(x))
+    if bits(largest > LARGEST_ARGUMENT):
+        for case in range(width):
+            x = cells[first + case]
+            if abs(x) > LARGEST_ARGUMENT:
+                cells[out + case] = math.sin(x) if is_sine else math.cos(x)
+
+
+@kernel
+def _average(
+    sums: NDArray[np.float64], twins: NDArray[np.int64], n_rows: int, means: NDArray[np.float64]
+) -> None:
+    for member in range(len(means)):
+        whole = 0.0
+        for chunk in range(len(sums)):
+            whole += sums[chunk, twins[member]]
+        means[member] = whole / n_rows if whole < np.inf else np.inf

@@ -1,0 +1,133 @@
+"""The `paper` preset's search, on either engine: scoring, the model's choice and breeding."""
+
+import bisect
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roids.compiled.splitmix import stream_for
+from roids.data.split import Dataset
+from roids.data.table import Indices
+from roids.expression.trees import CONSTANT, Forest, forest_of, tree_of
+from roids.search.case_feed import CaseFeed
+from roids.search.checkpoint import Checkpoint
+from roids.search.crew import Crew
+from roids.search.history import GenerationRecord, finite_or_none
+from roids.search.paper.population import Population, open_population
+from roids.search.selection import lexicase_winners
+from roids.search.settings import RunSettings
+from roids.search.suspects import count_with_margin
+
+
+class Evolution:
+    """Carries `state` forward in place."""
+
+    def __init__(self, data: Dataset, settings: RunSettings, state: Checkpoint) -> None:
+        self._data = data
+        self._settings = settings
+        self._state = state
+        self._crew = Crew(settings.gp.threads)
+        self._feed = CaseFeed(data.table, settings, state, self._crew)
+        self._population = self._open(state.population)
+        self._front = list(state.front.trees())
+        self._everyone = np.arange(settings.gp.population_size)
+        self._sizes = self._population.sizes()
+        if state.progress.generation == 0:
+            self._adopt_constant_target()
+
+    def step(self) -> GenerationRecord:
+        """Score the population on this generation's cases, and breed the next."""
+        progress = self._state.progress
+        rows = self._feed.next_rows(self)
+        fitness = self._score(self._everyone, rows)
+        record = GenerationRecord(
+            generation=progress.generation,
+            subset_mse=finite_or_none(fitness.min()),
+            validation_mse=finite_or_none(self._validate(fitness)),
+            mean_size=int(self._sizes.sum()) / len(self._sizes),
+        )
+        self._population.breed(self._select(fitness, rows))
+        self._sizes = self._population.sizes()
+        progress.generation += 1
+        return record
+
+    def save(self, finished: bool) -> None:
+        state = self._state
+        state.front = forest_of(self._front)
+        state.random_state = self._population.random_state()
+        state.population = forest_of([]) if finished else self._population.forest(self._everyone)
+        state.parents = forest_of([]) if finished else state.parents
+
+    def parent_errors(self, parents: Indices | None, rows: Indices) -> NDArray[np.float64]:
+        if parents is None:  # Resumed between two refreshes. An unbroken run would not count this.
+            former = self._state.parents
+            return self._open(former).squared_errors(np.arange(len(former.sizes)), rows)
+        self._state.parents = self._population.forest(parents)
+        self._count(parents, rows)
+        return self._population.squared_errors(parents, rows)
+
+    def count_outliers(self) -> int:
+        if not len(self._state.best.sizes):
+            return 0
+        rows = self._data.train
+        errors = self._open(self._state.best).squared_errors(np.arange(1), rows)[0]
+        return count_with_margin(np.sqrt(errors), self._data.table.y[rows])
+
+    def _select(self, fitness: NDArray[np.float64], rows: Indices) -> Indices:
+        if self._settings.gp.selection == "tournament":
+            return self._population.hold_tournaments(fitness)
+        stream = stream_for("lexicase", self._settings.seed, self._state.progress.generation)
+        errors = self._population.squared_errors(self._everyone, rows)
+        return lexicase_winners(errors, np.array([stream]))
+
+    def _open(self, forest: Forest) -> Population:
+        saved = self._state.saved(forest)
+        return open_population(self._data.table, self._settings, saved, self._crew)
+
+    def _validate(self, fitness: NDArray[np.float64]) -> float:
+        """Keep the candidate with the lowest validation MSE so far. Gives this generation's."""
+        if self._settings.gp.candidates == "all":
+            candidates = self._everyone
+        else:
+            candidates = fitness.argmin(axis=0, keepdims=True)
+        losses = self._score(candidates, self._data.validation)
+        losses[fitness[candidates] == np.inf] = np.inf
+        self._extend_front(candidates[losses.argmin()], losses.min())
+        progress = self._state.progress
+        to_beat = math.inf if progress.best_loss is None else progress.best_loss
+        while losses[best := losses.argmin()] < to_beat:
+            member = candidates[best : best + 1]
+            # The subset may have missed the training row on which it overflows.
+            if self._population.mean_squared_errors(member, self._data.train)[0] < np.inf:
+                self._state.best = self._population.forest(member)
+                progress.best_loss = float(losses[best])
+                break
+            losses[best] = np.inf
+        return float(losses[best])
+
+    def _extend_front(self, member: int, loss: float) -> None:
+        losses, size = self._state.progress.front_losses, self._sizes[member]
+        place = bisect.bisect_right(self._front, size, key=lambda tree: len(tree.ops))
+        if loss >= (losses[place - 1] if place else math.inf):
+            return
+        start = place - (place > 0 and len(self._front[place - 1].ops) == size)
+        stop = place + sum(other >= loss for other in losses[place:])
+        self._front[start:stop] = self._population.forest(np.array([member])).trees()
+        losses[start:stop] = [float(loss)]
+
+    def _adopt_constant_target(self) -> None:
+        """The recipe's constants are -1, 0 and 1, so evolution would only come near any other."""
+        y = self._data.table.y
+        value = y[self._data.train[0]]
+        if (y[self._data.train] == value).all() and (y[self._data.validation] == value).all():
+            self._state.best = forest_of([tree_of([(CONSTANT, value)])])
+            self._state.progress.best_loss = 0.0
+
+    def _score(self, members: Indices, rows: Indices) -> NDArray[np.float64]:
+        self._count(members, rows)
+        return self._population.mean_squared_errors(members, rows)
+
+    def _count(self, members: Indices, rows: Indices) -> None:
+        self._state.progress.evaluations += len(members) * len(rows)
+        self._state.progress.node_evaluations += int(self._sizes[members].sum()) * len(rows)

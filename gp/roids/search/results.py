@@ -1,0 +1,76 @@
+"""What a run has found, measured with NumPy's own functions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roids.data.split import Dataset
+from roids.expression.model import Model
+from roids.search.checkpoint import Checkpoint, Progress
+from roids.search.history import finite_or_none
+from roids.search.suspects import Suspect, list_suspects
+
+
+@dataclass(frozen=True)
+class Measured:
+    """An error is None where it is not finite, or there are no such rows."""
+
+    formula: str
+    size: int
+    train_mse: float | None
+    validation_mse: float | None
+    test_mse: float | None
+    validation_mae: float | None
+
+
+@dataclass(frozen=True)
+class Result(Measured):
+    """The best model so far."""
+
+    variables: dict[str, str]
+    outliers: list[Suspect]
+    n_outliers: int
+    n_excluded: int
+    evaluations: int
+    node_evaluations: int
+    seconds: float
+
+
+def result_of(model: Model, data: Dataset, progress: Progress) -> Result:
+    misses = _misses(model, data)
+    outliers, n_outliers = list_suspects(misses, data.table)
+    return Result(
+        **vars(_measured(model, data, misses)),
+        variables=model.variables,
+        outliers=outliers,
+        n_outliers=n_outliers,
+        n_excluded=progress.n_excluded,
+        evaluations=progress.evaluations,
+        node_evaluations=progress.node_evaluations,
+        seconds=progress.seconds,
+    )
+
+
+def front_models(checkpoint: bytes, feature_names: tuple[str, ...]) -> dict[int, Model]:
+    """By size, from the smallest. The run's own model is among them."""
+    state = Checkpoint.from_bytes(checkpoint)
+    models = (Model(tree, feature_names) for tree in (*state.front.trees(), *state.best.trees()))
+    return dict(sorted({model.size: model for model in models}.items()))
+
+
+def measure(model: Model, data: Dataset) -> Measured:
+    return _measured(model, data, _misses(model, data))
+
+
+def _misses(model: Model, data: Dataset) -> NDArray[np.float64]:
+    return np.abs(model.predict(data.table.X) - data.table.y)
+
+
+def _measured(model: Model, data: Dataset, misses: NDArray[np.float64]) -> Measured:
+    def mean(rows: NDArray[np.int64], power: int) -> float | None:
+        with np.errstate(over="ignore"):
+            return finite_or_none((misses[rows] ** power).mean()) if len(rows) else None
+
+    errors = mean(data.train, 2), mean(data.validation, 2), mean(data.test, 2)
+    return Measured(model.formula, model.size, *errors, mean(data.validation, 1))
