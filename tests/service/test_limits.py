@@ -1,4 +1,6 @@
 import json
+import tracemalloc
+from contextlib import suppress
 
 import httpx
 import numpy as np
@@ -45,6 +47,7 @@ def strict(tmp_path_factory):
         ("/downsample", {"errors": [[[[1]]]]}, "json_too_deep", "JSON_DEPTH"),
         ("/downsample", {"errors": [[1] * 501]}, "matrix_too_large", "MATRIX_CELLS"),
         ("/downsample", {"errors": ["unparsed"] * 2000}, "matrix_too_large", "MATRIX_CELLS"),
+        ("/downsample", {"errors": [[[]]] * 1000}, "matrix_too_large", "MATRIX_CELLS"),
         ("/downsample", {"method": "rds", "n_cases": 1001}, "too_many_cases", "CASES"),
         ("/downsample", {"errors": ERRORS, "count": 3}, "too_much_work", "SAMPLING_WORK"),
         ("/downsample", {"errors": [[1]], "count": 51}, "reply_too_large", "REPLY_SUBSETS"),
@@ -96,6 +99,17 @@ def test_brackets_in_strings_are_not_nesting(text):
     check_json(json.dumps(nested).encode())
     with pytest.raises(LimitError):
         check_json(json.dumps([nested]).encode())
+
+
+@pytest.mark.parametrize("part", [b"[", b"]", b'"', b"[]", b'\\"['])
+def test_checking_a_body_takes_a_few_times_its_size(part):
+    body = part * 10**6
+    tracemalloc.start()
+    with suppress(LimitError):
+        check_json(body)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 8 * len(body)
 
 
 @pytest.mark.parametrize(("parents", "cases"), [(5, 10**6), (10, 10**6), (50, 10**5), (1000, 5000)])

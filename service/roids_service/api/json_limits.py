@@ -1,4 +1,8 @@
-"""Refusing JSON that is too deep or has too many values, at a small part of the cost of parsing."""
+"""Refusing JSON that is too deep or has too many values, at a small part of the cost of parsing.
+
+pydantic's parser can't do it: its limit on depth is fixed, and it builds the whole document, at up
+to a hundred times the body's size, before it checks a field.
+"""
 
 import numpy as np
 
@@ -6,30 +10,23 @@ from roids_service import limits
 
 # Room for the settings beside a matrix, whose own size is checked exactly once it is parsed.
 _OTHER_VALUES = 1000
-_BLOCK = 2**20
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
-_DEPTH_STEPS = np.zeros(256, np.int32)
-_DEPTH_STEPS[list(b"[{")] = 1
-_DEPTH_STEPS[list(b"]}")] = -1
+_MARKS = b'"[{]}'
+_AS_DEPTH_STEPS = bytes.maketrans(_MARKS, np.array([0, 1, 1, -1, -1], np.int8).tobytes())
+_ALL_BUT_MARKS = bytes(set(range(256)) - set(_MARKS))
 
 
 def check_json(body: bytes) -> None:
-    commas = body.count(b",")
-    if commas > limits.MATRIX_CELLS.most + _OTHER_VALUES:
-        limits.MATRIX_CELLS.check(commas + 1, "The number of values in the body")
-    _check_depth(body)
-
-
-def _check_depth(body: bytes) -> None:
     if b"\\" in body:
         body = body.replace(b"\\\\", b"").replace(b'\\"', b"")
-    marks = body.translate(None, _NOT_STRUCTURE)
-    if marks.count(b"[") + marks.count(b"{") <= limits.JSON_DEPTH.most:
-        return
-    depth = quotes = 0
-    for start in range(0, len(marks), _BLOCK):
-        block = np.frombuffer(marks[start : start + _BLOCK], np.uint8)
-        quotes_so_far = quotes + np.cumsum(block == ord('"'))
-        depths = depth + np.cumsum(_DEPTH_STEPS[block] * (quotes_so_far % 2 == 0))
-        limits.JSON_DEPTH.check(int(depths.max()), "The body's depth of nesting")
-        depth, quotes = int(depths[-1]), int(quotes_so_far[-1])
+    marks = body.translate(_AS_DEPTH_STEPS, _ALL_BUT_MARKS)
+    n_opened = marks.count(1)
+    if n_opened > limits.JSON_DEPTH.most:
+        steps = np.frombuffer(marks, np.int8)
+        is_quoted = np.logical_xor.accumulate(steps == 0)
+        # Two bytes a step save memory. A depth passes any useful limit long before it wraps around.
+        depth = steps[~is_quoted].cumsum(dtype=np.int16).max(initial=0)
+        limits.JSON_DEPTH.check(int(depth), "The body's depth of nesting")
+    # Arrays within arrays are values that need no comma.
+    n_values = max(body.count(b",") + 1, n_opened)
+    if n_values > limits.MATRIX_CELLS.most + _OTHER_VALUES:
+        limits.MATRIX_CELLS.check(n_values, "The number of values in the body")
