@@ -2,8 +2,11 @@
 
 import json
 import logging
+import threading
 from collections.abc import Callable
 from dataclasses import asdict
+
+from cachetools import LRUCache, cached
 
 from roids.data.split import Dataset, split
 from roids.data.table import Table
@@ -11,14 +14,15 @@ from roids.errors import RoidsError
 from roids.search.run import Slice, advance
 from roids.search.settings import RunSettings
 from roids_client.models.runs import RunResult
-from roids_service.byte_cache import ByteCache
 from roids_service.jobs.slot import Failure, Progress, Task
 
 # The first slice is shorter, so that a new run soon has something to show.
 _FIRST_SLICE_SECONDS = 1.0
 _SLICE_SECONDS = 2.0
 
-_kept_data: ByteCache[str, Dataset] = ByteCache(most_bytes=256 * 2**20, most_values=1024)
+_KEPT_BYTES = 256 * 2**20
+_KEPT_RUNS = 1024
+
 _log = logging.getLogger(__name__)
 
 
@@ -44,13 +48,15 @@ def compute_slice(task: Task, table: Callable[[], bytes]) -> Progress | Failure:
         )
 
 
+def _room_for(data: Dataset) -> int:
+    """Data that is larger than the cache is kept alone, or each slice would fetch it again."""
+    size = data.table.X.nbytes + data.table.y.nbytes
+    return min(max(size, _KEPT_BYTES // _KEPT_RUNS), _KEPT_BYTES)
+
+
+@cached(LRUCache(_KEPT_BYTES, _room_for), key=lambda task, *_: task.run_id, lock=threading.Lock())
 def _data(task: Task, settings: RunSettings, table: Callable[[], bytes]) -> Dataset:
-    data = _kept_data.get(task.run_id)
-    if data is None:
-        content = table()
-        data = split(Table.from_bytes(content), settings.seed, task.test_fraction)
-        _kept_data.put(task.run_id, data, len(content))
-    return data
+    return split(Table.from_bytes(table()), settings.seed, task.test_fraction)
 
 
 def _progress(computed: Slice) -> Progress:

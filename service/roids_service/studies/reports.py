@@ -6,27 +6,30 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from typing import TYPE_CHECKING
 
-from roids_service.byte_cache import ByteCache
+from cachetools import LRUCache, cached
+
 from roids_service.child_process import serve_parent
 
 if TYPE_CHECKING:
     from roids.study.results import StudyResults
+
+_KEPT_BYTES = 64 * 2**20
 
 
 class Reports:
     """Draws one at a time, and keeps the latest."""
 
     def __init__(self) -> None:
-        self._pages: ByteCache[tuple[str, int], str] = ByteCache(64 * 2**20, 16)
         self._turn = threading.Lock()
+        # A page that is larger than the cache is kept alone.
+        pages = LRUCache[object, str](_KEPT_BYTES, lambda page: min(len(page), _KEPT_BYTES))
+        # With a condition, those who ask for a page that is being drawn wait for that drawing.
+        keep = cached(pages, key=lambda version, _: version, condition=threading.Condition())
+        self.page = keep(self._page)
 
-    def page(self, version: tuple[str, int], gather: Callable[[], "StudyResults"]) -> str:
-        if page := self._pages.get(version):
-            return page
+    def _page(self, version: tuple[str, int], gather: Callable[[], "StudyResults"]) -> str:
         with self._turn:
-            page = self._pages.get(version) or _draw_apart(gather())
-            self._pages.put(version, page, len(page))
-        return page
+            return _draw_apart(gather())
 
 
 def _draw_apart(results: "StudyResults") -> str:

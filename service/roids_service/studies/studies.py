@@ -3,12 +3,14 @@
 SciPy and the engine are imported where they are used, so that the server starts without them.
 """
 
+import threading
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from cachetools import LRUCache, cached
+
 from roids_client.models.studies import StudyFormat, StudyInfo, StudyPage, StudyRequest, StudyTables
-from roids_service.byte_cache import ByteCache
 from roids_service.store.database import Database
 from roids_service.store.datasets import DatasetStore
 from roids_service.store.idempotency import IdempotencyKey
@@ -19,7 +21,7 @@ from roids_service.studies.reports import Reports
 if TYPE_CHECKING:
     from roids.study.results import StudyResults
 
-_BYTES_A_ROW = 1000
+_KEPT_ROWS = 16_000  # Of the studies' tables, at about 1 kB each.
 
 
 class Studies:
@@ -28,7 +30,8 @@ class Studies:
         self._store = StudyStore(database)
         self._wake_slots = wake_slots
         self._reports = Reports()
-        self._tables: ByteCache[tuple[str, int], StudyTables] = ByteCache(16 * 2**20, 64)
+        kept = LRUCache[object, StudyTables](_KEPT_ROWS, lambda tables: 1 + len(tables.medians))
+        self._tables = cached(kept, key=_version, lock=threading.Lock())(self._gather_tables)
 
     def create(self, request: StudyRequest, key: str | None = None) -> StudyInfo:
         from roids_service.studies.planning import plan_study
@@ -41,13 +44,7 @@ class Studies:
 
     def get(self, id: str, *, tables: bool = True) -> StudyInfo:
         study = self._store.get(id)
-        if not tables:
-            return study
-        from roids_service.studies.gathering import tables_of
-
-        found = self._tables.get(_version(study)) or tables_of(self.results(study))
-        self._tables.put(_version(study), found, _BYTES_A_ROW * len(found.medians))
-        return study.model_copy(update={"tables": found})
+        return study.model_copy(update={"tables": self._tables(study)}) if tables else study
 
     def page(self, limit: int, cursor: str | None = None, name: str | None = None) -> StudyPage:
         return self._store.page(limit, cursor, name)
@@ -84,6 +81,11 @@ class Studies:
     def report(self, id: str) -> str:
         study = self._store.get(id)
         return self._reports.page(_version(study), lambda: self.results(study, inclusion=True))
+
+    def _gather_tables(self, study: StudyInfo) -> StudyTables:
+        from roids_service.studies.gathering import tables_of
+
+        return tables_of(self.results(study))
 
 
 def _version(study: StudyInfo) -> tuple[str, int]:
