@@ -7,11 +7,14 @@ uses fastmath, so its results are the same on every processor.
 import functools
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+
+from roids.compiled.kernel_cache import cache_on_disk
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -32,10 +35,9 @@ def kernel(function: Function) -> Function:
     # Numba names a cache file after the function, and would miss a change to a callee in another
     # file. With a digest of all possible callees in the name, stale code is never found.
     function.__qualname__ += "_" + _source_digest(function.__module__.split(".")[1])
-    try:
-        compiled = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
-    except RuntimeError:  # No folder is writable.
-        compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # No folder is writable.
+        cache_on_disk(compiled, function)
     return cast(Function, compiled)
 
 
