@@ -14,7 +14,7 @@ from benchmarks.measure import table
 from roids.data.problems import problem_table
 from roids.data.split import Dataset, split
 from roids.data.table import Table
-from roids.sampling.pool import refresh
+from roids.sampling.methods.ids import InformedSampling
 from roids.search.presets import resolve_settings
 from roids.search.run import advance
 from roids.study.paper import PARTS, REAL
@@ -138,8 +138,11 @@ def _test_mse(
     settings = resolve_settings(
         data, preset="paper", engine=engine, seed=seed, sampling=sampling, gp=gp, problem=problem
     )
-    with_roots = mock.patch(
-        "roids.search.case_feed.refresh", lambda errors, rest, **_: refresh(np.sqrt(errors), rest)
+    learn = InformedSampling.learn
+    with_roots = mock.patch.object(
+        InformedSampling,
+        "learn",
+        lambda sampler, lesson: learn(sampler, {"errors": np.sqrt(lesson["errors"])}),
     )
     with with_roots if absolute and method != "rds" else nullcontext():
         result = advance(data, settings, None).result

@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.accuracy.dirty_data import SEEDS, Case
 from benchmarks.kept import engine_digest, kept, on_all_cores
-from roids.sampling.pool import refresh
+from roids.sampling.methods.roids import RobustInformedSampling
 from roids.search.presets import resolve_settings
 from roids.search.robust import constants
 from roids.search.run import advance
@@ -81,8 +81,11 @@ def _fit(case: Case, variant: Variant, seed: int, seconds: float | None) -> Fit:
         for name, value in variant.constants.items():
             patches.enter_context(mock.patch.object(constants, name, value))
         if variant.by_matrix:
-            blind = mock.patch(
-                "roids.search.case_feed.refresh", lambda *given, **_: refresh(*given)
+            learn = RobustInformedSampling.learn
+            blind = mock.patch.object(
+                RobustInformedSampling,
+                "learn",
+                lambda method, lesson: learn(method, {"errors": lesson["errors"]}),
             )
             patches.enter_context(blind)
         run = advance(data, settings, None)

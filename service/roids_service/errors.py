@@ -1,7 +1,6 @@
 """The refusals that only a service has. The library's are in `roids.errors`."""
 
-from roids.errors import ConflictError, RoidsError, shortened
-from roids_client.models.sessions import NextRefresh
+from roids.errors import RoidsError, shortened
 
 
 class NotFoundError(RoidsError):
@@ -14,19 +13,6 @@ class LimitError(RoidsError):
 
 class QueueFullError(RoidsError):
     """There is no room for more runs until some have ended."""
-
-
-class ErrorsRequiredError(ConflictError):
-    """A session can't serve a generation before it has new errors."""
-
-    def __init__(self, generation: int, next_refresh: NextRefresh) -> None:
-        super().__init__(
-            "errors_required",
-            f"errors is missing, and is due from generation {next_refresh.generation} on. Evaluate "
-            f"next_refresh.parents on all cases, and ask for generation {generation} again with "
-            "their errors.",
-        )
-        self.next_refresh = next_refresh
 
 
 class StartupError(Exception):

@@ -7,11 +7,12 @@ import pytest
 from sqlalchemy import func, select
 
 import roids
+from roids.sampling.storage import NewRefresh, Refresh
 from roids_client.models.sessions import RewindRequest, SessionDownsampleRequest, SessionRequest
 from roids_service.sampling.sessions import Sessions
 from roids_service.store.matrices import PART_BYTES, Upload
 from roids_service.store.schema import matrix_parts
-from roids_service.store.sessions import NewRefresh, SessionStore
+from roids_service.store.sessions import SessionStore
 from tests.support.bodies import some_errors
 
 N_CASES = PART_BYTES // 8 + 1
@@ -64,11 +65,12 @@ def test_expiry_rewind_and_deletion_free_the_matrices(database, sessions, id):
 
 def test_a_refresh_that_another_call_overtook_leaves_nothing_behind(database, sessions, id):
     store = SessionStore(database)
-    outdated = store.get(id)
+    outdated = store.records(id)
+    outdated.standing(0)
     sessions.rewind(id, RewindRequest(generation=0))
-    refresh = NewRefresh(0, "digest", errors(0), np.arange(2))
-    assert not store.record(outdated, refresh, {0: np.arange(5)})
-    assert (stored_parts(database), store.tally(id).generations) == (0, 0)
+    refresh = NewRefresh(Refresh(0, "digest"), {"errors": errors(0)}, np.arange(2))
+    assert not outdated.record(refresh, {0: np.arange(5)})
+    assert (stored_parts(database), store.case_counts(id).generations) == (0, 0)
 
 
 def test_the_parts_of_an_upload_that_was_cut_off_go_when_it_is_repeated(database, sessions, id):
@@ -87,8 +89,8 @@ def test_servers_that_get_the_same_calls_at_once_count_each_generation_once(data
     with ThreadPoolExecutor(4) as threads:
         first, *others = threads.map(evolve, range(4))
     assert others == [first] * 3
-    tally = SessionStore(database).tally(id)
-    assert (tally.generations, tally.included.sum()) == (12, 12 * 5)
+    tally = SessionStore(database).case_counts(id)
+    assert (tally.generations, sum(tally.included)) == (12, 12 * 5)
     assert stored_parts(database) == 2 * PARTS_PER_MATRIX
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.compiled.splitmix import stream_for
 from roids.data.table import Table
 from roids.errors import InvalidInputError
 from roids.sampling.settings import share_of
+from roids.streams import stream_for
 
 TEST_FRACTION = 0.15
 VALIDATION_FRACTION = 0.15

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.compiled.jit import kernel
 from roids.errors import InvalidInputError
+from roids.sampling.matrix import sum_of_rows
 from roids.sampling.settings import SamplingSettings
 
 # Scaling by a power of two is exact. Values are scaled to just under these powers, where no sum of
@@ -59,9 +59,7 @@ class CaseErrors:
             rows = np.flatnonzero(self._failed.any(axis=1))
             medians = np.nanmedian(np.where(self._failed[rows], np.nan, values[rows]), axis=1)
             values[rows] = np.where(self._failed[rows], medians[:, None], values[rows])
-        means = np.zeros(values.shape[1])
-        _add_rows(values, means)
-        means /= -len(values) if self._maximize else len(values)
+        means = sum_of_rows(values) / (-len(values) if self._maximize else len(values))
         if self._failed is not None:
             means[self._failed.all(axis=0)] = np.inf
         return means
@@ -142,11 +140,3 @@ class CaseErrors:
 
     def _warn(self, code: str, detail: str) -> None:
         self.warnings.append(SamplingWarning(code, detail))
-
-
-@kernel
-def _add_rows(values: NDArray[np.float64], sums: NDArray[np.float64]) -> None:
-    """Sum in the order of the individuals, which NumPy does not promise."""
-    for individual in range(values.shape[0]):
-        for case in range(values.shape[1]):
-            sums[case] += values[individual, case]

@@ -1,5 +1,6 @@
 """Reading a caller's errors as a matrix of numbers."""
 
+import hashlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -46,6 +47,26 @@ def by_individual(errors: Any, settings: SamplingSettings, n_cases: int | None) 
             f'Send one row per {row}, or set layout to "{other}".',
         )
     return matrix
+
+
+def identified(errors: Any) -> tuple[NDArray[np.float64], str]:
+    """A copy of `errors` and its digest, both the same however a failure or a zero was written."""
+    matrix = np.add(as_matrix(errors), 0.0, order="C")
+    matrix[~np.isfinite(matrix)] = np.nan
+    digest = hashlib.sha256(str(matrix.shape).encode())
+    digest.update(matrix.data)
+    return matrix, digest.hexdigest()
+
+
+def sum_of_rows(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Add the rows in their order, which `np.sum` does not promise. `values` is overwritten."""
+    total: NDArray[np.float64] = values[0]
+    if len(values) > values.shape[1]:
+        total = np.add.accumulate(values, out=values)[-1]
+    else:
+        for row in values[1:]:
+            total += row
+    return total
 
 
 def _from_rows(rows: Sequence[Any]) -> NDArray[np.float64]:

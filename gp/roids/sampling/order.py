@@ -3,11 +3,23 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.compiled.splitmix import outputs
+from roids.sampling.acceleration import has_kernels
+from roids.streams import output
+
+Indices = NDArray[np.int64]
 
 
-def first_in_order(indices: NDArray[np.int64], count: int, stream: np.uint64) -> NDArray[np.int64]:
+def first_in_order(indices: Indices, count: int, stream: np.uint64) -> Indices:
     """The first `count` of `indices` (at least one) in the stream's order."""
-    keys = outputs(stream, indices)
+    keys = keys_of(indices, stream)
     first = np.argpartition(keys, count - 1)[:count]
     return indices[first[np.argsort(keys[first])]]
+
+
+def keys_of(indices: Indices, stream: np.uint64) -> NDArray[np.uint64]:
+    if has_kernels():
+        from roids.compiled.splitmix import outputs
+
+        return outputs(stream, indices)
+    keys: NDArray[np.uint64] = output(stream, indices)
+    return keys

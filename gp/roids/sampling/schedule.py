@@ -1,12 +1,14 @@
-"""Lines 1 and 2 of Algorithm 1: when errors are due, and from which parents."""
+"""Lines 1 and 2 of the paper's Algorithm 1: when errors are due, and from which parents."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
 
-from roids.compiled.splitmix import stream_for
+from roids.sampling.methods import kind_of
 from roids.sampling.order import first_in_order
 from roids.sampling.settings import SessionSettings
+from roids.streams import stream_for
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Schedule:
 
     def next_refresh(self, latest_refresh: int | None) -> NextRefresh | None:
         """The refresh after the one at generation `latest_refresh`; None if none is ever due."""
-        if self.settings.method == "rds":
+        if not kind_of(self.settings.method).refreshes:
             return None
         generation = self.due_after(latest_refresh)
         return NextRefresh(generation, self.parents(generation))
@@ -37,9 +39,13 @@ class Schedule:
         return (latest_refresh // interval + 1) * interval
 
     def parents(self, generation: int) -> list[int]:
-        chosen = first_in_order(
-            np.arange(self.population_size),
-            self.settings.parent_count(self.population_size),
-            stream_for("parents", self.settings.seed, generation),
-        )
-        return sorted((chosen + self.settings.index_base).tolist())
+        count = self.settings.parent_count(self.population_size)
+        chosen = _parents(self.settings.seed, generation, self.population_size, count)
+        return [parent + self.settings.index_base for parent in chosen]
+
+
+# Every reply until a refresh names its parents again.
+@functools.lru_cache(maxsize=64)
+def _parents(seed: int | str, generation: int, population_size: int, count: int) -> list[int]:
+    stream = stream_for("parents", seed, generation)
+    return sorted(first_in_order(np.arange(population_size), count, stream).tolist())

@@ -1,34 +1,35 @@
 """`roids.Session`: a sampler in this process that follows a population through its generations."""
 
-import hashlib
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
-from operator import attrgetter
-from typing import Any, Self, Unpack
+from typing import Any, Literal, Never, Self
 
-import numpy as np
 from numpy.typing import NDArray
 
-from roids.errors import ConflictError, InvalidInputError
-from roids.sampling.matrix import as_matrix
-from roids.sampling.pool import CasePool, check_subset_fits, refresh
-from roids.sampling.schedule import NextRefresh, Schedule
-from roids.sampling.settings import Count, Generation, SessionSettings, Settings
-from roids.sampling.stateless import Reply, SamplingOptions, Subset
+from roids.sampling import pickling
+from roids.sampling.core import CaseCounts, SessionCore, count_cases
+from roids.sampling.memory import MemoryStorage
+from roids.sampling.methods import method_for
+from roids.sampling.methods.base import Lesson, Method
+from roids.sampling.schedule import NextRefresh
+from roids.sampling.settings import (
+    Count,
+    Direction,
+    Generation,
+    Layout,
+    MethodName,
+    Metric,
+    SessionSettings,
+    Settings,
+    Transform,
+    split_arguments,
+)
+from roids.sampling.stateless import Reply, reply_of
+from roids.sampling.storage import Plan
 
 # As in the SDK, so that a local and a remote session count the same generations as served.
 _MOST_GENERATIONS_AHEAD = 100
 _MOST_INDICES_AHEAD = 2_000_000
-
-_GENERATION = attrgetter("generation")
-
-
-class SessionOptions(SamplingOptions, total=False):
-    """SessionSettings as keyword arguments."""
-
-    parent_rate: float
-    refresh_interval: int
 
 
 @dataclass(frozen=True)
@@ -38,40 +39,48 @@ class SessionReply(Reply):
     next_refresh: NextRefresh | None
 
 
-@dataclass(frozen=True)
-class CaseCounts:
-    """For each case, in how many of the generations it was picked, and in how many excluded."""
-
-    generations: int
-    included: list[int]
-    excluded: list[int]
-
-
-class _Shape(Settings):
-    n_cases: Count
-    population_size: Count
-    first_generation: Generation = 0
-    keep_refreshes: Count | None = None
-
-
 class _Call(Settings):
     generation: Generation
     count: Count = 1
 
 
-@dataclass
 class _Refresh:
-    generation: int
-    digest: bytes
-    matrix: NDArray[np.float64] | None  # None once `keep_refreshes` has dropped it.
-    excluded: NDArray[np.int64]
+    """Pickles of the first format name this class."""
+
+
+class _ThisProcess:
+    """The host of a local session: it keeps the latest method at hand, and refuses nothing."""
+
+    def __init__(self) -> None:
+        self._latest: dict[str, Method] = {}
+
+    def recall(self, digest: str) -> Method | None:
+        return self._latest.get(digest)
+
+    def remember(self, digest: str, method: Method) -> None:
+        self._latest = {digest: method}
+
+    def admit(self, method: Method, count: int, lesson: Lesson | None = None) -> None:
+        pass
 
 
 class Session:
-    """The SDK's session without a server: the same calls give the same subsets.
+    """Picks each generation's cases. A session on a server gives the same subsets.
 
-    It can be pickled with a checkpoint. It holds every refresh's errors, or with `keep_refreshes`
-    only that many of the latest. Use it from one thread at a time.
+    Pickle it with your checkpoint. Use it from one thread at a time. None stands for a setting's
+    default, and `roids.downsample` explains the settings that are not listed here.
+
+    Args:
+        n_cases: How many training cases there are.
+        population_size: How many members the population has.
+        first_generation: The number of your first generation.
+        keep_refreshes: Keep only this many of the latest refreshes' errors, so that a pickle stays
+            small. By default all are kept, and any generation can be asked for again.
+        parent_rate: The share of the population that a refresh evaluates on all cases.
+        refresh_interval: A refresh is due at each multiple of this many generations.
+
+    Raises:
+        InvalidInputError: A setting is unknown or out of bounds.
     """
 
     def __init__(
@@ -79,179 +88,103 @@ class Session:
         *,
         n_cases: int,
         population_size: int,
+        method: MethodName = "roids",
+        rate: float | None = None,
+        size: int | None = None,
+        outlier_rate: float | Literal["auto"] = 0.05,
+        metric: Metric = "euclidean",
+        solved_threshold: float = 0.0,
+        transform: Transform = "none",
+        direction: Direction = "minimize",
+        failure_threshold: float | None = None,
+        layout: Layout = "individuals_by_cases",
+        index_base: int = 0,
+        seed: int | str | None = None,
+        parent_rate: float = 0.01,
+        refresh_interval: int = 10,
         first_generation: int = 0,
         keep_refreshes: int | None = None,
-        **settings: Unpack[SessionOptions],
+        **unknown: Never,
     ) -> None:
-        shape = _Shape.parse(
-            {
-                "n_cases": n_cases,
-                "population_size": population_size,
-                "first_generation": first_generation,
-                "keep_refreshes": keep_refreshes,
-            }
-        )
-        self.n_cases = shape.n_cases
-        self.population_size = shape.population_size
-        self.first_generation = shape.first_generation
-        self.keep_refreshes = shape.keep_refreshes
-        self.settings = SessionSettings.parse(settings)
-        check_subset_fits(self.settings, self.n_cases)
-        self._refreshes: list[_Refresh] = []
-        self._served: dict[int, NDArray[np.unsignedinteger[Any]]] = {}
-        self._drawn_ahead = range(0)
-        self._indexed: tuple[bytes, CasePool] | None = None
+        shape, settings = split_arguments(locals(), SessionSettings)
+        plan = Plan.parse({**shape, "settings": settings})
+        method_for(settings, plan.n_cases).check_subset_fits()
+        self._open(MemoryStorage(plan), range(0))
+
+    def _open(self, storage: MemoryStorage, drawn_ahead: range) -> None:
+        self._storage = storage
+        self._core = SessionCore(storage, _ThisProcess())
+        self._drawn_ahead = drawn_ahead
+        self.n_cases = storage.plan.n_cases
+        self.population_size = storage.plan.population_size
+        self.first_generation = storage.plan.first_generation
+        self.keep_refreshes = storage.plan.keep_refreshes
+        self.settings = storage.plan.settings
 
     @property
     def latest_generation(self) -> int | None:
         """The highest generation served, or None before the first."""
-        return max(self._served, default=None)
+        return self._storage.latest_generation
 
     @property
     def next_refresh(self) -> NextRefresh | None:
         """When errors are next due, and from which parents. None for "rds"."""
-        return self._due_after(self._refreshes[-1] if self._refreshes else None)
+        return self._due_at(self.latest_generation or 0)
 
     def cases(
         self, generation: int, errors_of: Callable[[list[int]], Any] | None = None
     ) -> list[int]:
         """The cases on which to evaluate this generation.
 
-        When a refresh is due, `errors_of(parents)` must give the errors of those members of the
-        population on all cases. Every generation up to the next refresh is drawn at once, and
-        all of them count as served.
+        Every generation up to the next refresh is drawn at once, and all of them count as served.
+
+        Args:
+            generation: Its number. The same number gives the same cases again.
+            errors_of: Called with a list of members of the population when a refresh is due. It
+                gives their errors on all cases, as a row for each member.
         """
-        generation = self._checked(generation).generation
+        generation = _Call.parse({"generation": generation}).generation
         if generation not in self._drawn_ahead:
-            due = self._due_after(self._latest_refresh_at(generation))
+            due = self._due_at(generation)
             errors = None
             if errors_of is not None and due is not None and generation >= due.generation:
                 errors = errors_of(due.parents)
-            self._drawn_ahead, _ = self._serve(generation, errors, self._count_ahead(generation))
-        return self._numbered(self._served[generation])
+            served = self._core.serve(generation, errors, self._count_ahead(generation))
+            self._drawn_ahead = range(generation, max(served.subsets) + 1)
+        return self._numbered(self._storage.served[generation])
 
     def downsample(self, generation: int, errors: Any = None, *, count: int = 1) -> SessionReply:
-        """One call, with its whole reply: also the excluded cases and the warnings."""
-        call = self._checked(generation, count)
-        generations, pool = self._serve(call.generation, errors, call.count)
-        return SessionReply(
-            [Subset(each, self._numbered(self._served[each])) for each in generations],
-            self._numbered(pool.excluded),
-            self.settings,
-            list(pool.warnings),
-            self._due_after(self._latest_refresh_at(call.generation)),
-        )
+        """One call, with its whole reply: also the excluded cases and the warnings.
+
+        Args:
+            generation: The first generation to serve.
+            errors: The errors of `next_refresh.parents` on all cases, if they are due.
+            count: How many generations in a row. It stops short of the next refresh.
+        """
+        call = _Call.parse({"generation": generation, "count": count})
+        served = self._core.serve(call.generation, errors, call.count)
+        reply = reply_of(served.method, served.subsets)
+        return SessionReply(**vars(reply), next_refresh=served.next_refresh)
 
     def rewind(self, generation: int) -> Self:
         """Forget this generation and all later ones, as after a restart from a checkpoint."""
-        generation = _Call.parse({"generation": generation}).generation
-        del self._refreshes[bisect_left(self._refreshes, generation, key=_GENERATION) :]
-        self._served = {each: cases for each, cases in self._served.items() if each < generation}
+        self._storage.rewind(_Call.parse({"generation": generation}).generation)
         self._drawn_ahead = range(0)
         return self
 
     def case_counts(self) -> CaseCounts:
         """How often each case was picked, and how often excluded."""
-        included, excluded = np.zeros((2, self.n_cases), np.int64)
-        for generation, cases in self._served.items():
-            included[cases] += 1
-            if source := self._latest_refresh_at(generation):
-                excluded[source.excluded] += 1
-        return CaseCounts(len(self._served), included.tolist(), excluded.tolist())
+        return count_cases(self._storage.history(), self.n_cases)
 
     def __getstate__(self) -> dict[str, Any]:
-        # The index is large, its layout is internal, and the errors give it back.
-        return {**vars(self), "_indexed": None}
+        return {**pickling.state_of(self._storage), "_drawn_ahead": self._drawn_ahead}
 
-    def _checked(self, generation: int, count: int = 1) -> _Call:
-        call = _Call.parse({"generation": generation, "count": count})
-        if call.generation < self.first_generation:
-            raise InvalidInputError(
-                "generation_too_early",
-                f"generation is {generation}, but the session's first_generation is "
-                f"{self.first_generation}. Start from there.",
-            )
-        return call
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._open(pickling.storage_of(state), state["_drawn_ahead"])
 
-    def _serve(self, generation: int, errors: Any, count: int) -> tuple[range, CasePool]:
-        end = generation + count
-        if self.settings.method == "rds":
-            pool = refresh(errors, self.settings, self.n_cases)
-        else:
-            if errors is not None:
-                self._take(generation, errors)
-            source, pool = self._in_force(generation)
-            following = self._refreshes[self._refreshes_up_to(generation) :][:1]
-            due = self._schedule.due_after(source.generation)
-            end = min(end, due, *map(_GENERATION, following))
-        compact = np.min_scalar_type(self.n_cases)
-        for each in range(generation, end):
-            if each not in self._served:
-                self._served[each] = pool.subset(each).astype(compact)
-        return range(generation, end), pool
-
-    def _take(self, generation: int, errors: Any) -> None:
-        """Make a refresh from `errors`, unless the generation is already served from them."""
-        # A copy, in which equal errors have equal bytes however a failure or a zero was written.
-        matrix = np.add(as_matrix(errors), 0.0, order="C")
-        matrix[~np.isfinite(matrix)] = np.nan
-        digest = str(matrix.shape).encode() + hashlib.sha256(matrix.data).digest()
-        new = _Refresh(generation, digest, matrix, self._pool(digest, matrix).excluded)
-
-        latest = self.latest_generation
-        if latest is None or generation > latest:
-            self._refreshes.append(new)
-            if self.keep_refreshes is not None and len(self._refreshes) > self.keep_refreshes:
-                self._refreshes[-self.keep_refreshes - 1].matrix = None
-            return
-        old = self._latest_refresh_at(generation)
-        if (
-            old is None
-            or old.digest != new.digest
-            or generation >= self._schedule.due_after(old.generation)
-        ):
-            raise ConflictError(
-                "generation_conflict",
-                f"errors is new for generation {generation}, but the session has served generation "
-                f"{latest}. To go back, call rewind({generation}), and give the errors again.",
-            )
-
-    def _in_force(self, generation: int) -> tuple[_Refresh, CasePool]:
-        source = self._latest_refresh_at(generation)
-        due = self._schedule.due_after(source.generation if source else None)
-        if source is None or generation >= due:
-            raise ConflictError(
-                "errors_required",
-                f"generation {generation} needs errors, which are due since generation {due}. "
-                "Pass errors_of, a function that returns the given parents' errors on all cases.",
-            )
-        if source.matrix is None:
-            raise ConflictError(
-                "history_expired",
-                f"generation {generation} needs the errors of generation {source.generation}, "
-                f"which are gone because keep_refreshes is {self.keep_refreshes}. Ask for a later "
-                f"generation, or rewind to generation {source.generation} and give errors.",
-            )
-        return source, self._pool(source.digest, source.matrix)
-
-    def _pool(self, digest: bytes, matrix: NDArray[np.float64]) -> CasePool:
-        if self._indexed is None or self._indexed[0] != digest:
-            self._indexed = digest, refresh(matrix, self.settings, self.n_cases)
-        return self._indexed[1]
-
-    @property
-    def _schedule(self) -> Schedule:
-        return Schedule(self.settings, self.population_size, self.first_generation)
-
-    def _due_after(self, source: _Refresh | None) -> NextRefresh | None:
-        return self._schedule.next_refresh(source.generation if source else None)
-
-    def _refreshes_up_to(self, generation: int) -> int:
-        return bisect_right(self._refreshes, generation, key=_GENERATION)
-
-    def _latest_refresh_at(self, generation: int) -> _Refresh | None:
-        count = self._refreshes_up_to(generation)
-        return self._refreshes[count - 1] if count else None
+    def _due_at(self, generation: int) -> NextRefresh | None:
+        refresh = self._storage.standing(generation).refresh
+        return self._storage.plan.schedule.next_refresh(refresh.generation if refresh else None)
 
     def _count_ahead(self, generation: int) -> int:
         interval = self.settings.refresh_interval

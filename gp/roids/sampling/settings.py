@@ -4,7 +4,7 @@ import functools
 import secrets
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -22,6 +22,13 @@ Seed = (
 Count = Annotated[int, Field(ge=1, lt=INTEGER_LIMIT)]
 Generation = Annotated[int, Field(ge=0, lt=INTEGER_LIMIT)]
 Rate = Annotated[float, Field(gt=0, le=1)]
+
+# Each method is the module of that name in `roids.sampling.methods`.
+MethodName = Literal["roids", "ids", "rds"]
+Metric = Literal["euclidean", "manhattan", "hamming"]
+Transform = Literal["none", "absolute", "squared"]
+Direction = Literal["minimize", "maximize"]
+Layout = Literal["individuals_by_cases", "cases_by_individuals"]
 
 
 def draw_seed() -> int:
@@ -73,7 +80,7 @@ class SubsetSettings(Settings):
     rate: Rate | None = None
     size: Count | None = None
     outlier_rate: Annotated[float, Field(ge=0, lt=1)] | Literal["auto"] = 0.05
-    metric: Literal["euclidean", "manhattan", "hamming"] = "euclidean"
+    metric: Metric = "euclidean"
 
     @classmethod
     def _completed(cls, given: dict[str, Any]) -> dict[str, Any]:
@@ -98,21 +105,30 @@ class RefreshSettings(Settings):
 class SamplingSettings(SubsetSettings):
     """All that a subset depends on, besides the errors and the generation."""
 
-    method: Literal["roids", "ids", "rds"] = "roids"
+    method: MethodName = "roids"
     solved_threshold: float = 0.0
-    transform: Literal["none", "absolute", "squared"] = "none"
-    direction: Literal["minimize", "maximize"] = "minimize"
+    transform: Transform = "none"
+    direction: Direction = "minimize"
     failure_threshold: float | None = None
-    layout: Literal["individuals_by_cases", "cases_by_individuals"] = "individuals_by_cases"
+    layout: Layout = "individuals_by_cases"
     index_base: Annotated[int, Field(ge=0, le=1)] = 0
     seed: Seed = Field(default_factory=draw_seed)
-
-    def outlier_count(self, n_cases: int) -> int:
-        """With "auto", the least that it can be."""
-        if self.method != "roids" or self.outlier_rate == "auto":
-            return 0
-        return int(share_of(self.outlier_rate, n_cases))
 
 
 class SessionSettings(SamplingSettings, RefreshSettings):
     """The settings of a sampler that follows a population through its generations."""
+
+
+_Parsed = TypeVar("_Parsed", bound=Settings)
+
+
+def split_arguments(
+    arguments: dict[str, Any], kind: type[_Parsed]
+) -> tuple[dict[str, Any], _Parsed]:
+    """From a public function's `locals()`: its other arguments, and its settings.
+
+    Those in `**unknown` are refused here, with the error that a server would give.
+    """
+    given = {name: arguments[name] for name in kind.model_fields}
+    others = {name: arguments[name] for name in arguments.keys() - {*given, "self", "unknown"}}
+    return others, kind.parse({**given, **arguments["unknown"]})

@@ -1,28 +1,26 @@
 """`roids.downsample`: subsets from one matrix of errors."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, Literal, Never
 
+from roids.errors import InvalidInputError
 from roids.sampling.case_errors import SamplingWarning
-from roids.sampling.pool import refresh
-from roids.sampling.settings import Count, Generation, SamplingSettings, Settings
-
-
-class SamplingOptions(TypedDict, total=False):
-    """SamplingSettings as keyword arguments."""
-
-    method: Literal["roids", "ids", "rds"]
-    rate: float | None
-    size: int | None
-    outlier_rate: float | Literal["auto"]
-    metric: Literal["euclidean", "manhattan", "hamming"]
-    solved_threshold: float
-    transform: Literal["none", "absolute", "squared"]
-    direction: Literal["minimize", "maximize"]
-    failure_threshold: float | None
-    layout: Literal["individuals_by_cases", "cases_by_individuals"]
-    index_base: int
-    seed: int | str | None
+from roids.sampling.matrix import as_matrix, by_individual
+from roids.sampling.methods import kind_of, method_for
+from roids.sampling.methods.base import Lesson, Method
+from roids.sampling.settings import (
+    Count,
+    Direction,
+    Generation,
+    Layout,
+    MethodName,
+    Metric,
+    SamplingSettings,
+    Settings,
+    Transform,
+    split_arguments,
+)
+from roids.sampling.storage import Subsets
 
 
 @dataclass(frozen=True)
@@ -55,19 +53,88 @@ def downsample(
     n_cases: int | None = None,
     generation: int = 0,
     count: int = 1,
-    **options: Unpack[SamplingOptions],
+    method: MethodName = "roids",
+    rate: float | None = None,
+    size: int | None = None,
+    outlier_rate: float | Literal["auto"] = 0.05,
+    metric: Metric = "euclidean",
+    solved_threshold: float = 0.0,
+    transform: Transform = "none",
+    direction: Direction = "minimize",
+    failure_threshold: float | None = None,
+    layout: Layout = "individuals_by_cases",
+    index_base: int = 0,
+    seed: int | str | None = None,
+    **unknown: Never,
 ) -> Reply:
-    """Pick the subsets of `count` generations in a row, from `generation` on.
+    """Pick subsets of the cases from a few individuals' errors. None stands for a default.
 
-    `errors` is (individuals, cases): an array or a list of rows, with None or NaN for a failure.
-    Method "rds" needs only `n_cases`. Raises InvalidInputError.
+    Args:
+        errors: An array or a list of rows, a row for each individual and a value for each case.
+            None and NaN mark a failure.
+        n_cases: How many cases there are. "rds" needs this or `errors`.
+        generation: Each generation has a subset of its own.
+        count: How many generations in a row to pick for.
+        method: "ids" (informed down-sampling) picks cases whose errors differ most. "roids" first
+            excludes likely outliers. "rds" (random down-sampling) picks at random.
+        rate: The share of the cases in a subset: 0.1, unless `size` is given.
+        size: The number of cases in a subset, in place of `rate`.
+        outlier_rate: The share of the cases that "roids" excludes, or "auto" to estimate it.
+        metric: The distance between two cases. "hamming" compares solved and unsolved.
+        solved_threshold: For "hamming", the worst value that solves a case.
+        transform: Turns signed residuals into errors.
+        direction: "maximize" if the values are scores.
+        failure_threshold: A value this bad or worse is a failure, such as your penalty.
+        layout: "cases_by_individuals" if `errors` has a row for each case.
+        index_base: 1 numbers cases and members from 1.
+        seed: Fixes the subsets. If left out, one is drawn and shown in the reply's settings.
+
+    Raises:
+        InvalidInputError: `errors` or a setting is wrong. The message names the cause.
     """
-    call = _Call.parse({"n_cases": n_cases, "generation": generation, "count": count})
-    settings = SamplingSettings.parse(options)
-    pool = refresh(errors, settings, call.n_cases)
-    subsets = [
-        Subset(each, (pool.subset(each) + settings.index_base).tolist())
-        for each in range(call.generation, call.generation + call.count)
-    ]
-    excluded = (pool.excluded + settings.index_base).tolist()
-    return Reply(subsets, excluded, settings, list(pool.warnings))
+    others, settings = split_arguments(locals(), SamplingSettings)
+    call = _Call.parse({name: others[name] for name in _Call.model_fields})
+    blank, lesson = prepare(errors, settings, call.n_cases)
+    return draw(blank, lesson, call.generation, call.count)
+
+
+def prepare(
+    errors: Any, settings: SamplingSettings, n_cases: int | None
+) -> tuple[Method, Lesson | None]:
+    """A call's method and what it is to learn, before any work is spent."""
+    if errors is not None:
+        matrix = as_matrix(errors)
+        n_cases = by_individual(matrix, settings, n_cases).shape[1]
+        return method_for(settings, n_cases), {"errors": matrix}
+    if kind_of(settings.method).refreshes:
+        raise InvalidInputError(
+            "errors_missing",
+            f'errors is missing, and method "{settings.method}" needs it. Send a few individuals\' '
+            'errors on every case, or use method "rds" with n_cases.',
+        )
+    if n_cases is None:
+        raise InvalidInputError(
+            "n_cases_missing",
+            f'n_cases is missing. Method "{settings.method}" needs it, or errors to count from.',
+        )
+    return method_for(settings, n_cases), None
+
+
+def draw(blank: Method, lesson: Lesson | None, generation: int, count: int) -> Reply:
+    if lesson is not None and blank.refreshes:
+        method = blank.learn(lesson)
+    else:
+        method = blank
+        method.check_subset_fits()
+    generations = range(generation, generation + count)
+    return reply_of(method, {each: method.subset(each) for each in generations})
+
+
+def reply_of(method: Method, subsets: Subsets) -> Reply:
+    base = method.settings.index_base
+    return Reply(
+        [Subset(generation, (cases + base).tolist()) for generation, cases in subsets.items()],
+        (method.excluded + base).tolist(),
+        method.settings,
+        list(method.warnings),
+    )

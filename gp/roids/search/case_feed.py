@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.data.table import Indices, Table
-from roids.sampling.pool import CasePool, refresh
+from roids.sampling.methods import method_for
+from roids.sampling.methods.base import Method
 from roids.sampling.schedule import Schedule
 from roids.sampling.settings import SessionSettings
 from roids.search.checkpoint import Checkpoint
@@ -31,7 +32,7 @@ class CaseFeed:
         self._crew = crew
         self._sampler = settings.sampler()
         self._population_size = settings.gp.population_size
-        self._pool: CasePool | None = None
+        self._method: Method | None = None
         self._subsets: dict[int, Indices] = {}
         # The cases that the sampler gets to see, and those that are kept from it for good.
         is_filtered = np.zeros(len(state.rows), np.bool_)
@@ -45,36 +46,37 @@ class CaseFeed:
         if self._sampler is None:
             state.included += 1
             return state.rows
-        pool = self._pool = self._current_pool(self._sampler, source)
+        method = self._method = self._current_method(self._sampler, source)
         if not self._subsets:
-            self._draw_ahead(pool, generation, self._sampler.refresh_interval)
+            self._draw_ahead(method, generation, self._sampler.refresh_interval)
         cases = self._cases[self._subsets.pop(generation)]
         state.included[cases] += 1
-        state.excluded[self._filtered if len(self._filtered) else pool.excluded] += 1
+        state.excluded[self._filtered if len(self._filtered) else method.excluded] += 1
         return state.rows[cases]
 
-    def _current_pool(self, sampler: SessionSettings, source: ErrorSource) -> CasePool:
-        generation = self._state.progress.generation
-        if sampler.method == "rds":
-            return self._pool or refresh(None, sampler, len(self._cases))
-        parents = None
-        if generation % sampler.refresh_interval == 0:
-            parents = np.array(Schedule(sampler, self._population_size).parents(generation))
-        elif self._pool:
-            return self._pool
+    def _current_method(self, sampler: SessionSettings, source: ErrorSource) -> Method:
         progress = self._state.progress
-        if parents is not None and (sampler.method, sampler.outlier_rate) == ("roids", "auto"):
+        blank = method_for(sampler, len(self._cases))
+        if not blank.refreshes:
+            return blank
+        parents = None
+        if progress.generation % sampler.refresh_interval == 0:
+            schedule = Schedule(sampler, self._population_size)
+            parents = np.array(schedule.parents(progress.generation))
+        elif self._method:
+            return self._method
+        if parents is not None and blank.estimates_outliers:
             progress.n_excluded = source.count_outliers()
         errors = source.parent_errors(parents, self._state.rows[self._cases])
-        pool = refresh(errors, sampler, n_outliers=progress.n_excluded)
-        progress.n_excluded = len(pool.excluded) + len(self._filtered)
-        return pool
+        method = blank.learn({"errors": errors, "n_outliers": np.array(progress.n_excluded)})
+        progress.n_excluded = len(method.excluded) + len(self._filtered)
+        return method
 
-    def _draw_ahead(self, pool: CasePool, generation: int, interval: int) -> None:
+    def _draw_ahead(self, method: Method, generation: int, interval: int) -> None:
         """A traversal can't be shared out, so each thread draws another generation's subset."""
 
         def draw(_thread: int, ahead: int) -> None:
-            cases = pool.subset(generation + ahead)
+            cases = method.subset(generation + ahead)
             cases.sort()  # The rows are then read in the order of memory.
             self._subsets[generation + ahead] = cases
 

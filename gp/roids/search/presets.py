@@ -6,7 +6,7 @@ from typing import Any
 from roids.data.problems import find_problem
 from roids.data.split import Dataset
 from roids.errors import InvalidInputError
-from roids.sampling.pool import check_subset_fits
+from roids.sampling.methods import method_for
 from roids.sampling.settings import draw_seed
 from roids.search.settings import RunSettings
 
@@ -66,7 +66,7 @@ def resolve_settings(
     if preset == "robust":
         _check_robust(settings)
     if sampler := settings.sampler():
-        check_subset_fits(sampler, len(data.train))
+        method_for(sampler, len(data.train)).check_subset_fits()
     return settings
 
 

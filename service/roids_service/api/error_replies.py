@@ -10,10 +10,11 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from roids.errors import ConflictError, RoidsError
+from roids.sampling.core import ErrorsRequiredError
 from roids_client.models.errors import ProblemDetails
 from roids_client.models.sessions import NextRefresh
 from roids_service.api.validation import describe
-from roids_service.errors import ErrorsRequiredError, LimitError, NotFoundError, QueueFullError
+from roids_service.errors import LimitError, NotFoundError, QueueFullError
 from roids_service.store.database import OUTAGES, cause_of
 
 PROBLEM_JSON = "application/problem+json"
@@ -74,7 +75,9 @@ def problem(
 
 async def _refused(request: Request, error: RoidsError) -> Response:
     status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 422)
-    next_refresh = error.next_refresh if isinstance(error, ErrorsRequiredError) else None
+    next_refresh = None
+    if isinstance(error, ErrorsRequiredError):
+        next_refresh = NextRefresh(**vars(error.next_refresh))
     headers = {"Retry-After": str(_FULL_QUEUE_SECONDS)} if status == 429 else None
     return problem(status, error.code, error.detail, next_refresh, headers)
 

@@ -10,6 +10,8 @@ from tests.roids.sampling import naive
 
 METRICS = ["euclidean", "manhattan", "hamming"]
 
+pytestmark = pytest.mark.usefixtures("either_traversal")
+
 
 def assert_equals_naive(errors, **options):
     reply = roids.downsample(errors, **options)

@@ -15,13 +15,13 @@ from deap import algorithms, base, gp
 from deap.tools import selection
 from numpy.typing import NDArray
 
-from roids.compiled.splitmix import stream_for
 from roids.data.table import Indices, Table
 from roids.expression import trees
 from roids.expression.model import NUMPY_FUNCTIONS
 from roids.expression.trees import Forest, Tree, forest_of, tree_of
 from roids.search.paper.population import SavedPopulation
 from roids.search.settings import GpSettings, RunSettings
+from roids.streams import stream_for
 
 
 class _Fitness(base.Fitness):  # type: ignore[misc]

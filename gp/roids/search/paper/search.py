@@ -6,7 +6,6 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.compiled.splitmix import stream_for
 from roids.data.split import Dataset
 from roids.data.table import Indices
 from roids.expression.trees import CONSTANT, Forest, forest_of, tree_of
@@ -18,6 +17,7 @@ from roids.search.paper.population import Population, open_population
 from roids.search.selection import lexicase_winners
 from roids.search.settings import RunSettings
 from roids.search.suspects import count_with_margin
+from roids.streams import stream_for
 
 
 class Evolution:

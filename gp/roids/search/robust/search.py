@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.compiled.splitmix import outputs, stream_for
+from roids.compiled.splitmix import outputs
 from roids.data.split import Dataset, frozen_generator
 from roids.data.table import Indices
 from roids.expression.trees import VARIABLE
@@ -27,6 +27,7 @@ from roids.search.robust.proposals import grammar_of
 from roids.search.selection import lexicase_winners, tournament_winners
 from roids.search.settings import RunSettings
 from roids.search.suspects import count_suspects, sigma_of
+from roids.streams import stream_for
 
 _NODES_A_LINEAR_TERM = 4
 

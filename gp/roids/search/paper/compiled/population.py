@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.compiled.splitmix import stream_for
 from roids.data.table import Indices, Table
 from roids.expression.trees import Forest
 from roids.search.crew import Crew
@@ -14,6 +13,7 @@ from roids.search.paper.compiled.program import Assembler
 from roids.search.paper.population import SavedPopulation
 from roids.search.selection import tournament_winners
 from roids.search.settings import RunSettings
+from roids.streams import stream_for
 
 
 class CompiledPopulation:

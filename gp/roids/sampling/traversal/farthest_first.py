@@ -30,7 +30,7 @@ from roids.compiled.lanes import (
     store,
 )
 from roids.compiled.splitmix import output
-from roids.sampling.case_index import BUCKET, FAN, CaseIndex
+from roids.sampling.traversal.case_index import BUCKET, FAN, CaseIndex, build_index
 
 _TAKEN = -1.0  # The gap of a picked or padding position, and the reach of a spare node.
 
@@ -44,23 +44,31 @@ class _Walk(NamedTuple):
     pick: NDArray[np.float64]  # (individuals,) the current pick's coordinates
 
 
-def farthest_first(
-    index: CaseIndex, size: int, stream: np.uint64, euclidean: bool
-) -> NDArray[np.int64]:
-    """`size` cases in the order picked. Ties go to the earlier case in the stream's order."""
-    n_buckets, n_individuals, _ = index.points.shape
-    n_nodes = len(index.lower) * FAN
-    walk = _Walk(
-        gaps=aligned_empty(n_buckets * BUCKET),
-        reach=aligned_empty(n_nodes),
-        leader=np.empty(n_nodes, np.int64),
-        queue=np.empty(n_nodes + 1, np.int64),
-        above=np.empty(n_nodes + 1, np.int64),
-        pick=np.empty(n_individuals),
-    )
-    picks = np.empty(size, np.int64)
-    _traverse(index, walk, stream, euclidean, picks)
-    return picks
+class TreeTraversal:
+    def __init__(
+        self, coordinates: NDArray[np.float64], cases: NDArray[np.int64], size: int, euclidean: bool
+    ) -> None:
+        self._index = build_index(coordinates, cases, size)
+        self._euclidean = euclidean
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in self._index)
+
+    def picks(self, size: int, stream: np.uint64) -> NDArray[np.int64]:
+        n_buckets, n_individuals, _ = self._index.points.shape
+        n_nodes = len(self._index.lower) * FAN
+        walk = _Walk(
+            gaps=aligned_empty(n_buckets * BUCKET),
+            reach=aligned_empty(n_nodes),
+            leader=np.empty(n_nodes, np.int64),
+            queue=np.empty(n_nodes + 1, np.int64),
+            above=np.empty(n_nodes + 1, np.int64),
+            pick=np.empty(n_individuals),
+        )
+        picks = np.empty(size, np.int64)
+        _traverse(self._index, walk, stream, self._euclidean, picks)
+        return picks
 
 
 @kernel

@@ -1,0 +1,60 @@
+"""Robust informed down-sampling (Geiger et al.): informed, without the cases that look worst."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roids.sampling.case_errors import CaseErrors, SamplingWarning
+from roids.sampling.methods.auto_rate import MOST_OUTLIERS, count_outliers
+from roids.sampling.methods.base import Lesson
+from roids.sampling.methods.ids import Exclusion, InformedSampling
+from roids.sampling.order import first_in_order
+from roids.sampling.settings import share_of
+from roids.streams import stream_for
+
+
+class RobustInformedSampling(InformedSampling):
+    @property
+    def estimates_outliers(self) -> bool:
+        return self.settings.outlier_rate == "auto"
+
+    @property
+    def n_outliers(self) -> int:
+        rate = self.settings.outlier_rate
+        return 0 if rate == "auto" else int(share_of(rate, self.n_cases))
+
+    def exclude(self, errors: CaseErrors, lesson: Lesson) -> Exclusion:
+        is_excluded, warnings = super().exclude(errors, lesson)
+        count = self.n_outliers
+        if self.estimates_outliers:
+            found = lesson.get("n_outliers")
+            count = count_outliers(errors.shortfalls()) if found is None else int(found)
+            count = min(count, self.n_cases - self.size, int(self.n_cases * MOST_OUTLIERS))
+            detail = (
+                f'outlier_rate "auto" excluded {count} of {self.n_cases} cases. A later release '
+                "may judge better; give a number for subsets that never change."
+            )
+            warnings += (SamplingWarning("auto_outlier_rate", detail),)
+        if count:
+            warnings += _mark_worst(errors.badness(), count, self.settings.seed, is_excluded)
+        return is_excluded, warnings
+
+
+def _mark_worst(
+    badness: NDArray[np.float64], count: int, seed: int | str, marks: NDArray[np.bool_]
+) -> tuple[SamplingWarning, ...]:
+    cut = np.partition(badness, -count)[-count]
+    np.greater(badness, cut, out=marks)
+    tied = np.flatnonzero(badness == cut)
+    places = count - int(np.count_nonzero(marks))
+    if len(tied) == places:
+        marks[tied] = True
+        return ()
+    marks[first_in_order(tied, places, stream_for("ties", seed))] = True
+    detail = (
+        f"{len(tied)} cases share the mean at the outlier cut; the seed chose which {places} of "
+        "them to exclude."
+    )
+    return (SamplingWarning("tie_at_cut", detail),)
+
+
+METHOD = RobustInformedSampling
