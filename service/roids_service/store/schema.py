@@ -18,7 +18,7 @@ from sqlalchemy import (
 )
 
 # The latest migration. Knowing it here spares most starts the import of Alembic.
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = MetaData(
     naming_convention={
@@ -55,6 +55,8 @@ sessions = Table(
     Column("latest_refresh", BigInteger),
     # Raised by each refresh and rewind, to refuse a write that was planned before it.
     Column("revision", BigInteger, nullable=False),
+    Column("growth", Text),  # [generation, n_cases] for each time that cases were added.
+    Column("strata", Text),  # A label for each case, added ones too.
 )
 
 # A refresh outlives its matrix, because the per-case counts need its excluded cases.
@@ -68,6 +70,10 @@ refreshes = Table(
     # Null once keep_refreshes has dropped the matrix.
     Column("matrix_id", String(32)),
     Column("excluded", LargeBinary, nullable=False),
+    # A method that is told of each generation has these in place of a matrix.
+    Column("told", Text),
+    Column("base", BigInteger),  # The generation of the latest lesson that holds its whole state.
+    Column("lesson", LargeBinary),  # An .npz file. Null once keep_refreshes has dropped it.
 )
 
 matrix_parts = Table(
