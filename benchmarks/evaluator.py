@@ -8,8 +8,8 @@ from benchmarks.workloads import dataset
 from roids.compiled.jit import inlined
 from roids.compiled.lanes import aligned_empty, load, negative, sqrt, store
 from roids.compiled.trigonometry import cosine, sine
-from roids.expression import trees
-from roids.search.checkpoint import Checkpoint
+from roids.expression import operators
+from roids.search.checkpoint import Checkpoint, forest_in
 from roids.search.crew import Crew
 from roids.search.paper.compiled.evaluation import LANES, Evaluator
 from roids.search.paper.compiled.graph import graph_of
@@ -35,11 +35,11 @@ def _compare() -> str:
     for _ in range(60):
         checkpoint = advance(data, settings, checkpoint, 0).checkpoint
     assert checkpoint is not None
-    forest = Checkpoint.from_bytes(checkpoint).population
+    forest = forest_in(Checkpoint.from_bytes(checkpoint).search, "population")
     graph, roots = graph_of(forest)
     program = Assembler(graph, len(roots)).assemble(roots)
     evaluator = Evaluator(data.table, Crew(1))
-    counts = np.bincount(program.instructions["op"])[: len(trees.NAMES)]
+    counts = np.bincount(program.instructions["op"])[: len(operators.NAMES)]
     n_operations = int(counts[settings.gp.operations].sum())
     cells = aligned_empty(3 * _CASES)
     cells[:] = np.random.default_rng(0).uniform(-3, 3, len(cells))
@@ -90,7 +90,7 @@ def _instruction_set() -> str:
 
 def _bare_loop(counts: NDArray[np.int64], cells: NDArray[np.float64], passes: int) -> None:
     """Each operation as often as the program has it, with no dispatch, leaves or scoring."""
-    for op in range(trees.ADD, len(counts)):
+    for op in range(operators.ADD, len(counts)):
         for _ in range(counts[op] * passes):
             _one_pass(op, cells)
 
@@ -99,17 +99,17 @@ def _bare_loop(counts: NDArray[np.int64], cells: NDArray[np.float64], passes: in
 def _one_pass(op: int, cells: NDArray[np.float64]) -> None:
     for case in range(0, _CASES, LANES):
         a, b = load(cells, case, LANES), load(cells, _CASES + case, LANES)
-        if op == trees.ADD:
+        if op == operators.ADD:
             a = a + b
-        elif op == trees.SUBTRACT:
+        elif op == operators.SUBTRACT:
             a = a - b
-        elif op == trees.MULTIPLY:
+        elif op == operators.MULTIPLY:
             a = a * b
-        elif op == trees.QUOTIENT:
+        elif op == operators.QUOTIENT:
             a = a / sqrt(1.0 + b * b)
-        elif op == trees.SIN:
+        elif op == operators.NAMES.index("sin"):
             a = sine(a)
-        elif op == trees.COS:
+        elif op == operators.NAMES.index("cos"):
             a = cosine(a)
         else:
             a = negative(a)

@@ -20,15 +20,19 @@ __all__ = ["ROIDSRegressor"]
 class ROIDSRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """Finds a formula, as a run with `test_fraction` 0 and the seed `random_state` does.
 
-    `sampling` and `gp` override single settings of the preset, and are described with runs.
+    Args:
+        preset: The search: "robust", or "paper" for the recipe of the ROIDS paper.
+        sampling: Single down-sampling settings that override the preset's, as in a run.
+        gp: Single search settings that override the preset's, such as `{"max_size": 30}`.
+        random_state: The seed. The same data and the same integer give the same formula.
 
-    After `fit`:
-
-    - `formula_`: the formula, in `x0`, `x1`, …
-    - `model_`: the `roids.Model`, to export or to save
-    - `front_`: the models that trade size against validation error, by size
-    - `outliers_`, `outlier_scores_`: the rows that the model takes for outliers, the worst first
-    - `settings_`: all the settings that were used
+    Attributes:
+        formula_: The formula, as a Python expression in `x0`, `x1`, …
+        model_: The `roids.Model`, to export or to save.
+        front_: The models that trade size against error, by size.
+        outliers_: The rows that the model takes for outliers, the worst first.
+        outlier_scores_: How far off each of those is. 1 is the cut.
+        settings_: All the settings that were used.
     """
 
     def __init__(
@@ -45,6 +49,12 @@ class ROIDSRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Search for a formula.
+
+        Args:
+            X: (rows, features) finite numbers. A DataFrame's columns name the features.
+            y: (rows,) targets, some of which may be wrong.
+        """
         X, y = validate_data(
             self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=LEAST_ROWS
         )
@@ -69,5 +79,6 @@ class ROIDSRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> NDArray[np.float64]:
+        """The formula's value for each row of `X`, which has the columns that `fit` was given."""
         check_is_fitted(self)
         return self.model_.predict(validate_data(self, X, dtype=np.float64, reset=False))

@@ -220,6 +220,8 @@ splat = intrinsic(prefer_literal=True)(_splat)  # (float, constant width)
 bits = intrinsic(_bits)  # A mask as an integer, lane 0 in bit 0.
 lowest_bit = intrinsic(_lowest_bit)
 where = intrinsic(lambda _, mask, yes, no: _typed(ir.IRBuilder.select, mask, yes, no))
+# b in every lane, as many as a has.
+filled = intrinsic(lambda _, a, b: _typed(lambda _builder, _a, lanes: lanes, a, b))
 negative = intrinsic(lambda _, a: _typed(ir.IRBuilder.fneg, a))
 absolute = intrinsic(lambda _, a: _typed(_llvm("fabs"), a))
 sqrt = intrinsic(lambda _, a: _typed(_llvm("sqrt"), a))

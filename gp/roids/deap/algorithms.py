@@ -22,9 +22,20 @@ def eaSimple(
 ) -> tuple[list[Any], Any]:
     """`deap.algorithms.eaSimple` with `roids.deap.evaluate` as its evaluation step.
 
-    Returns the final population and the logbook. Each row's statistics are those on that
-    generation's subset. The session is rewound first, since another population's errors say
-    nothing about this one.
+    Args:
+        population: The first generation. The list is changed in place.
+        toolbox: Has `select`, `mate`, `mutate` and `evaluate(individual, cases)`.
+        cxpb: The probability that a pair of offspring is mated.
+        mutpb: The probability that an offspring is mutated.
+        ngen: How many generations follow the first.
+        stats: A `deap.tools.Statistics`, compiled on each generation's subset.
+        halloffame: A `deap.tools.HallOfFame`, updated as by `roids.deap.evaluate`.
+        verbose: Whether to print each generation's row of the logbook.
+        session: Chooses the cases. It is rewound first, since another population's errors say
+            nothing about this one.
+
+    Returns:
+        The final population and the logbook.
     """
     session.rewind(session.first_generation)
     logbook = tools.Logbook()

@@ -29,8 +29,13 @@ def evaluate(
     A fitness with one weight is the mean error, and one with a weight per case of the subset is
     the errors themselves. Both come after the session's `transform`, and a failure is worst.
 
-    `halloffame` is updated so that only like is compared with like: by `toolbox.validate` if it
-    is registered, and otherwise by scoring its members on this subset too.
+    Args:
+        population: This generation's individuals.
+        toolbox: Has `evaluate(individual, cases)`, and perhaps `aggregate` and `validate`.
+        session: Chooses the cases: a `roids.Session`, or one from the SDK's blocking client.
+        generation: Its number, counted from the session's `first_generation`.
+        halloffame: Updated so that only like is compared with like: by `toolbox.validate` if it
+            is registered, and otherwise by scoring its members on this subset too.
     """
     _check(population, session)
     settings = session.settings

@@ -1,37 +1,66 @@
-"""Every operation on lanes, for code that picks among them inside its loop."""
+"""The operator table for compiled code: functions that pick an operator by its opcode."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from roids.compiled.exponentials import exponential, hyperbolic_tangent, logarithm
-from roids.compiled.jit import inlined
-from roids.compiled.lanes import Lanes, absolute, sqrt, where
-from roids.compiled.trigonometry import LARGEST_ARGUMENT, cosine, sine
-from roids.expression import trees
+from roids.compiled.jit import inlined, pasted
+from roids.compiled.lanes import Lanes, absolute, where
+from roids.expression.definition import OnLanes
+from roids.expression.operators import OPERATORS
+
+Function = Callable[..., Any]
 
 
-@inlined
-def operate(op: int, x: Lanes, y: Lanes) -> Lanes:
-    """All but SUBTRACT and NEGATE. Sine and cosine give NaN past LARGEST_ARGUMENT."""
-    if op == trees.MULTIPLY:
-        return x * y
-    if op == trees.ADD:
-        return x + y
-    if op == trees.QUOTIENT:
-        return x / sqrt(1.0 + y * y)
-    if op == trees.DIVIDE:
-        return x / y
-    if op == trees.SQUARE:
-        return x * x
-    if op == trees.SIN:
-        return where(absolute(x) < LARGEST_ARGUMENT, sine(x), np.nan)
-    if op == trees.COS:
-        return where(absolute(x) < LARGEST_ARGUMENT, cosine(x), np.nan)
-    if op == trees.TANH:
-        return hyperbolic_tangent(x)
-    if op == trees.EXP:
-        return exponential(x)
-    if op == trees.LOG:
-        return logarithm(absolute(x))
-    if op == trees.SQRT:
-        return sqrt(absolute(x))
-    return absolute(x)
+def by_opcode(branch_for: Callable[[OnLanes, int], Function]) -> Function:
+    """A function `(op, ...)` for compiled code, which passes the rest on to that operator's branch.
+
+    `branch_for(operator, arity)` gives a plain function, with the same parameters for every
+    operator. An opcode that is not an operator's raises ValueError.
+    """
+    branches = {
+        op: branch_for(_callable(each.on_lanes()), each.arity) for op, each in OPERATORS.items()
+    }
+    parameters = ", ".join(inspect.signature(next(iter(branches.values()))).parameters)
+    # Numba can't index a table of functions and still inline them, so the chain is written out.
+    # LLVM makes one jump of it.
+    source = [
+        f"def dispatch(op, {parameters}):",
+        *(f"    if op == {op}: return branch_{op}({parameters})" for op in branches),
+        "    raise ValueError('unknown opcode')",
+    ]
+    scope: dict[str, Any] = {f"branch_{op}": pasted(branch) for op, branch in branches.items()}
+    scope["__name__"] = branch_for.__module__
+    exec("\n".join(source), scope)
+    dispatch: Function = scope["dispatch"]
+    dispatch.__qualname__ = branch_for.__qualname__
+    return inlined(dispatch)
+
+
+def _callable(operator: OnLanes) -> OnLanes:
+    return operator._replace(value=pasted(operator.value), slope=pasted(operator.slope))
+
+
+def _value(operator: OnLanes, arity: int) -> Function:
+    value, reach = operator.value, operator.reach
+    if operator.scalar:
+        return lambda x, y: where(absolute(x) < reach, value(x), np.nan)
+    return (lambda x, y: value(x, y)) if arity == 2 else (lambda x, y: value(x))
+
+
+def _slopes(operator: OnLanes, arity: int) -> Function:
+    slope = operator.slope
+
+    def of_unary(x: Lanes, y: Lanes, result: Lanes) -> tuple[Lanes, Lanes]:
+        only = slope(x, result)
+        return only, only
+
+    return (lambda x, y, result: slope(x, y, result)) if arity == 2 else of_unary
+
+
+# (op, x, y): the result, or NaN past the operator's reach. A unary operator ignores y.
+operate = by_opcode(_value)
+# (op, x, y, result): the derivatives by the first operand and by the last.
+slopes = by_opcode(_slopes)

@@ -1,11 +1,12 @@
 """A tree as an expression that computes the same floats, operation for operation."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from roids.expression import trees
-from roids.expression.trees import NAMES, VARIABLE, Tree
+from roids.expression.notation import Notation
+from roids.expression.operators import OPERATORS, VARIABLE
+from roids.expression.trees import Tree
 
 _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(5)
 
@@ -17,7 +18,7 @@ class Dialect:
     variable: Callable[[int], str] = "x{}".format
     number: Callable[[float], str] = repr
     call: Callable[[str, str], str] = "{}({})".format
-    renamed: Mapping[str, str] = field(default_factory=dict)
+    language: str = "python"  # Picks among the names that an operator gives its function.
     times: str = "*"
     brackets: str = "({})"
     square: str | None = "{}**2"  # None: call a function of that name.
@@ -34,10 +35,10 @@ class _Term(NamedTuple):
 
 def expression(tree: Tree, dialect: Dialect) -> str:
     printer = _Printer(dialect)
-    return tree.fold(printer.leaf, printer.operation).text
+    return tree.fold(printer.leaf, lambda op, terms: OPERATORS[op].written(printer, *terms)).text
 
 
-class _Printer:
+class _Printer(Notation[_Term]):
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
 
@@ -47,50 +48,50 @@ class _Printer:
         text = self._dialect.number(value)
         return _Term(text, _PRODUCT if " " in text else _SIGNED if text[0] == "-" else _ATOM, False)
 
-    def operation(self, op: int, operands: list[_Term]) -> _Term:
-        first, last = operands[0], operands[-1]
-        match op:
-            case trees.ADD | trees.SUBTRACT:
-                return self._infix(first, " + " if op == trees.ADD else " - ", last, _SUM)
-            case trees.MULTIPLY:
-                return self._infix(first, self._dialect.times, last, _PRODUCT)
-            case trees.DIVIDE if not (
-                last.varies or first.varies or self._dialect.divides_constants
-            ):
-                return self._call("divide", first._replace(text=f"{first.text}, {last.text}"))
-            case trees.DIVIDE:
-                return self._over(first, last)
-            case trees.QUOTIENT:
-                radicand = self._infix(_Term("1", _ATOM, False), " + ", self._square(last), _SUM)
-                return self._over(first, self._call("sqrt", radicand))
-            case trees.SQUARE:
-                return self._square(first)
-            case trees.NEGATE:
-                return _Term(f"-{self._within(first, _POWER)}", _SIGNED, first.varies)
-            case trees.LOG | trees.SQRT:
-                return self._call(NAMES[op], self._call("abs", first))
-            case _:
-                return self._call(NAMES[op], first)
+    def number(self, value: int) -> _Term:
+        return _Term(str(value), _ATOM if value >= 0 else _SIGNED, False)
+
+    def plus(self, first: _Term, last: _Term) -> _Term:
+        return self._infix(first, " + ", last, _SUM)
+
+    def minus(self, first: _Term, last: _Term) -> _Term:
+        return self._infix(first, " - ", last, _SUM)
+
+    def times(self, first: _Term, last: _Term) -> _Term:
+        return self._infix(first, self._dialect.times, last, _PRODUCT)
+
+    def over(self, first: _Term, last: _Term, *, may_be_zero: bool = True) -> _Term:
+        if may_be_zero and not (first.varies or last.varies or self._dialect.divides_constants):
+            return self.call("divide", first, last)
+        if self._dialect.fraction is None:
+            return self._infix(first, "/", last, _PRODUCT)
+        return _Term(self._dialect.fraction.format(first.text, last.text), _POWER, True)
+
+    def negated(self, operand: _Term) -> _Term:
+        return _Term(f"-{self._within(operand, _POWER)}", _SIGNED, operand.varies)
+
+    def squared(self, operand: _Term) -> _Term:
+        if self._dialect.square is None:
+            return self.call("square", operand)
+        text = self._dialect.square.format(self._within(operand, _ATOM))
+        return _Term(text, _POWER, operand.varies)
+
+    def root(self, operand: _Term) -> _Term:
+        return self.call("sqrt", operand)
+
+    def magnitude(self, operand: _Term) -> _Term:
+        return self.call("abs", operand, c="fabs", sympy="Abs")
+
+    def call(self, name: str, *operands: _Term, **names: str) -> _Term:
+        arguments = ", ".join(operand.text for operand in operands)
+        text = self._dialect.call(names.get(self._dialect.language, name), arguments)
+        return _Term(text, _ATOM, any(operand.varies for operand in operands))
 
     def _infix(self, first: _Term, symbol: str, last: _Term, precedence: int) -> _Term:
         # Floats don't associate, so the right operand keeps its brackets at equal precedence.
         least = _POWER if last.precedence == _SIGNED else precedence + 1
         text = self._within(first, precedence) + symbol + self._within(last, least)
         return _Term(text, precedence, first.varies or last.varies)
-
-    def _over(self, first: _Term, last: _Term) -> _Term:
-        if self._dialect.fraction is None:
-            return self._infix(first, "/", last, _PRODUCT)
-        return _Term(self._dialect.fraction.format(first.text, last.text), _POWER, True)
-
-    def _square(self, term: _Term) -> _Term:
-        if self._dialect.square is None:
-            return self._call("square", term)
-        return _Term(self._dialect.square.format(self._within(term, _ATOM)), _POWER, term.varies)
-
-    def _call(self, name: str, term: _Term) -> _Term:
-        name = self._dialect.renamed.get(name, name)
-        return _Term(self._dialect.call(name, term.text), _ATOM, term.varies)
 
     def _within(self, term: _Term, precedence: int) -> str:
         return (

@@ -1,59 +1,30 @@
 """A fitted formula, evaluated with NumPy's own functions."""
 
-import itertools
-import json
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
-from pydantic import BaseModel, Field, FiniteFloat, ValidationError
+from numpy.typing import ArrayLike, NDArray
 
 from roids.data.table import feature_matrix
-from roids.errors import InvalidInputError
-from roids.expression import trees
+from roids.expression.export import formats, stored
 from roids.expression.infix import Dialect, expression
-from roids.expression.trees import ARITY, NAMES, VARIABLE, Tree, tree_of
+from roids.expression.operators import OPERATORS, VARIABLE
+from roids.expression.trees import Tree
 
-_FORMAT = 1
 _ROWS_AT_ONCE = 8192
-
-
-def _analytic_quotient(numerator: Any, denominator: Any) -> Any:
-    return numerator / np.sqrt(1 + denominator * denominator)
-
-
-NUMPY_FUNCTIONS: Mapping[int, Callable[..., Any]] = {
-    trees.ADD: np.add,
-    trees.SUBTRACT: np.subtract,
-    trees.MULTIPLY: np.multiply,
-    trees.QUOTIENT: _analytic_quotient,
-    trees.SIN: np.sin,
-    trees.COS: np.cos,
-    trees.NEGATE: np.negative,
-    trees.DIVIDE: np.divide,
-    trees.EXP: np.exp,
-    trees.LOG: lambda x: np.log(np.abs(x)),
-    trees.SQRT: lambda x: np.sqrt(np.abs(x)),
-    trees.SQUARE: np.square,
-    trees.ABS: np.abs,
-    trees.TANH: np.tanh,
-}
-
-
-class _Version(BaseModel):
-    format: int
-
-
-class _Stored(BaseModel):
-    features: Annotated[list[str], Field(min_length=1)]
-    nodes: list[tuple[str, FiniteFloat]]
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A formula that predicts and exports without a server. `from_json` opens a "json" export."""
+    """A formula that predicts and exports without a server.
+
+    Get one from `Model.from_json`, or as the `model_` of a fitted `ROIDSRegressor`.
+
+    Attributes:
+        tree: The formula's nodes. Their form is internal.
+        feature_names: The names of the columns that `predict` takes, in order.
+    """
 
     __module__ = "roids"  # What pickles record.
 
@@ -62,18 +33,31 @@ class Model:
 
     @property
     def formula(self) -> str:
+        """A Python expression in `x0`, `x1`, … and NumPy's functions, with exact constants."""
         return expression(self.tree, Dialect())
 
     @property
     def variables(self) -> dict[str, str]:
+        """The column that each of `x0`, `x1`, … stands for."""
         return {f"x{column}": name for column, name in enumerate(self.feature_names)}
 
     @property
     def size(self) -> int:
+        """The number of nodes: operators, variables and constants."""
         return len(self.tree.ops)
 
-    def predict(self, X: Any) -> NDArray[np.float64]:
-        """One value for each row of `X`; not finite where the formula overflows."""
+    def predict(self, X: ArrayLike) -> NDArray[np.float64]:
+        """Evaluate the formula.
+
+        Args:
+            X: (rows, features) finite numbers, with the columns in the order of `feature_names`.
+
+        Returns:
+            (rows,) values, which are not finite where the formula overflows.
+
+        Raises:
+            InvalidInputError: `X` has another shape, or a value that is not a finite number.
+        """
         rows = feature_matrix(X, "X", len(self.feature_names))
         predictions = np.empty(len(rows))
         with np.errstate(all="ignore"):
@@ -83,10 +67,34 @@ class Model:
         return predictions
 
     def export(self, format: str, *, digits: int | None = None) -> str:
-        """As "text", "latex", "python", "sympy", "c" or "json". `digits` rounds the first two."""
-        from roids.expression.export.formats import export
+        """Write the formula in another language, with the columns' names.
 
-        return export(self, format, digits)
+        Args:
+            format: "text" or "latex" to read; "python", "sympy" or "c" for source code; "json"
+                for what `from_json` opens.
+            digits: Round the constants of "text" or "latex" to this many significant digits, from
+                1 to 17. They are exact if it is left out, as in all other formats.
+
+        Raises:
+            InvalidInputError: The format is unknown, or `digits` does not suit it.
+        """
+        return formats.export(self, format, digits)
+
+    def to_json(self) -> str:
+        """The model in a form that `from_json` opens, in this release and every later one."""
+        return stored.to_json(self)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        """Open a saved model.
+
+        Args:
+            text: What `to_json` or a "json" export gave: the content, and not a file's name.
+
+        Raises:
+            InvalidInputError: It is not a whole model, or a newer release saved it.
+        """
+        return cls(*stored.from_json(text))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickled in the versioned form, under its public name: any later release opens it."""
@@ -95,41 +103,5 @@ class Model:
     def _evaluate(self, columns: NDArray[np.float64]) -> Any:
         return self.tree.fold(
             lambda op, value: columns[int(value)] if op == VARIABLE else value,
-            lambda op, operands: NUMPY_FUNCTIONS[op](*operands),
+            lambda op, operands: OPERATORS[op].numpy(*operands),
         )
-
-    def to_json(self) -> str:
-        ops, values = self.tree
-        nodes = [[NAMES[op], value] for op, value in zip(ops, values.tolist(), strict=True)]
-        return json.dumps({"format": _FORMAT, "features": self.feature_names, "nodes": nodes})
-
-    @classmethod
-    def from_json(cls, text: str | bytes) -> Self:
-        """Raises InvalidInputError."""
-        try:
-            if _Version.model_validate_json(text).format > _FORMAT:
-                raise InvalidInputError(
-                    "newer_format", "A newer release of ROIDS saved this model. Upgrade to open it."
-                )
-            stored = _Stored.model_validate_json(text)
-        except ValidationError:
-            raise _not_a_model() from None
-        if not _is_a_tree(stored):
-            raise _not_a_model()
-        nodes = [(NAMES.index(name), value) for name, value in stored.nodes]
-        return cls(tree_of(nodes), tuple(stored.features))
-
-
-def _is_a_tree(stored: _Stored) -> bool:
-    for name, value in stored.nodes:
-        if name not in NAMES or (name == NAMES[VARIABLE] and not 0 <= value < len(stored.features)):
-            return False
-    steps = (ARITY[NAMES.index(name)] - 1 for name, _ in stored.nodes)
-    *open_places, left = itertools.accumulate(steps, initial=1)
-    return left == 0 and all(open_places)
-
-
-def _not_a_model() -> InvalidInputError:
-    return InvalidInputError(
-        "invalid_model", 'This is not a whole ROIDS model. Export it again, with format "json".'
-    )

@@ -2,23 +2,18 @@
 
 import numpy as np
 
-from roids.expression.model import NUMPY_FUNCTIONS
-from roids.expression.trees import (
-    ABS,
+from roids.expression.operators import (
     ADD,
     CONSTANT,
-    COS,
     DIVIDE,
-    LOG,
     MULTIPLY,
     NEGATE,
+    OPERATORS,
     QUOTIENT,
-    SQRT,
     SQUARE,
     SUBTRACT,
-    Tree,
-    tree_of,
 )
+from roids.expression.trees import Tree, tree_of
 
 _Nodes = list[tuple[int, float]]
 _ZERO, _ONE, _MINUS_ONE = ([(CONSTANT, value)] for value in (0.0, 1.0, -1.0))
@@ -33,7 +28,7 @@ def simplified(tree: Tree) -> Tree:
 def _rewritten(op: int, operands: list[_Nodes]) -> _Nodes:
     first, last = operands[0], operands[-1]
     if first[0][0] == last[0][0] == CONSTANT:
-        value = float(NUMPY_FUNCTIONS[op](*(operand[0][1] for operand in operands)))
+        value = float(OPERATORS[op].numpy(*(operand[0][1] for operand in operands)))
         if np.isfinite(value):
             return [(CONSTANT, value)]
     if op in (ADD, SUBTRACT):
@@ -42,7 +37,7 @@ def _rewritten(op: int, operands: list[_Nodes]) -> _Nodes:
         shorter = _product(op, first, last)
     elif first[0][0] == NEGATE and op == NEGATE:
         shorter = first[1:]
-    elif first[0][0] == NEGATE and op in (COS, SQUARE, ABS, LOG, SQRT):
+    elif first[0][0] == NEGATE and OPERATORS[op].is_even:
         shorter = [(op, 0.0), *first[1:]]
     else:
         shorter = None

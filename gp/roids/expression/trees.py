@@ -1,27 +1,16 @@
 """Expression trees as flat arrays: the form that engines exchange and checkpoints store.
 
 A tree lists its nodes in prefix order. `values` holds a variable's column, a constant's value, and
-0 for an operation. The opcodes are stored with users' runs: add new ones at the end.
+0 for an operation.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-VARIABLE, CONSTANT, ADD, SUBTRACT, MULTIPLY, QUOTIENT, SIN, COS, NEGATE = range(9)
-DIVIDE, EXP, LOG, SQRT, SQUARE, ABS, TANH = range(9, 16)
-NAMES = (
-    *("variable", "constant", "add", "subtract", "multiply", "aq", "sin", "cos", "negative"),
-    *("divide", "exp", "log", "sqrt", "square", "abs", "tanh"),
-)
-ARITY = (0, 0, 2, 2, 2, 2, 1, 1, 1, 2, 1, 1, 1, 1, 1, 1)
-
-# The paper's recipe.
-RANDOM_CONSTANTS = (-1.0, 0.0, 1.0)
-DEEPEST_INITIAL_TREE = 4
-DEEPEST_MUTATION = 2
+from roids.expression.operators import ARITY, check_opcode
 
 Value = TypeVar("Value")
 
@@ -34,11 +23,22 @@ class Tree(NamedTuple):
         self, leaf: Callable[[int, float], Value], apply: Callable[[int, list[Value]], Value]
     ) -> Value:
         """Combine the nodes bottom-up, by `leaf(op, value)` and `apply(op, operands)`."""
+        check_opcode(int(self.ops.max()))
         stack: list[Value] = []
         for op, value in zip(self.ops[::-1].tolist(), self.values[::-1].tolist(), strict=True):
             operands = [stack.pop() for _ in range(ARITY[op])]
             stack.append(apply(op, operands) if operands else leaf(op, value))
         return stack.pop()
+
+
+class NamedTree(Protocol):
+    """A tree and the names of its columns: what an export needs of a model."""
+
+    @property
+    def tree(self) -> Tree: ...
+
+    @property
+    def feature_names(self) -> tuple[str, ...]: ...
 
 
 class Forest(NamedTuple):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from roids.data.files import FileWarning, read_features
 from roids.data.files.messages import listed_rows
 from roids.expression.model import Model
-from roids.expression.trees import VARIABLE
+from roids.expression.operators import VARIABLE
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple, Self
 
@@ -11,11 +12,17 @@ from numpy.typing import NDArray
 
 from roids.errors import InvalidInputError
 from roids.expression.trees import Forest, forest_of
-from roids.search.paper.population import SavedPopulation
 
 _FORMAT = 1
 _SEARCH = "search_"
-_FORESTS = ("population", "parents", "best", "front")
+_FORESTS = ("parents", "best", "front")
+# Format 1 stores a search's arrays of these names without the prefix, and empty if it has none.
+_UNPREFIXED: Mapping[str, NDArray[Any]] = {
+    "population_ops": np.empty(0, np.uint8),
+    "population_values": np.empty(0),
+    "population_sizes": np.empty(0, np.int64),
+    "random_state": np.empty(0, np.uint64),
+}
 
 
 @dataclass
@@ -44,23 +51,17 @@ class Checkpoint:
     included: NDArray[np.int32]
     excluded: NDArray[np.int32]
     progress: Progress = field(default_factory=Progress)
-    # Not yet scored. Empty before the first generation and after the last.
-    population: Forest = field(default_factory=lambda: forest_of([]))
-    random_state: NDArray[np.uint64] = field(default_factory=lambda: np.empty(0, np.uint64))
     # Those of the latest refresh. They are far smaller than their errors, and give them again.
     parents: Forest = field(default_factory=lambda: forest_of([]))
     best: Forest = field(default_factory=lambda: forest_of([]))
     # By size: each is better on the validation rows than all smaller ones.
     front: Forest = field(default_factory=lambda: forest_of([]))
-    # What the robust search keeps in place of `population`.
+    # Whatever else the search needs to go on, under names of its own choice.
     search: dict[str, NDArray[Any]] = field(default_factory=dict)
 
     @classmethod
     def initial(cls, rows: NDArray[np.int64]) -> Self:
         return cls(rows, np.zeros(len(rows), np.int32), np.zeros(len(rows), np.int32))
-
-    def saved(self, forest: Forest) -> SavedPopulation | None:
-        return SavedPopulation(forest, self.random_state) if len(forest.sizes) else None
 
     def to_bytes(self) -> bytes:
         header = json.dumps({"format": _FORMAT, "progress": asdict(self.progress)})
@@ -69,11 +70,11 @@ class Checkpoint:
             "row_steps": np.diff(self.rows, prepend=0),  # Steps compress; positions don't.
             "included": self.included,
             "excluded": self.excluded,
-            "random_state": self.random_state,
+            **_UNPREFIXED,
         }
-        arrays |= {_SEARCH + name: array for name, array in self.search.items()}
+        arrays |= {_stored_name(name): array for name, array in self.search.items()}
         for name in _FORESTS:
-            arrays |= {f"{name}_{part}": a for part, a in getattr(self, name)._asdict().items()}
+            arrays |= forest_arrays(getattr(self, name), name)
         return _packed(arrays)
 
     @classmethod
@@ -89,22 +90,30 @@ class Checkpoint:
                 included=arrays["included"],
                 excluded=arrays["excluded"],
                 progress=Progress(**header["progress"]),
-                random_state=arrays["random_state"],
                 search={
                     name.removeprefix(_SEARCH): arrays[name]
                     for name in arrays
-                    if name.startswith(_SEARCH)
+                    if name.startswith(_SEARCH) or (name in _UNPREFIXED and len(arrays[name]))
                 },
-                **{
-                    name: Forest(*(arrays[f"{name}_{part}"] for part in Forest._fields))
-                    for name in _FORESTS
-                },
+                **{name: forest_in(arrays, name) for name in _FORESTS},
             )
 
 
 def case_counts(checkpoint: bytes) -> CaseCounts:
     state = Checkpoint.from_bytes(checkpoint)
     return CaseCounts(state.progress.generation, state.rows, state.included, state.excluded)
+
+
+def forest_arrays(forest: Forest, name: str) -> dict[str, NDArray[Any]]:
+    return {f"{name}_{part}": array for part, array in forest._asdict().items()}
+
+
+def forest_in(arrays: Mapping[str, NDArray[Any]], name: str) -> Forest:
+    return Forest(*(arrays[f"{name}_{part}"] for part in Forest._fields))
+
+
+def _stored_name(name: str) -> str:
+    return name if name in _UNPREFIXED else _SEARCH + name
 
 
 def _packed(arrays: dict[str, Any]) -> bytes:

@@ -1,41 +1,43 @@
-"""The presets: every setting's default, for a given table."""
+"""The searches by name: their settings, new or stored, and how each is opened."""
 
+import pkgutil
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
-from roids.data.problems import find_problem
 from roids.data.split import Dataset
-from roids.errors import InvalidInputError
 from roids.sampling.methods import method_for
-from roids.sampling.settings import draw_seed
-from roids.search.settings import RunSettings
+from roids.sampling.settings import Settings, draw_seed
+from roids.search.checkpoint import Checkpoint
+from roids.search.history import GenerationRecord
+from roids.search.settings import Given, RunSettings
 
-# Table 2 and Section 5.2.
-_PAPER: Mapping[str, Any] = {
-    "population_size": 500,
-    "generations": 500,
-    "max_size": 10_000,  # The paper caps only the depth. Its trees stay far under this size.
-    "primitives": ["add", "subtract", "multiply", "aq", "sin", "cos", "negative"],
-    "tournament_size": 7,
-    "crossover_rate": 0.8,
-    "mutation_rate": 0.05,
-    "max_depth": 17,
-    "candidates": "generation_best",
+# A search's RunSettings and its Search, within `roids.search`. They are imported when first used,
+# so that checking settings loads no kernels. Stored runs have these names.
+PRESETS = {
+    "robust": ("robust.settings:RobustSettings", "robust.search:RobustSearch"),
+    "paper": ("paper.settings:PaperSettings", "paper.search:PaperSearch"),
 }
-_ROBUST: Mapping[str, Any] = {
-    "population_size": 40,
-    "generations": 120,
-    "primitives": ["add", "multiply", "aq", "sin", "tanh", "square"],
-    "tournament_size": 3,
-    "crossover_rate": 0.25,
-}
-_PAPER_ONLY = ("mutation_rate", "max_depth", "candidates")
-_ROBUST_SIZES = (100, 400)  # The default max_size lies between these, as the features require.
-_LARGEST_ROBUST_FORMULA = 1000
-# Constants can't be tuned on a handful of cases, and more than this many cost more than they tell.
-_ROBUST_SUBSETS = (256, 2048)
-# On so few cases, changing subsets keep the search from settling on a formula that only fits those.
-_EASILY_OVERFITTED = range(64, 201)
+
+if TYPE_CHECKING:
+    PresetName = str
+else:
+    PresetName = Literal[tuple(PRESETS)]
+
+
+class Search(Protocol):
+    """A preset's way from one generation to the next.
+
+    It is made from the data, its settings and a Checkpoint, which it carries forward in place.
+    """
+
+    def step(self) -> GenerationRecord: ...
+
+    def save(self, finished: bool) -> None:
+        """Bring the checkpoint up to date. A finished run keeps only what it found."""
+
+
+class _Choice(Settings):
+    preset: PresetName
 
 
 def resolve_settings(
@@ -44,58 +46,43 @@ def resolve_settings(
     preset: str | None = None,
     engine: str | None = None,
     seed: int | str | None = None,
-    sampling: Mapping[str, Any] | None = None,
-    gp: Mapping[str, Any] | None = None,
+    sampling: Given | None = None,
+    gp: Given | None = None,
     problem: str | None = None,
 ) -> RunSettings:
     """The preset with single settings overridden, checked against the data. None is no override."""
     if preset is None:
         preset = "paper" if engine == "deap" else "robust"
-    gp, sampling = _given(gp), _given(sampling)
-    if preset == "robust":
-        room = 4 * data.table.X.shape[1] + 20  # For a linear formula, and a little more.
-        gp = {**_ROBUST, "max_size": min(max(_ROBUST_SIZES[0], room), _ROBUST_SIZES[1]), **gp}
-        sampling = _robust_sampling(len(data.train), sampling)
-    else:
-        own = {} if problem is None else {"generations": find_problem(problem).generations}
-        gp = {**_PAPER, **own, **gp}
+    kind = _settings_of(preset)
+    sampling, gp = kind.with_defaults(data, problem, _given(sampling), _given(gp))
     seed = draw_seed() if seed is None else seed
-    settings = RunSettings.parse(
+    settings = kind.parse(
         {"preset": preset, "engine": engine, "seed": seed, "sampling": sampling, "gp": gp}
     )
-    if preset == "robust":
-        _check_robust(settings)
+    settings.check()
     if sampler := settings.sampler():
         method_for(sampler, len(data.train)).check_subset_fits()
     return settings
 
 
-def _given(overrides: Mapping[str, Any] | None) -> dict[str, Any]:
+def stored_settings(values: Mapping[str, Any]) -> RunSettings:
+    """Settings again, from what their `model_dump` gave."""
+    return _settings_of(values.get("preset")).parse(values)
+
+
+def open_search(data: Dataset, settings: RunSettings, state: Checkpoint) -> Search:
+    search: Search = _imported(PRESETS[settings.preset][1])(data, settings, state)
+    return search
+
+
+def _settings_of(preset: object) -> type[RunSettings]:
+    kind: type[RunSettings] = _imported(PRESETS[_Choice.parse({"preset": preset}).preset][0])
+    return kind
+
+
+def _imported(name: str) -> Any:
+    return pkgutil.resolve_name(f"roids.search.{name}")
+
+
+def _given(overrides: Given | None) -> dict[str, Any]:
     return {name: value for name, value in (overrides or {}).items() if value is not None}
-
-
-def _robust_sampling(n_cases: int, given: dict[str, Any]) -> dict[str, Any]:
-    """Whoever sets any sampling setting wants ROIDS, unless they name another method."""
-    least, most = _ROBUST_SUBSETS
-    sampling_pays = n_cases > most or n_cases in _EASILY_OVERFITTED
-    method = "roids" if given else "rds" if sampling_pays else "none"
-    defaults: dict[str, Any] = {"method": method}
-    if "rate" not in given and given.get("method", method) != "none":
-        defaults["size"] = min(most, max(n_cases // 2, min(least, n_cases * 2 // 3)))
-    return defaults | given
-
-
-def _check_robust(settings: RunSettings) -> None:
-    for name in _PAPER_ONLY:
-        if getattr(settings.gp, name) is not None:
-            raise _not_robust(f"gp.{name} has no meaning")
-    if settings.engine == "deap":
-        raise _not_robust('engine "deap" is not available')
-    if settings.gp.max_size > _LARGEST_ROBUST_FORMULA:
-        raise _not_robust(f"gp.max_size can be at most {_LARGEST_ROBUST_FORMULA}")
-
-
-def _not_robust(cause: str) -> InvalidInputError:
-    return InvalidInputError(
-        "invalid_request", f'{cause} under preset "robust". Leave it out, or set preset to "paper".'
-    )

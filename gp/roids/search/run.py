@@ -6,24 +6,15 @@ Where the slices are cut changes nothing but `seconds`, unless `max_seconds` end
 import math
 import time
 from dataclasses import dataclass
-from typing import Protocol
 
 from roids.data.split import Dataset
 from roids.errors import RoidsError
 from roids.expression.model import Model
 from roids.search.checkpoint import Checkpoint, Progress
 from roids.search.history import GenerationRecord
+from roids.search.presets import open_search
 from roids.search.results import Result, result_of
 from roids.search.settings import GpSettings, RunSettings
-
-
-class Search(Protocol):
-    """A preset's way from one generation to the next. It carries a Checkpoint forward in place."""
-
-    def step(self) -> GenerationRecord: ...
-
-    def save(self, finished: bool) -> None:
-        """Bring the checkpoint up to date. A finished run keeps only what it found."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +34,7 @@ def advance(
     started = time.perf_counter()
     state = Checkpoint.from_bytes(checkpoint) if checkpoint else Checkpoint.initial(data.train)
     progress, spent_before = state.progress, state.progress.seconds
-    search = _open_search(data, settings, state)
+    search = open_search(data, settings, state)
     history = []
     while True:
         history.append(search.step())
@@ -68,13 +59,3 @@ def advance(
 
 def _is_over(progress: Progress, gp: GpSettings) -> bool:
     return progress.generation >= gp.generations or progress.seconds >= (gp.max_seconds or math.inf)
-
-
-def _open_search(data: Dataset, settings: RunSettings, state: Checkpoint) -> Search:
-    if settings.preset == "robust":
-        from roids.search.robust.search import RobustSearch
-
-        return RobustSearch(data, settings, state)
-    from roids.search.paper.search import Evolution
-
-    return Evolution(data, settings, state)

@@ -1,29 +1,21 @@
-"""A run's settings, with their bounds. `presets` has their defaults."""
+"""The settings that all searches have, with their bounds. Each adds its own, and defaults."""
 
-from typing import Annotated, Literal
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
-from roids.expression.trees import NAMES
+from roids.data.split import Dataset
+from roids.expression.operators import NAMES, OPERATORS
 from roids.sampling.settings import RefreshSettings, Seed, SessionSettings, Settings, SubsetSettings
 
+Given = Mapping[str, Any]
 Probability = Annotated[float, Field(ge=0, le=1)]
-Primitive = Literal[
-    "add",
-    "subtract",
-    "multiply",
-    "aq",
-    "divide",
-    "sin",
-    "cos",
-    "tanh",
-    "exp",
-    "log",
-    "sqrt",
-    "square",
-    "abs",
-    "negative",
-]
+if TYPE_CHECKING:
+    Primitive = str
+else:
+    Primitive = Literal[tuple(operator.name for operator in OPERATORS.values())]
 
 
 class RunSampling(SubsetSettings, RefreshSettings):
@@ -31,8 +23,6 @@ class RunSampling(SubsetSettings, RefreshSettings):
 
 
 class GpSettings(Settings):
-    """The last three belong to the `paper` preset alone."""
-
     population_size: Annotated[int, Field(ge=2, le=1_000_000)]
     generations: Annotated[int, Field(ge=1, le=10_000_000)]
     max_size: Annotated[int, Field(ge=1, le=1_000_000)]
@@ -42,10 +32,6 @@ class GpSettings(Settings):
     tournament_size: Annotated[int, Field(ge=1, le=1000)]
     crossover_rate: Probability
     threads: Annotated[int, Field(ge=1, le=64)] = 1
-    mutation_rate: Probability | None = None
-    # Python parses at most 200 nested brackets, and a level can open two.
-    max_depth: Annotated[int, Field(ge=1, le=64)] | None = None
-    candidates: Literal["generation_best", "all"] | None = None
 
     @property
     def operations(self) -> list[int]:
@@ -54,11 +40,23 @@ class GpSettings(Settings):
 
 
 class RunSettings(Settings):
-    preset: Literal["robust", "paper"]
+    """Each search has a subclass, with its own `gp`. `roids.search.presets` picks among them."""
+
+    preset: str
     engine: Literal["native", "deap"] = "native"
     seed: Seed
     sampling: RunSampling
     gp: GpSettings
+
+    @classmethod
+    @abstractmethod
+    def with_defaults(
+        cls, data: Dataset, problem: str | None, sampling: Given, gp: Given
+    ) -> tuple[Given, Given]:
+        """`sampling` and `gp`, completed for this data. `problem` names a built-in one."""
+
+    def check(self) -> None:
+        """Raise InvalidInputError for values within the bounds that this search can't follow."""
 
     def sampler(self) -> SessionSettings | None:
         """The sampler's settings, or None if every case is used."""

@@ -11,6 +11,7 @@ from cachetools import LRUCache, cached
 from roids.data.split import Dataset, split
 from roids.data.table import Table
 from roids.errors import RoidsError
+from roids.search.presets import stored_settings
 from roids.search.run import Slice, advance
 from roids.search.settings import RunSettings
 from roids_client.models.runs import RunResult
@@ -30,7 +31,7 @@ def compute_slice(task: Task, table: Callable[[], bytes]) -> Progress | Failure:
     """Calls `table` only if this process does not have the run's data yet."""
     seconds = _FIRST_SLICE_SECONDS if task.checkpoint is None else _SLICE_SECONDS
     try:
-        settings = RunSettings.parse(json.loads(task.settings))
+        settings = stored_settings(json.loads(task.settings))
         return _progress(advance(_data(task, settings, table), settings, task.checkpoint, seconds))
     except RoidsError as error:
         return Failure(error.code, error.detail)

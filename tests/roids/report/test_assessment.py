@@ -5,7 +5,8 @@ from sklearn.linear_model import LinearRegression
 from roids.data.split import split
 from roids.data.table import Table
 from roids.expression.model import Model
-from roids.expression.trees import VARIABLE, tree_of
+from roids.expression.operators import VARIABLE
+from roids.expression.trees import tree_of
 from roids.report.assessment import assess
 
 FIRST_COLUMN = Model(tree_of([(VARIABLE, 0)]), ("x0", "x1", "x2"))

@@ -11,8 +11,8 @@ import roids
 from roids.data.problems import problem_table
 from roids.data.table import Table
 from roids.expression.model import Model
-from roids.search.checkpoint import Checkpoint, case_counts
-from roids.search.paper.search import Evolution
+from roids.search.checkpoint import Checkpoint, case_counts, forest_in
+from roids.search.paper.search import PaperSearch
 from roids.search.run import advance
 from tests.roids.search.runs import evaluate_formula, finish, height, prepare
 
@@ -72,7 +72,7 @@ def test_the_limits_hold_after_crossover_and_after_mutation(engine, limit, rates
     checkpoint = None
     for _ in range(4):
         checkpoint = advance(data, settings, checkpoint, 0).checkpoint
-        forest = Checkpoint.from_bytes(checkpoint).population
+        forest = forest_in(Checkpoint.from_bytes(checkpoint).search, "population")
         assert forest.sizes.max() <= settings.gp.max_size
         assert max(map(height, forest.trees())) <= settings.gp.max_depth
 
@@ -85,7 +85,7 @@ def test_everyone_is_scored_again_on_each_new_subset(engine):
         after = advance(data, settings, before.checkpoint, 0)
         used = case_counts(after.checkpoint).included > case_counts(before.checkpoint).included
         X, y = data.table.X[data.train[used]], data.table.y[data.train[used]]
-        members = Checkpoint.from_bytes(before.checkpoint).population.trees()
+        members = forest_in(Checkpoint.from_bytes(before.checkpoint).search, "population").trees()
         names = data.table.feature_names
         best = min(np.mean((Model(tree, names).predict(X) - y) ** 2) for tree in members)
         assert after.history[0].subset_mse == pytest.approx(best)
@@ -167,7 +167,7 @@ def test_max_seconds_ends_a_run_with_its_best_model():
 
 def test_memory_stays_flat_over_5000_generations():
     data, settings = prepare(population_size=50, generations=5000, max_size=60)
-    evolution = Evolution(data, settings, Checkpoint.initial(data.train))
+    evolution = PaperSearch(data, settings, Checkpoint.initial(data.train))
     evolution.step()
     peaks = []
     tracemalloc.start()

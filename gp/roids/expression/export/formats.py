@@ -1,20 +1,20 @@
 """The formats that a model can be exported in."""
 
 from roids.errors import InvalidInputError, shortened
-from roids.expression.export import programs, readable
-from roids.expression.model import Model
+from roids.expression.export import programs, readable, stored
+from roids.expression.trees import NamedTree
 
 _READABLE = {"text": readable.plain_text, "latex": readable.latex}
 _EXACT = {
     "python": programs.python_module,
     "sympy": programs.sympy_module,
     "c": programs.c_source,
-    "json": Model.to_json,
+    "json": stored.to_json,
 }
 FORMATS = (*_READABLE, *_EXACT)
 
 
-def export(model: Model, format: str, digits: int | None = None) -> str:
+def export(model: NamedTree, format: str, digits: int | None = None) -> str:
     """`digits` rounds the constants of "text" and "latex". Nothing else is ever rounded."""
     if format not in FORMATS:
         raise InvalidInputError(

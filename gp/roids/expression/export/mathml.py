@@ -4,9 +4,10 @@ import html
 from functools import partial
 from typing import NamedTuple
 
-from roids.expression import trees
-from roids.expression.model import Model
+from roids.expression.notation import Notation
+from roids.expression.operators import OPERATORS, VARIABLE
 from roids.expression.simplify import simplified
+from roids.expression.trees import NamedTree
 
 _SUM, _SIGNED, _PRODUCT, _POWER, _ATOM = range(5)
 _MINUS = "<mo>−</mo>"
@@ -17,21 +18,29 @@ class _Piece(NamedTuple):
 
     terms: list[str]
     precedence: int
+    is_magnitude: bool = False
 
     def within(self, precedence: int = _SUM) -> str:
         row = f"<mrow>{''.join(self.terms)}</mrow>"
         return row if self.precedence >= precedence else _fenced(row)
 
 
-def mathml(model: Model, digits: int) -> str:
+def mathml(model: NamedTree, digits: int) -> str:
     """One element for each term of the outermost sum, since browsers break no line inside one."""
-    whole = simplified(model.tree).fold(partial(_leaf, model.feature_names, digits), _operation)
+    whole = simplified(model.tree).fold(
+        partial(_leaf, model.feature_names, digits),
+        lambda op, pieces: OPERATORS[op].written(_Typesetter(), *pieces),
+    )
     return " ".join(f'<math displaystyle="true"><mrow></mrow>{term}</math>' for term in whole.terms)
 
 
 def _leaf(names: tuple[str, ...], digits: int, op: int, value: float) -> _Piece:
-    if op == trees.VARIABLE:
+    if op == VARIABLE:
         return _Piece([f"<mtext>{html.escape(names[int(value)])}</mtext>"], _ATOM)
+    return _constant(value, digits)
+
+
+def _constant(value: float, digits: int) -> _Piece:
     mantissa, _, power = f"{abs(value):.{digits}g}".partition("e")
     text, precedence = f"<mn>{mantissa}</mn>", _ATOM
     if power:
@@ -40,43 +49,45 @@ def _leaf(names: tuple[str, ...], digits: int, op: int, value: float) -> _Piece:
     return _negated(_Piece([text], precedence)) if value < 0 else _Piece([text], precedence)
 
 
-def _operation(op: int, operands: list[_Piece]) -> _Piece:
-    first, last = operands[0], operands[-1]
-    match op:
-        case trees.ADD | trees.SUBTRACT:
-            sign = "<mo>+</mo>" if op == trees.ADD else _MINUS
-            return _Piece([*first.terms, sign + last.within(_PRODUCT)], _SUM)
-        case trees.MULTIPLY:
-            text = f"{first.within(_SIGNED)}<mo>·</mo>{last.within(_PRODUCT)}"
-            return _Piece([text], _SIGNED if first.precedence == _SIGNED else _PRODUCT)
-        case trees.NEGATE:
-            return _negated(first)
-        case trees.SQUARE:
-            return _Piece([_squared(first)], _POWER)
-        case trees.DIVIDE:
-            return _Piece([f"<mfrac>{first.within()}{last.within()}</mfrac>"], _POWER)
-        case trees.QUOTIENT:
-            root = f"<msqrt><mn>1</mn><mo>+</mo>{_squared(last)}</msqrt>"
-            return _Piece([f"<mfrac>{first.within()}{root}</mfrac>"], _POWER)
-    return _function(op, first.within())
+class _Typesetter(Notation[_Piece]):
+    def number(self, value: int) -> _Piece:
+        return _constant(value, digits=17)
 
+    def plus(self, first: _Piece, last: _Piece) -> _Piece:
+        return _Piece([*first.terms, "<mo>+</mo>" + last.within(_PRODUCT)], _SUM)
 
-def _function(op: int, argument: str) -> _Piece:
-    magnitude = _fenced(argument, "||")
-    if op == trees.ABS:
-        return _Piece([magnitude], _ATOM)
-    if op == trees.SQRT:
-        return _Piece([f"<msqrt>{magnitude}</msqrt>"], _POWER)
-    inside = magnitude if op == trees.LOG else _fenced(argument)
-    return _Piece([f"<mi>{trees.NAMES[op]}</mi>{inside}"], _POWER)
+    def minus(self, first: _Piece, last: _Piece) -> _Piece:
+        return _Piece([*first.terms, _MINUS + last.within(_PRODUCT)], _SUM)
+
+    def times(self, first: _Piece, last: _Piece) -> _Piece:
+        text = f"{first.within(_SIGNED)}<mo>·</mo>{last.within(_PRODUCT)}"
+        return _Piece([text], _SIGNED if first.precedence == _SIGNED else _PRODUCT)
+
+    def over(self, first: _Piece, last: _Piece, *, may_be_zero: bool = True) -> _Piece:
+        return _Piece([f"<mfrac>{first.within()}{last.within()}</mfrac>"], _POWER)
+
+    def negated(self, operand: _Piece) -> _Piece:
+        return _negated(operand)
+
+    def squared(self, operand: _Piece) -> _Piece:
+        return _Piece([f"<msup>{operand.within(_ATOM)}<mn>2</mn></msup>"], _POWER)
+
+    def root(self, operand: _Piece) -> _Piece:
+        return _Piece([f"<msqrt>{''.join(operand.terms)}</msqrt>"], _POWER)
+
+    def magnitude(self, operand: _Piece) -> _Piece:
+        return _Piece([_fenced(operand.within(), "||")], _ATOM, is_magnitude=True)
+
+    def call(self, name: str, *operands: _Piece, **names: str) -> _Piece:
+        if name == "log" and operands[0].is_magnitude:  # log|x| is written without brackets.
+            inside = operands[0].terms[0]
+        else:
+            inside = _fenced("<mo>,</mo>".join(operand.within() for operand in operands))
+        return _Piece([f"<mi>{name}</mi>{inside}"], _POWER)
 
 
 def _negated(piece: _Piece) -> _Piece:
     return _Piece([f"<mrow>{_MINUS}{piece.within(_PRODUCT)}</mrow>"], _SIGNED)
-
-
-def _squared(piece: _Piece) -> str:
-    return f"<msup>{piece.within(_ATOM)}<mn>2</mn></msup>"
 
 
 def _fenced(row: str, signs: str = "()") -> str:

@@ -1,11 +1,11 @@
 """A model as source code. The columns' names appear only inside string literals."""
 
 from roids.expression.infix import Dialect, expression
-from roids.expression.model import Model
 from roids.expression.simplify import simplified
+from roids.expression.trees import NamedTree
 
 
-def python_module(model: Model) -> str:
+def python_module(model: NamedTree) -> str:
     dialect = Dialect(variable="X[:, {}]".format, call="np.{}({})".format)
     return f'''import numpy as np
 
@@ -19,12 +19,12 @@ def predict(X):
 '''
 
 
-def sympy_module(model: Model) -> str:
+def sympy_module(model: NamedTree) -> str:
     dialect = Dialect(
         variable="symbols[{}]".format,
         number=lambda value: f'sympy.Float("{value:.17g}",17)',
         call="sympy.{}({})".format,
-        renamed={"abs": "Abs"},
+        language="sympy",
         divides_constants=True,
     )
     return f"""import sympy
@@ -36,8 +36,8 @@ expression = {expression(simplified(model.tree), dialect)}
 """
 
 
-def c_source(model: Model) -> str:
-    dialect = Dialect("x[{}]".format, renamed={"abs": "fabs"}, square=None, divides_constants=True)
+def c_source(model: NamedTree) -> str:
+    dialect = Dialect("x[{}]".format, language="c", square=None, divides_constants=True)
     body = expression(simplified(model.tree), dialect)
     names = "".join(f'    "{_c_escaped(name)}",\n' for name in model.feature_names)
     square = "static double square(double value) { return value * value; }\n\n"

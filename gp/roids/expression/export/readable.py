@@ -5,9 +5,9 @@ import keyword
 import re
 
 from roids.expression.infix import Dialect, expression
-from roids.expression.model import Model
+from roids.expression.operators import NAMES
 from roids.expression.simplify import simplified
-from roids.expression.trees import NAMES
+from roids.expression.trees import NamedTree
 
 _LATEX_SIGNS = {
     "\\": "textbackslash",
@@ -20,17 +20,19 @@ _LATEX_SIGNS = {
 _LATEX_CALLS = {"sqrt": r"\sqrt{{{}}}", "abs": r"\left|{}\right|"}
 
 
-def plain_text(model: Model, digits: int | None) -> str:
+def plain_text(model: NamedTree, digits: int | None) -> str:
     def name(column: int) -> str:
         text = model.feature_names[column]
         is_plain = text.isidentifier() and not keyword.iskeyword(text) and text not in NAMES
         return text if is_plain else json.dumps(text, ensure_ascii=False)
 
-    dialect = Dialect(name, lambda v: _number(v, digits), square="{}^2", divides_constants=True)
+    dialect = Dialect(
+        name, lambda v: _number(v, digits), language="text", square="{}^2", divides_constants=True
+    )
     return expression(simplified(model.tree), dialect)
 
 
-def latex(model: Model, digits: int | None) -> str:
+def latex(model: NamedTree, digits: int | None) -> str:
     """For maths mode, with amsmath."""
 
     def name(column: int) -> str:
@@ -48,6 +50,7 @@ def latex(model: Model, digits: int | None) -> str:
         name,
         number,
         call,
+        language="latex",
         times=r" \cdot ",
         brackets=r"\left({}\right)",
         square="{{{}}}^{{2}}",

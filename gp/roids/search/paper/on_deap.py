@@ -1,6 +1,6 @@
 """The DEAP engine: the paper's recipe on DEAP's own operators, evaluated with NumPy.
 
-It is the reference for the native engine's results, and the baseline for its speed.
+It is the reference for the compiled engine's results, and the baseline for its speed.
 """
 
 import functools
@@ -16,11 +16,11 @@ from deap.tools import selection
 from numpy.typing import NDArray
 
 from roids.data.table import Indices, Table
-from roids.expression import trees
-from roids.expression.model import NUMPY_FUNCTIONS
+from roids.expression import operators
 from roids.expression.trees import Forest, Tree, forest_of, tree_of
+from roids.search.paper import recipe
 from roids.search.paper.population import SavedPopulation
-from roids.search.settings import GpSettings, RunSettings
+from roids.search.paper.settings import PaperGp, PaperSettings
 from roids.streams import stream_for
 
 
@@ -39,7 +39,9 @@ class _Individual(gp.PrimitiveTree):  # type: ignore[misc]
 
 
 class DeapPopulation:
-    def __init__(self, table: Table, settings: RunSettings, saved: SavedPopulation | None) -> None:
+    def __init__(
+        self, table: Table, settings: PaperSettings, saved: SavedPopulation | None
+    ) -> None:
         self._table = table
         self._gp = settings.gp
         self._random = random.Random(int(stream_for("gp", settings.seed)))
@@ -99,42 +101,45 @@ class DeapPopulation:
         named = self._primitives.mapping
         nodes = []
         for op, value in zip(tree.ops.tolist(), tree.values.tolist(), strict=True):
-            if op == trees.CONSTANT:
+            if op == operators.CONSTANT:
                 nodes.append(gp.Terminal(value, False, object))
             else:
-                nodes.append(named[f"x{int(value)}" if op == trees.VARIABLE else trees.NAMES[op]])
+                nodes.append(
+                    named[f"x{int(value)}" if op == operators.VARIABLE else operators.NAMES[op]]
+                )
         return _Individual(nodes)
 
 
 def _node(node: Any) -> tuple[int, float]:
     if node.arity:
-        return trees.NAMES.index(node.name), 0.0
+        return operators.NAMES.index(node.name), 0.0
     if isinstance(node.value, str):
-        return trees.VARIABLE, float(node.value.removeprefix("x"))
-    return trees.CONSTANT, node.value
+        return operators.VARIABLE, float(node.value.removeprefix("x"))
+    return operators.CONSTANT, node.value
 
 
 def _primitive_set(operations: list[int], n_features: int, generator: random.Random) -> Any:
     primitives = gp.PrimitiveSet("formula", n_features, prefix="x")
     for op in operations:
-        primitives.addPrimitive(NUMPY_FUNCTIONS[op], trees.ARITY[op], name=trees.NAMES[op])
-    draw = functools.partial(generator.choice, trees.RANDOM_CONSTANTS)
+        primitives.addPrimitive(
+            operators.OPERATORS[op].numpy, operators.ARITY[op], name=operators.NAMES[op]
+        )
+    draw = functools.partial(generator.choice, recipe.RANDOM_CONSTANTS)
     primitives.addEphemeralConstant("constant", draw)
     return primitives
 
 
-def _toolbox(primitives: Any, settings: GpSettings, generator: random.Random) -> Any:
-    assert settings.max_depth is not None
+def _toolbox(primitives: Any, settings: PaperGp, generator: random.Random) -> Any:
     own = _drawing_from(generator, gp)
     toolbox = base.Toolbox()
-    deepest = min(trees.DEEPEST_INITIAL_TREE, settings.max_depth)
+    deepest = min(recipe.DEEPEST_INITIAL_TREE, settings.max_depth)
     toolbox.register("grow", own.genHalfAndHalf, primitives, 0, deepest)
     toolbox.register("clone", _Individual)
     select = _drawing_from(generator, selection).selTournament
     toolbox.register("select", select, tournsize=settings.tournament_size)
     toolbox.register("vary", _drawing_from(generator, algorithms).varAnd)
     toolbox.register("mate", own.cxOnePoint)
-    branch = functools.partial(own.genFull, min_=0, max_=trees.DEEPEST_MUTATION)
+    branch = functools.partial(own.genFull, min_=0, max_=recipe.DEEPEST_MUTATION)
     toolbox.register("mutate", own.mutUniform, expr=branch, pset=primitives)
     for name in ("mate", "mutate"):
         toolbox.decorate(name, own.staticLimit(operator.attrgetter("height"), settings.max_depth))

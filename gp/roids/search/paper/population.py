@@ -1,19 +1,31 @@
-"""What the run loop asks of an engine."""
+"""What the paper's search asks of an engine."""
 
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.data.table import Indices, Table
+from roids.data.table import Indices
 from roids.expression.trees import Forest
-from roids.search.crew import Crew
-from roids.search.settings import RunSettings
+from roids.search.checkpoint import Checkpoint, forest_arrays, forest_in
 
 
 class SavedPopulation(NamedTuple):
+    """What this search keeps in a checkpoint: unscored trees, and their generator."""
+
     forest: Forest
     random_state: NDArray[np.uint64]
+
+    @classmethod
+    def of(cls, state: Checkpoint) -> Self | None:
+        """None before the first generation and after the last."""
+        if "population_sizes" not in state.search:
+            return None
+        return cls(forest_in(state.search, "population"), state.search["random_state"])
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        members = forest_arrays(self.forest, "population") if len(self.forest.sizes) else {}
+        return {**members, "random_state": self.random_state}
 
 
 class Population(Protocol):
@@ -37,16 +49,3 @@ class Population(Protocol):
     def forest(self, members: Indices) -> Forest: ...
 
     def random_state(self) -> NDArray[np.uint64]: ...
-
-
-def open_population(
-    table: Table, settings: RunSettings, saved: SavedPopulation | None, crew: Crew
-) -> Population:
-    """A saved population, or else the run's first."""
-    if settings.engine == "deap":
-        from roids.search.paper.on_deap import DeapPopulation
-
-        return DeapPopulation(table, settings, saved)
-    from roids.search.paper.compiled.population import CompiledPopulation
-
-    return CompiledPopulation(table, settings, saved, crew)

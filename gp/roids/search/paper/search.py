@@ -1,6 +1,5 @@
 """The `paper` preset's search, on either engine: scoring, the model's choice and breeding."""
 
-import bisect
 import math
 
 import numpy as np
@@ -8,29 +7,34 @@ from numpy.typing import NDArray
 
 from roids.data.split import Dataset
 from roids.data.table import Indices
-from roids.expression.trees import CONSTANT, Forest, forest_of, tree_of
+from roids.expression.operators import CONSTANT
+from roids.expression.trees import Forest, forest_of, tree_of
+from roids.search.archive import Archive
 from roids.search.case_feed import CaseFeed
 from roids.search.checkpoint import Checkpoint
 from roids.search.crew import Crew
 from roids.search.history import GenerationRecord, finite_or_none
-from roids.search.paper.population import Population, open_population
+from roids.search.paper.engines import open_population
+from roids.search.paper.population import Population, SavedPopulation
+from roids.search.paper.settings import PaperSettings
 from roids.search.selection import lexicase_winners
-from roids.search.settings import RunSettings
 from roids.search.suspects import count_with_margin
 from roids.streams import stream_for
 
 
-class Evolution:
+class PaperSearch:
     """Carries `state` forward in place."""
 
-    def __init__(self, data: Dataset, settings: RunSettings, state: Checkpoint) -> None:
+    def __init__(self, data: Dataset, settings: PaperSettings, state: Checkpoint) -> None:
         self._data = data
         self._settings = settings
         self._state = state
         self._crew = Crew(settings.gp.threads)
         self._feed = CaseFeed(data.table, settings, state, self._crew)
-        self._population = self._open(state.population)
-        self._front = list(state.front.trees())
+        self._population = open_population(
+            data.table, settings, SavedPopulation.of(state), self._crew
+        )
+        self._front = Archive(state.front.trees(), state.progress.front_losses)
         self._everyone = np.arange(settings.gp.population_size)
         self._sizes = self._population.sizes()
         if state.progress.generation == 0:
@@ -54,9 +58,9 @@ class Evolution:
 
     def save(self, finished: bool) -> None:
         state = self._state
-        state.front = forest_of(self._front)
-        state.random_state = self._population.random_state()
-        state.population = forest_of([]) if finished else self._population.forest(self._everyone)
+        state.front, state.progress.front_losses = forest_of(self._front.trees), self._front.losses
+        members = forest_of([]) if finished else self._population.forest(self._everyone)
+        state.search = SavedPopulation(members, self._population.random_state()).arrays()
         state.parents = forest_of([]) if finished else state.parents
 
     def parent_errors(self, parents: Indices | None, rows: Indices) -> NDArray[np.float64]:
@@ -82,7 +86,8 @@ class Evolution:
         return lexicase_winners(errors, np.array([stream]))
 
     def _open(self, forest: Forest) -> Population:
-        saved = self._state.saved(forest)
+        """Trees to evaluate, which draw nothing from their generator."""
+        saved = SavedPopulation(forest, self._population.random_state())
         return open_population(self._data.table, self._settings, saved, self._crew)
 
     def _validate(self, fitness: NDArray[np.float64]) -> float:
@@ -107,14 +112,8 @@ class Evolution:
         return float(losses[best])
 
     def _extend_front(self, member: int, loss: float) -> None:
-        losses, size = self._state.progress.front_losses, self._sizes[member]
-        place = bisect.bisect_right(self._front, size, key=lambda tree: len(tree.ops))
-        if loss >= (losses[place - 1] if place else math.inf):
-            return
-        start = place - (place > 0 and len(self._front[place - 1].ops) == size)
-        stop = place + sum(other >= loss for other in losses[place:])
-        self._front[start:stop] = self._population.forest(np.array([member])).trees()
-        losses[start:stop] = [float(loss)]
+        if self._front.admits(self._sizes[member], loss):
+            self._front.add(next(self._population.forest(np.array([member])).trees()), loss)
 
     def _adopt_constant_target(self) -> None:
         """The recipe's constants are -1, 0 and 1, so evolution would only come near any other."""

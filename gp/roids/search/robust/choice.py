@@ -1,23 +1,17 @@
 """From the archive to the run's model and its front."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from roids.data.split import Dataset
 from roids.expression.model import Model
-from roids.expression.trees import VARIABLE, Forest, Tree, forest_of
+from roids.expression.operators import VARIABLE
+from roids.expression.trees import Forest, Tree, forest_of
+from roids.search.archive import unbeaten
 from roids.search.robust import constants
 from roids.search.robust.cases import Units, cases_of
 from roids.search.robust.fitter import Fitter
 from roids.search.robust.genome import Genes
 from roids.search.robust.writing import written
-
-
-def unbeaten(sizes: NDArray[np.int64], losses: NDArray[np.float64]) -> NDArray[np.int64]:
-    """The positions, by size, of those with a lower loss than all that are as small or smaller."""
-    order = np.lexsort((losses, sizes))
-    to_beat = np.minimum.accumulate(np.concatenate([[np.inf], losses[order][:-1]]))
-    return order[losses[order] < to_beat]
 
 
 def choose(

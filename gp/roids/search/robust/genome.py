@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.compiled.jit import inlined
-from roids.expression.trees import ABS, ADD, ARITY, QUOTIENT, SQUARE
+from roids.expression.operators import ABS, ADD, ARITY, DIVIDE, MULTIPLY, QUOTIENT, SQUARE
 
 GENE = np.dtype(
     [
@@ -52,8 +52,10 @@ def link(term: Genes) -> None:
         if ARITY[op]:
             last = last_operand(term, position)
             gene["length"] = last + term[last]["length"] - position
-            needs_scale = ARITY[op] == 1 and op != SQUARE and op != ABS
-            term[last]["is_scaled"] = needs_scale or op in (ADD, QUOTIENT)
+            # An operand needs no scale of its own where a factor on it can be taken outside.
+            passes_factors = op in (MULTIPLY, DIVIDE, SQUARE, ABS)
+            term[position + 1]["is_scaled"] = not (passes_factors or op in (ADD, QUOTIENT))
+            term[last]["is_scaled"] = not passes_factors
 
 
 @inlined

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from roids.compiled.jit import inlined, routine
 from roids.compiled.lanes import fma, load, store
 from roids.compiled.splitmix import below, uniform
+from roids.search.robust import chances
 from roids.search.robust.algebra import dot, factorize, substitute_back, substitute_forward
 from roids.search.robust.cases import WIDE, Cases, Floats
 from roids.search.robust.genome import LONGEST_TERM, Genes, copy_genes, link, size_of, written_size
@@ -34,7 +35,6 @@ _NEW, _NOTHING = -1, -2
 # What takes a dropped term's place, with the likelier ones listed more often. All of one child's
 # proposals make the same kind of change: otherwise the slightest would always win.
 _CHANGES = (_NOTHING, _NEW, _NEW, REPLACE, COMBINE, COMBINE, WRAP, HOIST, RELABEL, RESHIFT)
-_ADDING_RATE = 0.35
 _ROOM_FOR_A_TERM = 6
 
 
@@ -62,9 +62,9 @@ def make_child(
     block = below(random, len(cases.targets))
     start, stop = _random_term(parent, random)
     has_room = size_of(parent) + _ROOM_FOR_A_TERM <= recipe.max_size
-    keeps_all = n_nodes == 1 or (has_room and uniform(random) < _ADDING_RATE)
+    keeps_all = n_nodes == 1 or (has_room and uniform(random) < chances.ADDING)
     if keeps_all:
-        change = _NEW if n_nodes == 1 or uniform(random) < 0.5 else COMBINE
+        change = _NEW if n_nodes == 1 or uniform(random) < chances.ADDED_TERM_IS_NEW else COMBINE
     else:
         change = _CHANGES[below(random, len(_CHANGES))]
 
@@ -142,7 +142,8 @@ def _screen(
         if change == _NEW:
             length = new_term(recipe.grammar, mate, space.term, random)
         else:
-            at = below(random, len(source)) if change != COMBINE or uniform(random) < 0.6 else 0
+            is_anywhere = change != COMBINE or uniform(random) < chances.COMBINING_ANYWHERE
+            at = below(random, len(source)) if is_anywhere else 0
             scale = source[at]["scale"]
             length = varied_term(recipe.grammar, source, at, change, mate, space.term, random)
         if not 0 < length <= LONGEST_TERM:

@@ -8,52 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.compiled.jit import inlined, routine
-from roids.compiled.lanes import Lanes, fma, load, negative, splat, sqrt, store, where
-from roids.compiled.trigonometry import cosine, sine
-from roids.expression import trees
-from roids.expression.dispatch import operate
+from roids.compiled.lanes import fma, load, store
+from roids.expression.dispatch import operate, slopes
+from roids.expression.operators import VARIABLE
 from roids.search.robust.cases import WIDE, Floats
 from roids.search.robust.genome import Genes, last_operand
-
-
-@inlined
-def _slopes(op: int, x: Lanes, y: Lanes, result: Lanes) -> tuple[Lanes, Lanes]:
-    """The derivatives by the first operand and by the last."""
-    one = splat(1.0, WIDE)
-    if op == trees.MULTIPLY:
-        return y, x
-    if op == trees.ADD:
-        return one, one
-    if op == trees.QUOTIENT:
-        inverse = one / sqrt(1.0 + y * y)
-        return inverse, negative(result) * y * inverse * inverse
-    if op == trees.DIVIDE:
-        inverse = one / y
-        return inverse, negative(result) * inverse
-    if op == trees.SQUARE:
-        slope = x + x
-    elif op == trees.SIN:
-        slope = cosine(x)
-    elif op == trees.COS:
-        slope = negative(sine(x))
-    elif op == trees.TANH:
-        slope = 1.0 - result * result
-    elif op == trees.EXP:
-        slope = result
-    elif op == trees.LOG:
-        slope = one / x
-    elif op == trees.SQRT:
-        slope = where(x == 0.0, 0.0, 0.5 * result / x)
-    else:
-        slope = where(x < 0.0, -1.0, one)
-    return slope, slope
 
 
 @routine
 def compute_node(genes: Genes, position: int, columns: Floats, values: Floats) -> None:
     gene, width = genes[position], columns.shape[1]
     op, shift, out = gene["op"], gene["shift"], position * width
-    if op == trees.VARIABLE:
+    if op == VARIABLE:
         for case in range(0, width, WIDE):
             store(values, out + case, load(columns, gene["column"] * width + case, WIDE) + shift)
         return
@@ -113,7 +79,7 @@ def backward(
                     jacobian, row * width + case, load(flows, inflow + case, WIDE) * gene["scale"]
                 )
             row += 1
-        if gene["op"] != trees.VARIABLE:
+        if gene["op"] != VARIABLE:
             _pass_down(genome, position, inflow, width, values, flows)
         position += 1
     return row
@@ -129,7 +95,7 @@ def _pass_down(
     for case in range(0, width, WIDE):
         x = load(values, first * width + case, WIDE) * first_scale
         y = load(values, last * width + case, WIDE) * last_scale
-        by_first, by_last = _slopes(op, x, y, load(values, position * width + case, WIDE) - shift)
+        by_first, by_last = slopes(op, x, y, load(values, position * width + case, WIDE) - shift)
         flow = load(flows, inflow + case, WIDE) * scale
         store(flows, first * width + case, flow * by_first)
         store(flows, last * width + case, flow * by_last)

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from roids.compiled.jit import inlined, routine
 from roids.compiled.lanes import fma, load, splat, store, total
 from roids.compiled.splitmix import below, uniform
-from roids.expression.trees import ADD, ARITY, MULTIPLY, NEGATE, SUBTRACT, VARIABLE
+from roids.expression.operators import ADD, ARITY, MULTIPLY, NEGATE, SUBTRACT, VARIABLE
+from roids.search.robust import chances
 from roids.search.robust.cases import WIDE, Floats
 from roids.search.robust.genome import (
     DRAW_BOTH,
@@ -24,6 +25,8 @@ from roids.search.robust.passes import compute_node
 
 # What can take a node's place.
 REPLACE, COMBINE, WRAP, HOIST, RELABEL, RESHIFT = range(6)
+# How much likelier these are drawn than any other binary operator.
+_TIMES_LISTED = {MULTIPLY: 3, ADD: 2}
 
 
 class Grammar(NamedTuple):
@@ -36,9 +39,8 @@ class Grammar(NamedTuple):
 def grammar_of(n_features: int, operations: list[int], borrowing_rate: float) -> Grammar:
     """A scale carries the sign, so subtracting is adding, and negating is no operation."""
     ops = sorted({ADD if op == SUBTRACT else op for op in operations} - {NEGATE})
-    times = {MULTIPLY: 3, ADD: 2}
     unary = [op for op in ops if ARITY[op] == 1]
-    binary = [op for op in ops if ARITY[op] == 2 for _ in range(times.get(op, 1))]
+    binary = [op for op in ops if ARITY[op] == 2 for _ in range(_TIMES_LISTED.get(op, 1))]
     return Grammar(
         n_features, np.array(unary, np.int64), np.array(binary, np.int64), borrowing_rate
     )
@@ -54,9 +56,9 @@ def new_branch(
         stop = copy_genes(mate[start : start + mate[start]["length"]], term, at)
         term[at]["pending"] = DRAW_SCALE
         return stop
-    if uniform(random) < 0.45 and len(grammar.unary):
+    if uniform(random) < chances.FUNCTION_IN_BRANCH and len(grammar.unary):
         at = _write(term, at, grammar.unary[below(random, len(grammar.unary))], 0, random)
-    if uniform(random) < 0.15 and len(grammar.binary):
+    if uniform(random) < chances.TWO_VARIABLES and len(grammar.binary):
         at = _write(term, at, grammar.binary[below(random, len(grammar.binary))], 0, random)
         at = _write(term, at, VARIABLE, below(random, grammar.n_features), random)
     return _write(term, at, VARIABLE, below(random, grammar.n_features), random)
@@ -65,7 +67,7 @@ def new_branch(
 @routine
 def new_term(grammar: Grammar, mate: Genes, term: Genes, random: NDArray[np.uint64]) -> int:
     """Gives its length."""
-    if uniform(random) < 0.5 or not len(grammar.binary):
+    if uniform(random) < chances.SINGLE_BRANCH or not len(grammar.binary):
         return new_branch(grammar, mate, term, 0, random)
     at = _write(term, 0, grammar.binary[below(random, len(grammar.binary))], 0, random)
     return new_branch(grammar, mate, term, new_branch(grammar, mate, term, at, random), random)
@@ -97,14 +99,14 @@ def varied_term(
         inner["pending"] = DRAW_SCALE
         if op == ADD:  # The sum takes the shift over.
             inner["is_shifted"], inner["shift"] = False, 0.0
-        elif not old["is_shifted"] and uniform(random) < 0.5:
+        elif not old["is_shifted"] and uniform(random) < chances.SHIFTED_WHEN_WRAPPED:
             inner["is_shifted"], inner["pending"] = True, DRAW_BOTH
         if change == COMBINE:
             end = new_branch(grammar, mate, term, end, random)
     elif change == HOIST:
         if arity == 0:
             return 0
-        start = at + 1 if uniform(random) < 0.5 else last_operand(source, at)
+        start = at + 1 if uniform(random) < chances.HOISTING_FIRST else last_operand(source, at)
         end = copy_genes(source[start : start + source[start]["length"]], term, at)
     else:
         end = copy_genes(source[at:stop], term, at)
@@ -119,7 +121,7 @@ def varied_term(
     gene = term[at]
     gene["is_shifted"], gene["pending"] = old["is_shifted"] != (change == RESHIFT), IMITATE
     if change == RESHIFT and gene["is_shifted"]:
-        gene["pending"] = DRAW_BOTH if uniform(random) < 0.7 else IMITATE
+        gene["pending"] = DRAW_BOTH if uniform(random) < chances.REDRAWN_WHEN_SHIFTED else IMITATE
     return copy_genes(source[stop:], term, end)
 
 
@@ -127,7 +129,8 @@ def varied_term(
 def _write(term: Genes, at: int, op: int, column: int, random: NDArray[np.uint64]) -> int:
     gene = term[at]
     gene["op"], gene["column"], gene["pending"] = op, column, DRAW_BOTH
-    gene["is_shifted"] = uniform(random) < (0.65 if op == VARIABLE else 0.3)
+    chance = chances.SHIFTED_VARIABLE if op == VARIABLE else chances.SHIFTED_OPERATOR
+    gene["is_shifted"] = uniform(random) < chance
     return at + 1
 
 
@@ -187,7 +190,9 @@ def _calibrate(
             -own[below(random, width)] + math.sqrt(variance) * 2 * (2 * uniform(random) - 1) ** 3
         )
         gain = 2.0 ** (4 * uniform(random) - 2.5) if gene["is_scaled"] else 1.0
-        gene["scale"] = math.copysign(gain / math.sqrt(variance), uniform(random) - 0.5)
+        gene["scale"] = math.copysign(
+            gain / math.sqrt(variance), uniform(random) - chances.NEGATIVE_SCALE
+        )
     if gene["is_shifted"] and gene["pending"] != DRAW_SCALE:
         gene["shift"] = shift
         for case in range(0, width, WIDE):

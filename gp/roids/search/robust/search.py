@@ -12,20 +12,21 @@ from numpy.typing import NDArray
 from roids.compiled.splitmix import outputs
 from roids.data.split import Dataset, frozen_generator
 from roids.data.table import Indices
-from roids.expression.trees import VARIABLE
+from roids.expression.operators import VARIABLE
+from roids.search.archive import unbeaten
 from roids.search.case_feed import CaseFeed
 from roids.search.checkpoint import Checkpoint
 from roids.search.crew import Crew
 from roids.search.history import GenerationRecord, finite_or_none
 from roids.search.robust import constants
 from roids.search.robust.cases import Cases, Floats, cases_of, robust_sigma, units_of
-from roids.search.robust.choice import choose, unbeaten
+from roids.search.robust.choice import choose
 from roids.search.robust.fitter import Fitter, Scores
 from roids.search.robust.genome import GENE, Genes
 from roids.search.robust.offspring import Recipe
 from roids.search.robust.proposals import grammar_of
+from roids.search.robust.settings import RobustSettings
 from roids.search.selection import lexicase_winners, tournament_winners
-from roids.search.settings import RunSettings
 from roids.search.suspects import count_suspects, sigma_of
 from roids.streams import stream_for
 
@@ -33,7 +34,7 @@ _NODES_A_LINEAR_TERM = 4
 
 
 class RobustSearch:
-    def __init__(self, data: Dataset, settings: RunSettings, state: Checkpoint) -> None:
+    def __init__(self, data: Dataset, settings: RobustSettings, state: Checkpoint) -> None:
         self._data, self._settings, self._state = data, settings, state
         gp, crew = settings.gp, Crew(settings.gp.threads)
         self._feed = CaseFeed(data.table, settings, state, crew)

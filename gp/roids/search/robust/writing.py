@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from roids.expression.trees import (
+from roids.expression.operators import (
     ABS,
     ADD,
     ARITY,
@@ -13,9 +13,8 @@ from roids.expression.trees import (
     SQUARE,
     SUBTRACT,
     VARIABLE,
-    Tree,
-    tree_of,
 )
+from roids.expression.trees import Tree, tree_of
 from roids.search.robust.cases import Units
 from roids.search.robust.genome import Genes
 
@@ -56,7 +55,7 @@ def _applied(op: int, operands: list[_Product]) -> _Product:
         return first_factor, [head, *first, *_times(abs(last_factor), last)]
     if op in (SQUARE, ABS):
         return abs(last_factor) ** (2 if op == SQUARE else 1), [head, *last]
-    return np.float64(1), [head, *_times(last_factor, last)]
+    return np.float64(1), [head, *(node for operand in operands for node in _times(*operand))]
 
 
 def _times(factor: float, nodes: _Nodes) -> _Nodes:

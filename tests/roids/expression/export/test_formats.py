@@ -10,7 +10,7 @@ import pytest
 import sympy
 
 import roids
-from roids.expression import trees
+from roids.expression import operators
 from roids.expression.simplify import simplified
 from roids.expression.trees import tree_of
 from tests.roids.search.runs import evaluate_formula
@@ -22,12 +22,12 @@ X = np.random.default_rng(0).uniform(0.5, 2, (9, len(NAMES)))
 def random_nodes(generator, depth):
     if depth == 0 or generator.random() < 0.15:
         if generator.random() < 0.6:
-            return [(trees.VARIABLE, generator.randrange(len(NAMES)))]
-        return [(trees.CONSTANT, generator.choice([-1.0, 0.0, 1.0, -1 / 3, 2.5e-7]))]
-    op = generator.randrange(trees.ADD, len(trees.NAMES))
+            return [(operators.VARIABLE, generator.randrange(len(NAMES)))]
+        return [(operators.CONSTANT, generator.choice([-1.0, 0.0, 1.0, -1 / 3, 2.5e-7]))]
+    op = generator.randrange(operators.ADD, len(operators.NAMES))
     return [
         (op, 0),
-        *(n for _ in range(trees.ARITY[op]) for n in random_nodes(generator, depth - 1)),
+        *(n for _ in range(operators.ARITY[op]) for n in random_nodes(generator, depth - 1)),
     ]
 
 
@@ -112,16 +112,32 @@ def test_the_c_export_compiles_and_predicts_the_same(models, tmp_path):
 
 
 def test_a_division_of_constants_by_zero_is_still_a_formula():
-    nodes = [(trees.TANH, 0), (trees.DIVIDE, 0), (trees.CONSTANT, 1.0), (trees.CONSTANT, 0.0)]
+    nodes = [
+        (operators.NAMES.index("tanh"), 0),
+        (operators.DIVIDE, 0),
+        (operators.CONSTANT, 1.0),
+        (operators.CONSTANT, 0.0),
+    ]
     assert evaluate_formula(roids.Model(tree_of(nodes), NAMES).formula, X).tolist() == [1] * 9
 
 
 def test_readable_formulas_keep_odd_names_apart_and_round_only_when_asked():
     def variable(column):
-        return trees.VARIABLE, column
+        return operators.VARIABLE, column
 
-    nodes = [(trees.SUBTRACT, 0), (trees.MULTIPLY, 0), (trees.CONSTANT, 1e-5 / 3), variable(3)]
-    nodes += [(trees.QUOTIENT, 0), (trees.ADD, 0), variable(4), (trees.CONSTANT, 0), variable(5)]
+    nodes = [
+        (operators.SUBTRACT, 0),
+        (operators.MULTIPLY, 0),
+        (operators.CONSTANT, 1e-5 / 3),
+        variable(3),
+    ]
+    nodes += [
+        (operators.QUOTIENT, 0),
+        (operators.ADD, 0),
+        variable(4),
+        (operators.CONSTANT, 0),
+        variable(5),
+    ]
     model = roids.Model(tree_of(nodes), NAMES)
     assert model.export("text") == f'{1e-5 / 3!r}*"a b" - a_b/sqrt(1 + "<b>x</b>"^2)'
     assert model.export("latex", digits=3) == (

@@ -7,7 +7,8 @@ import pytest
 
 from roids.expression.export.mathml import mathml
 from roids.expression.model import Model
-from roids.expression.trees import ARITY, CONSTANT, VARIABLE, tree_of
+from roids.expression.operators import ARITY, CONSTANT, VARIABLE
+from roids.expression.trees import tree_of
 
 NAMES = ("<b>&", "a b")
 SIGNS = str.maketrans("−·×", "-**")

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from roids.expression import trees
+from roids.expression import operators
 from roids.search.crew import Crew
-from roids.search.paper.population import open_population
+from roids.search.paper.engines import open_population
 from tests.roids.search.runs import finish, height, prepare
 
 ENGINES = ("native", "deap")
@@ -36,8 +36,8 @@ def test_the_operators_give_the_trees_that_deaps_give(generations, gp):
     assert stats.ks_2samp(*heights).statistic < 0.04
     shares = (np.bincount(forest.ops) / len(forest.ops) for forest in (ours, deaps))
     np.testing.assert_allclose(*shares, atol=0.015)
-    assert set(ours.values[ours.ops == trees.CONSTANT]) == {-1, 0, 1}
-    assert set(ours.values[ours.ops == trees.VARIABLE]) == {0, 1, 2, 3, 4}
+    assert set(ours.values[ours.ops == operators.CONSTANT]) == {-1, 0, 1}
+    assert set(ours.values[ours.ops == operators.VARIABLE]) == {0, 1, 2, 3, 4}
 
 
 @pytest.mark.parametrize("engine", ENGINES)

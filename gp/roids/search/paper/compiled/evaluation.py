@@ -8,7 +8,6 @@ cases in every slot, then their targets, then their weights: 1 for a case and 0 
 After room for the largest block come each member's running sums, one for each lane.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -22,27 +21,14 @@ from roids.compiled.lanes import (
     fma,
     load,
     maximum,
-    negative,
     splat,
-    sqrt,
     store,
     total,
 )
-from roids.compiled.trigonometry import LARGEST_ARGUMENT, cosine, sine
 from roids.data.table import Table
-from roids.expression.dispatch import operate
-from roids.expression.trees import (
-    ADD,
-    ARITY,
-    CONSTANT,
-    COS,
-    MULTIPLY,
-    NEGATE,
-    QUOTIENT,
-    SIN,
-    SUBTRACT,
-    VARIABLE,
-)
+from roids.expression.definition import OnLanes
+from roids.expression.dispatch import Function, by_opcode
+from roids.expression.operators import CONSTANT, VARIABLE
 from roids.search.crew import Crew
 from roids.search.paper.compiled.program import SCORE, Program
 
@@ -175,61 +161,37 @@ def _gather(
         slot[case] = slot[len(rows) - 1]
 
 
-@inlined
-def _apply(
-    op: int, cells: NDArray[np.float64], out: int, first: int, second: int, width: int
-) -> None:
-    if op == ADD:
+def _loop_of(operator: OnLanes, arity: int) -> Function:
+    """A loop for each operator, so that the choice among them is made once for a whole block."""
+    value, reach, scalar = operator.value, operator.reach, operator.scalar
+
+    def binary(cells: NDArray[np.float64], out: int, first: int, second: int, width: int) -> None:
         for case in range(0, width, LANES):
-            store(
-                cells,
-                out + case,
-                load(cells, first + case, LANES) + load(cells, second + case, LANES),
-            )
-    elif op == SUBTRACT:
+            x, y = load(cells, first + case, LANES), load(cells, second + case, LANES)
+            store(cells, out + case, value(x, y))
+
+    def unary(cells: NDArray[np.float64], out: int, first: int, second: int, width: int) -> None:
         for case in range(0, width, LANES):
-            store(
-                cells,
-                out + case,
-                load(cells, first + case, LANES) - load(cells, second + case, LANES),
-            )
-    elif op == MULTIPLY:
+            store(cells, out + case, value(load(cells, first + case, LANES)))
+
+    if scalar is None:
+        return binary if arity == 2 else unary
+
+    def limited(cells: NDArray[np.float64], out: int, first: int, second: int, width: int) -> None:
+        largest = splat(0.0, LANES)
         for case in range(0, width, LANES):
-            store(
-                cells,
-                out + case,
-                load(cells, first + case, LANES) * load(cells, second + case, LANES),
-            )
-    elif op == QUOTIENT:
-        for case in range(0, width, LANES):
-            b = load(cells, second + case, LANES)
-            store(cells, out + case, load(cells, first + case, LANES) / sqrt(1.0 + b * b))
-    elif op == SIN:
-        _wave(cells, out, first, width, True)
-    elif op == COS:
-        _wave(cells, out, first, width, False)
-    elif op == NEGATE:
-        for case in range(0, width, LANES):
-            store(cells, out + case, negative(load(cells, first + case, LANES)))
-    else:
-        second = second if ARITY[op] == 2 else first
-        for case in range(0, width, LANES):
-            a, b = load(cells, first + case, LANES), load(cells, second + case, LANES)
-            store(cells, out + case, operate(op, a, b))
+            x = load(cells, first + case, LANES)
+            largest = maximum(absolute(x), largest)
+            store(cells, out + case, value(x))
+        if bits(largest > reach):
+            for case in range(width):
+                if abs(cells[first + case]) > reach:
+                    cells[out + case] = scalar(cells[first + case])
+
+    return limited
 
 
-@inlined
-def _wave(cells: NDArray[np.float64], out: int, first: int, width: int, is_sine: bool) -> None:
-    largest = splat(0.0, LANES)
-    for case in range(0, width, LANES):
-        x = load(cells, first + case, LANES)
-        largest = maximum(absolute(x), largest)
-        store(cells, out + case, sine(x) if is_sine else cosine(x))
-    if bits(largest > LARGEST_ARGUMENT):
-        for case in range(width):
-            x = cells[first + case]
-            if abs(x) > LARGEST_ARGUMENT:
-                cells[out + case] = math.sin(x) if is_sine else math.cos(x)
+_apply = by_opcode(_loop_of)
 
 
 @kernel

@@ -8,7 +8,6 @@ A node never changes, and is known by its position in `nodes`. Position 0 is NOT
 that a leaf or a unary operation lacks. `table` is an open-addressing hash set of the positions.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +16,10 @@ from numpy.typing import NDArray
 from roids.compiled.jit import inlined, int64, kernel, routine
 from roids.compiled.lanes import splat, total
 from roids.compiled.splitmix import output
-from roids.expression.dispatch import operate
-from roids.expression.trees import ARITY, COS, NEGATE, SIN, SUBTRACT, VARIABLE, Forest
+from roids.expression.definition import OnLanes
+from roids.expression.dispatch import Function, by_opcode
+from roids.expression.operators import ARITY, VARIABLE, check_opcode
+from roids.expression.trees import Forest
 
 NOTHING = 0
 NODE = np.dtype(
@@ -52,6 +53,7 @@ def empty_graph(capacity: int) -> Graph:
 
 def graph_of(forest: Forest) -> tuple[Graph, NDArray[np.int64]]:
     """The forest's graph, and each tree's root."""
+    check_opcode(int(forest.ops.max(initial=0)))
     graph = empty_graph(len(forest.ops))
     roots = np.empty(len(forest.sizes), np.int64)
     _intern_forest(graph, forest, roots, np.empty(STACK_SIZE, np.int64))
@@ -116,17 +118,22 @@ def intern_prefix(
     return int(stack[0])
 
 
+def _on_scalars(operator: OnLanes, arity: int) -> Function:
+    value, scalar = operator.value, operator.scalar
+    if scalar:
+        return lambda x, y: scalar(x)
+    if arity == 2:
+        return lambda x, y: total(value(splat(x, 1), splat(y, 1)))
+    return lambda x, y: total(value(splat(x, 1)))
+
+
+_operate = by_opcode(_on_scalars)
+
+
 @routine
 def _folded(op: int, first: float, second: float) -> float:
-    if op == SUBTRACT:
-        return first - second
-    if op == NEGATE:
-        return -first
-    if op == SIN:
-        return math.sin(first)
-    if op == COS:
-        return math.cos(first)
-    return float(total(operate(op, splat(first, 1), splat(second, 1))))
+    """A call of its own, since `intern` is inlined in many places and seldom needs it."""
+    return float(_operate(op, first, second))
 
 
 @kernel

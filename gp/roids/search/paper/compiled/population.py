@@ -1,4 +1,4 @@
-"""The native engine, as the run loop sees it."""
+"""The compiled engine, as the search sees it."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,18 +11,16 @@ from roids.search.paper.compiled.evaluation import Evaluator
 from roids.search.paper.compiled.graph import compacted, empty_graph, forest_at, graph_of
 from roids.search.paper.compiled.program import Assembler
 from roids.search.paper.population import SavedPopulation
+from roids.search.paper.settings import PaperSettings
 from roids.search.selection import tournament_winners
-from roids.search.settings import RunSettings
 from roids.streams import stream_for
 
 
 class CompiledPopulation:
     def __init__(
-        self, table: Table, settings: RunSettings, saved: SavedPopulation | None, crew: Crew
+        self, table: Table, settings: PaperSettings, saved: SavedPopulation | None, crew: Crew
     ) -> None:
         gp = settings.gp
-        assert gp.max_depth is not None
-        assert gp.mutation_rate is not None
         self._tournament_size = gp.tournament_size
         random = saved.random_state.copy() if saved else np.array([stream_for("gp", settings.seed)])
         self._breeder = variation.Breeder(

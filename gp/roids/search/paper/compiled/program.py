@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.compiled.jit import inlined, kernel
-from roids.expression.trees import CONSTANT
+from roids.expression.operators import CONSTANT
 from roids.search.paper.compiled.graph import NOTHING, STACK_SIZE, Graph
 
 # Compare slot `first` with the target, for the member `target`.

@@ -11,15 +11,14 @@ from numpy.typing import NDArray
 
 from roids.compiled.jit import inlined, int64, kernel
 from roids.compiled.splitmix import below, uniform
-from roids.expression.trees import (
-    ARITY,
-    CONSTANT,
+from roids.expression.operators import ARITY, CONSTANT, VARIABLE
+from roids.search.paper.compiled.graph import STACK_SIZE, Graph, intern, intern_prefix
+from roids.search.paper.recipe import (
     DEEPEST_INITIAL_TREE,
     DEEPEST_MUTATION,
+    FULL_TREE_RATE,
     RANDOM_CONSTANTS,
-    VARIABLE,
 )
-from roids.search.paper.compiled.graph import STACK_SIZE, Graph, intern, intern_prefix
 
 LARGEST_INITIAL_TREE = 2 ** (DEEPEST_INITIAL_TREE + 1) - 1
 _LARGEST_MUTATION: int = 2 ** (DEEPEST_MUTATION + 1) - 1
@@ -57,7 +56,7 @@ def most_new_nodes(population_size: int, max_depth: int) -> int:
 def first_generation(graph: Graph, breeder: Breeder, roots: NDArray[np.int64]) -> None:
     member = 0
     while member < len(roots):
-        full = uniform(breeder.random) < 0.5
+        full = uniform(breeder.random) < FULL_TREE_RATE
         height = below(breeder.random, min(DEEPEST_INITIAL_TREE, breeder.max_depth) + 1)
         size = _draw_tree(breeder, height, full)
         if size <= breeder.max_size:

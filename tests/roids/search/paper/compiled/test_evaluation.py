@@ -8,11 +8,12 @@ import pytest
 from deap import gp
 
 from roids.data.table import Table
-from roids.expression import trees
-from roids.expression.model import NUMPY_FUNCTIONS, Model
+from roids.expression import operators
+from roids.expression.model import Model
 from roids.expression.trees import forest_of, tree_of
 from roids.search.crew import Crew
-from roids.search.paper.population import SavedPopulation, open_population
+from roids.search.paper.engines import open_population
+from roids.search.paper.population import SavedPopulation
 from tests.roids.search.runs import evaluate_formula, prepare
 
 PLAIN = {
@@ -28,7 +29,7 @@ PLAIN = {
     "sqrt": (lambda a: math.sqrt(abs(a)), 1),
     "square": (lambda a: a * a, 1),
 }
-X0 = (trees.VARIABLE, 0)
+X0 = (operators.VARIABLE, 0)
 
 
 def population_of(members, X, y=None, threads=1):
@@ -52,10 +53,10 @@ def random_trees():
 
     def node(item):
         if item.arity:
-            return trees.NAMES.index(item.name), 0
+            return operators.NAMES.index(item.name), 0
         if isinstance(item.value, str):
-            return trees.VARIABLE, int(item.value[-1])
-        return trees.CONSTANT, item.value
+            return operators.VARIABLE, int(item.value[-1])
+        return operators.CONSTANT, item.value
 
     return [(tree_of([node(item) for item in t]), gp.compile(t, primitives)) for t in made]
 
@@ -100,7 +101,10 @@ def test_a_score_depends_neither_on_threads_nor_on_the_other_members(random_tree
     np.testing.assert_array_equal(threaded.mean_squared_errors(everyone[::7], rows), expected[::7])
 
 
-@pytest.mark.parametrize(("op", "function"), [(trees.SIN, np.sin), (trees.COS, np.cos)])
+@pytest.mark.parametrize(
+    ("op", "function"),
+    [(operators.NAMES.index("sin"), np.sin), (operators.NAMES.index("cos"), np.cos)],
+)
 def test_sine_and_cosine_equal_numpys_from_tiny_to_huge_arguments(op, function):
     rng = np.random.default_rng(0)
     magnitudes = np.concatenate(
@@ -122,7 +126,16 @@ def test_sine_and_cosine_equal_numpys_from_tiny_to_huge_arguments(op, function):
     assert np.nanmax(misses / np.spacing(np.abs(expected))) <= 4
 
 
-@pytest.mark.parametrize("op", [trees.EXP, trees.LOG, trees.SQRT, trees.TANH, trees.ABS])
+@pytest.mark.parametrize(
+    "op",
+    [
+        operators.NAMES.index("exp"),
+        operators.NAMES.index("log"),
+        operators.NAMES.index("sqrt"),
+        operators.NAMES.index("tanh"),
+        operators.ABS,
+    ],
+)
 def test_the_other_functions_equal_numpys_on_all_floats(op):
     rng = np.random.default_rng(0)
     edges = [
@@ -144,10 +157,10 @@ def test_the_other_functions_equal_numpys_on_all_floats(op):
     )
     x = np.concatenate([x, -x])
     with np.errstate(all="ignore"):
-        expected = NUMPY_FUNCTIONS[op](x)
+        expected = operators.OPERATORS[op].numpy(x)
     # Scaled by a power of two, so that a miss can be squared.
     scales = np.ldexp(1.0, -np.clip(np.frexp(np.nan_to_num(expected))[1], -1000, 1000))
-    tree = tree_of([(trees.MULTIPLY, 0), (op, 0), X0, (trees.VARIABLE, 1)])
+    tree = tree_of([(operators.MULTIPLY, 0), (op, 0), X0, (operators.VARIABLE, 1)])
     target = np.where(np.isfinite(expected), expected * scales, 0)
     population = population_of([tree], np.column_stack([x, scales]), target)
     misses = np.sqrt(population.squared_errors(np.arange(1), np.arange(len(x)))[0])
@@ -157,11 +170,11 @@ def test_the_other_functions_equal_numpys_on_all_floats(op):
 
 
 def test_a_tree_that_overflows_or_gives_nan_on_one_row_scores_infinity():
-    square = [(trees.MULTIPLY, 0), X0, X0]
+    square = [(operators.MULTIPLY, 0), X0, X0]
     members = [
         tree_of(square),
-        tree_of([(trees.SUBTRACT, 0), *square, *square]),
-        tree_of([(trees.SIN, 0), X0]),
+        tree_of([(operators.SUBTRACT, 0), *square, *square]),
+        tree_of([(operators.NAMES.index("sin"), 0), X0]),
     ]
     X = np.array([[0.0]] * 10 + [[1e200]])
     scores = population_of(members, X).mean_squared_errors(np.arange(3), np.arange(11))

@@ -1,0 +1,67 @@
+"""The `robust` preset's settings and their defaults."""
+
+from typing import Any
+
+from roids.data.split import Dataset
+from roids.errors import InvalidInputError
+from roids.search.settings import Given, GpSettings, RunSettings
+
+_DEFAULTS: Given = {
+    "population_size": 40,
+    "generations": 120,
+    "primitives": ["add", "multiply", "aq", "sin", "tanh", "square"],
+    "tournament_size": 3,
+    "crossover_rate": 0.25,
+}
+_PAPER_ONLY = ("mutation_rate", "max_depth", "candidates")
+_SIZES = (100, 400)  # The default max_size lies between these, as the features require.
+_LARGEST_FORMULA = 1000
+# Constants can't be tuned on a handful of cases, and more than this many cost more than they tell.
+_SUBSETS = (256, 2048)
+# On so few cases, changing subsets keep the search from settling on a formula that only fits those.
+_EASILY_OVERFITTED = range(64, 201)
+
+
+class RobustGp(GpSettings):
+    # Stored settings and replies list the paper's settings, as null. `check` refuses a value.
+    mutation_rate: Any = None
+    max_depth: Any = None
+    candidates: Any = None
+
+
+class RobustSettings(RunSettings):
+    gp: RobustGp
+
+    @classmethod
+    def with_defaults(
+        cls, data: Dataset, problem: str | None, sampling: Given, gp: Given
+    ) -> tuple[Given, Given]:
+        room = 4 * data.table.X.shape[1] + 20  # For a linear formula, and a little more.
+        max_size = min(max(_SIZES[0], room), _SIZES[1])
+        return _sampling(len(data.train), sampling), {**_DEFAULTS, "max_size": max_size, **gp}
+
+    def check(self) -> None:
+        for name in _PAPER_ONLY:
+            if getattr(self.gp, name) is not None:
+                raise _not_robust(f"gp.{name} has no meaning")
+        if self.engine == "deap":
+            raise _not_robust('engine "deap" is not available')
+        if self.gp.max_size > _LARGEST_FORMULA:
+            raise _not_robust(f"gp.max_size can be at most {_LARGEST_FORMULA}")
+
+
+def _sampling(n_cases: int, given: Given) -> Given:
+    """Whoever sets any sampling setting wants ROIDS, unless they name another method."""
+    least, most = _SUBSETS
+    sampling_pays = n_cases > most or n_cases in _EASILY_OVERFITTED
+    method = "roids" if given else "rds" if sampling_pays else "none"
+    defaults: dict[str, Any] = {"method": method}
+    if "rate" not in given and given.get("method", method) != "none":
+        defaults["size"] = min(most, max(n_cases // 2, min(least, n_cases * 2 // 3)))
+    return {**defaults, **given}
+
+
+def _not_robust(cause: str) -> InvalidInputError:
+    return InvalidInputError(
+        "invalid_request", f'{cause} under preset "robust". Leave it out, or set preset to "paper".'
+    )
