@@ -1,4 +1,4 @@
-# ROIDS_API_KEYS and POSTGRES_PASSWORD must be set. See docs/operating.md.
+# ROIDS_API_KEYS and POSTGRES_PASSWORD must be set. See docs/reference/operating.md.
 
 x-roids: &roids
   build: .

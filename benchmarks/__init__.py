@@ -1,1 +1,1 @@
-"""Side-by-side measurements. `python -m benchmarks` writes the tables of docs/performance.md."""
+"""Side-by-side measurements. `python -m benchmarks` writes the tables of docs/measurements."""

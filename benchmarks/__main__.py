@@ -16,7 +16,7 @@ _BUSY_LOAD = 0.5
 def main() -> None:
     page_of = {
         name: page
-        for page in sorted(DOCS.glob("*.md"))
+        for page in sorted(DOCS.rglob("*.md"))
         for name in re.findall(r"<!-- ([\w.]+) -->", page.read_text())
     }
     known = [*dict.fromkeys(page.stem for page in page_of.values()), *page_of]

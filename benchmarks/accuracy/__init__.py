@@ -1,1 +1,1 @@
-"""The tables of docs/accuracy.md."""
+"""The tables of docs/measurements/accuracy.md."""

@@ -11,7 +11,8 @@ import numpy as np
 from tests.contract import typescript
 from tests.examples.programs import ROOT, output_of, require
 
-PAGE = ROOT / "docs" / "integrating.md"
+REFERENCE = ROOT / "docs" / "reference"
+PAGE = REFERENCE / "integrating.md"
 
 
 def blocks(page, language, server):
@@ -40,7 +41,7 @@ def test_the_python_blocks_run_one_after_another(server):
 
 def printed_by(name, server, capsys):
     names = {}
-    for block in blocks(ROOT / "docs" / name, "python", server):
+    for block in blocks(REFERENCE / name, "python", server):
         exec(block, names)
     return capsys.readouterr().out, names
 
@@ -71,14 +72,14 @@ def test_the_page_on_the_api_leaves_a_rewound_session_and_a_finished_run(server)
     X = np.random.default_rng(0).random((50, 2))
     errors = np.random.default_rng(1).random((5, 875))
     names = {"X": X, "y": X.sum(axis=1), "errors": errors, "errors_of": lambda parents: errors}
-    (block,) = blocks(ROOT / "docs" / "api.md", "python", server)
+    (block,) = blocks(REFERENCE / "api.md", "python", server)
     exec(block, names)
     assert names["session"].latest_generation == 119
     assert names["run"].result.test_mse < 1e-6
 
 
 def test_the_page_on_fitting_prints_what_it_shows_and_predicts(server, tmp_path):
-    page = ROOT / "docs" / "fitting.md"
+    page = REFERENCE / "fitting.md"
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     commands = "".join(blocks(page, "sh", server))
@@ -94,12 +95,12 @@ def test_the_page_on_fitting_prints_what_it_shows_and_predicts(server, tmp_path)
 
 def test_the_page_on_tables_uploads_its_file(server):
     require("curl")
-    (call,) = blocks(ROOT / "docs" / "tables.md", "sh", server)
+    (call,) = blocks(REFERENCE / "tables.md", "sh", server)
     assert json.loads(output_of("sh", "-ec", call, cwd=ROOT))["features"] == ["speed", "reaction"]
 
 
 def test_every_link_in_the_docs_leads_somewhere():
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
         for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / name if name else page
             assert target.exists(), f"{page.name} links to {name}"

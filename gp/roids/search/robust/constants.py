@@ -1,4 +1,4 @@
-"""The robust search's fixed choices. docs/accuracy.md shows what each adds.
+"""The robust search's fixed choices. docs/measurements/accuracy.md shows what each adds.
 
 σ is the spread of the best formula's residuals. Losses and costs are in units of σ², so that they
 read as −2 × a log-likelihood for each case.
