@@ -1,93 +1,98 @@
-"""Runs of the same length, population and size cap on the native engine and on Operon."""
+"""The time that our default search and Operon each need to reach the same test error."""
 
+import functools
 import time
-from functools import partial
-from typing import Any
-from unittest import mock
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.measure import isolated, memory_mib, ratios, table
-from benchmarks.workloads import COLUMNS, Outcome, cells, dataset, label, our_run
+from benchmarks.accuracy import operon
+from benchmarks.accuracy.dirty_data import Case
+from benchmarks.kept import on_all_cores
+from benchmarks.measure import figure, table
+from roids.sklearn import ROIDSRegressor
 
-POPULATION, MAX_SIZE = 500, 50
-CONTESTS: tuple[tuple[str | int, int, range], ...] = (  # Data, generations, seeds.
-    ("concrete", 500, range(101, 106)),
-    (100_000, 50, range(101, 104)),
-)
+CASES = (Case("airfoil"), Case("concrete"), Case("redwine"), Case("large 20000", noise=0.2))
+SEEDS = (101, 102, 103)
+SET_UPS = ("plain", "LM")
+BUDGETS = (0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0)
+# Errors this close count as equal, so that a time is not decided by the noise on a plateau.
+TOLERANCE = 1.02
+_ENDLESS = 10**7
+
+
+class Point(NamedTuple):
+    """Medians over the seeds, for one budget."""
+
+    test_mse: float
+    seconds: float
+    size: float
+    name: str = ""
 
 
 def run() -> str:
-    rows = []
-    for source, generations, seeds in CONTESTS:
-        ours = partial(our_run, max_size=MAX_SIZE, generations=generations)
-        operon, every_case, sampled = [], [], []
-        for seed in seeds:
-            operon.append(isolated(partial(operon_run, source, seed, generations)))
-            every_case.append(isolated(partial(ours, source, seed, "none")))
-            sampled.append(isolated(partial(ours, source, seed, "roids")))
-        data = f"{label(source)}, {generations} generations"
-        rows.append([data, "Operon", *cells(operon), "", ""])
-        for name, own in (("ours, all cases", every_case), ("ours, ROIDS 10%", sampled)):
-            rate = ratios((o.rate for o in own), (o.rate for o in operon))
-            seconds = ratios((o.seconds for o in own), (o.seconds for o in operon))
-            rows.append(["", name, *cells(own), rate, seconds])
-    return table(["data", "engine", *COLUMNS, "rate over Operon's", "time over Operon's"], rows)
+    header = ["data", "test MSE", "our seconds", "our size", "Operon's seconds", "its size"]
+    return table([*header, "its set-up and pick", "its time over ours"], map(_contest, CASES))
 
 
-def operon_run(source: str | int, seed: int, generations: int) -> Outcome:
-    import pyoperon
-    from pyoperon.sklearn import SymbolicRegressor
+def _contest(case: Case) -> list[str]:
+    theirs = list(_operon_curve(case))
+    goal = TOLERANCE * min(theirs).test_mse
+    ours = []
+    for point in _our_curve(case):
+        ours.append(point)
+        if point.test_mse <= goal:
+            break
+    goal = max(goal, TOLERANCE * min(ours).test_mse)
+    own, rival = (next(p for p in curve if p.test_mse <= goal) for curve in (ours, theirs))
+    figures = map(figure, (goal, own.seconds, own.size, rival.seconds, rival.size))
+    name = "20,000 rows" if case.problem.startswith("large") else case.problem
+    return [name, *figures, rival.name, f"**{rival.seconds / own.seconds:.2g}**"]
 
-    data = dataset(source, seed)
-    X, y = data.table.X, data.table.y
-    regressor = SymbolicRegressor(
-        allowed_symbols="add,sub,mul,aq,sin,cos,constant,variable",
-        population_size=POPULATION,
-        generations=generations - 1,  # Operon does not count its first population.
-        max_length=MAX_SIZE,
-        max_depth=17,
-        max_evaluations=10**12,
-        optimizer_iterations=0,
-        objectives=["mse"],
-        n_threads=1,
-        random_state=seed,
+
+def _operon_curve(case: Case) -> Iterator[Point]:
+    """At each budget, the set-up and pick with the lowest median."""
+    jobs = [(b, set_up, seed) for b in BUDGETS for set_up in SET_UPS for seed in SEEDS]
+    picks = on_all_cores(functools.partial(_operon_picks, case), *zip(*jobs, strict=True))
+    found = dict(zip(jobs, picks, strict=True))
+    for budget in BUDGETS:
+        points = []
+        for set_up in SET_UPS:
+            runs = [found[budget, set_up, seed] for seed in SEEDS]
+            for pick in runs[0]:
+                test_mse, size = np.median([run[pick] for run in runs], axis=0)
+                points.append(Point(test_mse, budget, size, f"{set_up}; {pick}"))
+        yield min(points)
+
+
+def _operon_picks(case: Case, seconds: float, set_up: str, seed: int) -> dict[str, list[float]]:
+    return operon.picks(case.dataset(seed), seed, set_up, seconds)
+
+
+def _our_curve(case: Case) -> Iterator[Point]:
+    for budget in BUDGETS:
+        runs = on_all_cores(functools.partial(_our_fit, case, budget), SEEDS)
+        test_mse, seconds, size = np.median(runs, axis=0)
+        yield Point(test_mse, seconds, size)
+
+
+def _our_fit(case: Case, budget: float, seed: int) -> tuple[float, float, int]:
+    """The test MSE, the processor time of the whole `fit`, and the formula's size."""
+    _load_kernels()
+    data = case.dataset(seed)
+    X, y, seen = data.table.X, data.table.y, np.concatenate([data.train, data.validation])
+    regressor = ROIDSRegressor(
+        gp={"generations": _ENDLESS, "max_seconds": budget}, random_state=seed
     )
-    meter = _Meter(pyoperon.GeneticProgrammingAlgorithm)
-    with mock.patch.object(pyoperon, "GeneticProgrammingAlgorithm", meter.build):
-        regressor.fit(X[data.train], y[data.train])
-    assert len(meter.nodes) == generations, "Operon stopped early"
+    started = time.process_time()
+    regressor.fit(X[seen], y[seen])
+    seconds = time.process_time() - started
     test_mse = float(np.mean((regressor.predict(X[data.test]) - y[data.test]) ** 2))
-    nodes = sum(meter.nodes)
-    return Outcome(meter.seconds, nodes, nodes * len(data.train), memory_mib(), test_mse)
+    return test_mse, seconds, regressor.model_.size
 
 
-class _Meter:
-    """Stands in for Operon's algorithm: times its search alone, and counts what it scores."""
-
-    def __init__(self, algorithm_class: Any) -> None:
-        self._algorithm_class = algorithm_class
-        self._parent_nodes = 0
-        self.seconds = 0.0
-        self.nodes: list[int] = []
-
-    def build(self, *arguments: Any) -> "_Meter":
-        self._algorithm = self._algorithm_class(*arguments)
-        return self
-
-    def Run(self, generator: Any, _report: None, *rest: Any) -> None:
-        started = time.perf_counter()
-        self._algorithm.Run(generator, self._count, *rest)
-        self.seconds += time.perf_counter() - started
-
-    def _count(self) -> None:
-        started = time.perf_counter()
-        lengths = [individual.Genotype.Length for individual in self._algorithm.Individuals]
-        parents, offspring = sum(lengths[:POPULATION]), sum(lengths[POPULATION:])
-        # Reinsertion has by now swapped the fitter offspring with the weaker parents.
-        self.nodes.append(parents + offspring - self._parent_nodes)
-        self._parent_nodes = parents
-        self.seconds -= time.perf_counter() - started
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._algorithm, name)
+@functools.cache
+def _load_kernels() -> None:
+    X = np.random.default_rng(0).random((300, 3))
+    ROIDSRegressor(gp={"generations": 20}, random_state=0).fit(X, np.sin(X @ [1, 2, 3]))

@@ -1,12 +1,11 @@
 """The data that the engine benchmarks use, and one measured run of ours."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from benchmarks.measure import memory_mib, spread
+from benchmarks.measure import memory_mib
 from roids.data.problems import problem_table
 from roids.data.split import Dataset, split
 from roids.data.table import Table
@@ -14,30 +13,14 @@ from roids.search.presets import resolve_settings
 from roids.search.run import advance
 from roids.warmup import warm_engine
 
-COLUMNS = ("seconds", "million node evaluations a second", "peak MiB", "test MSE")
-
 
 @dataclass(frozen=True)
 class Outcome:
     seconds: float
     nodes: float  # Of all the individuals scored.
-    node_evaluations: float  # Those nodes × their cases, without refreshes or validation.
+    mean_size: float
     peak_mib: float
     test_mse: float
-
-    @property
-    def rate(self) -> float:
-        return self.node_evaluations / self.seconds
-
-
-def cells(outcomes: Sequence[Outcome]) -> list[str]:
-    """The cells under COLUMNS."""
-    return [
-        spread(each.seconds for each in outcomes),
-        spread(each.rate / 1e6 for each in outcomes),
-        spread(each.peak_mib for each in outcomes),
-        spread(each.test_mse for each in outcomes),
-    ]
 
 
 def dataset(source: str | int, seed: int) -> Dataset:
@@ -50,10 +33,6 @@ def dataset(source: str | int, seed: int) -> Dataset:
     return split(Table.from_arrays(X, y + generator.normal(size=source)), seed)
 
 
-def label(source: str | int) -> str:
-    return source if isinstance(source, str) else f"{source:,} rows"
-
-
 def our_run(
     source: str | int, seed: int, method: str = "roids", engine: str = "native", **gp: Any
 ) -> Outcome:
@@ -64,7 +43,7 @@ def our_run(
     )
     run = advance(data, settings, None)
     assert run.result is not None
-    nodes = sum(record.mean_size for record in run.history) * settings.gp.population_size
-    cases = len(data.train) if method == "none" else settings.sampling.subset_size(len(data.train))
+    sizes = [record.mean_size for record in run.history]
+    nodes = sum(sizes) * settings.gp.population_size
     test_mse = np.inf if run.result.test_mse is None else run.result.test_mse
-    return Outcome(run.result.seconds, nodes, nodes * cases, memory_mib(), test_mse)
+    return Outcome(run.result.seconds, nodes, float(np.mean(sizes)), memory_mib(), test_mse)

@@ -48,10 +48,10 @@ def best(case: Case, seconds: Sequence[float]) -> Best:
 def _kept_picks(case: Case, set_up: str, seed: int, seconds: float) -> dict[str, list[float]]:
     seconds = math.ceil(10 * seconds) / 10
     key = f"{version('pyoperon')} {SYMBOLS} {SET_UPS[set_up]} {case} {seed} {seconds}"
-    return kept(key, lambda: _picks(case.dataset(seed), seed, set_up, seconds))
+    return kept(key, lambda: picks(case.dataset(seed), seed, set_up, seconds))
 
 
-def _picks(data: Dataset, seed: int, set_up: str, seconds: float) -> dict[str, list[float]]:
+def picks(data: Dataset, seed: int, set_up: str, seconds: float) -> dict[str, list[float]]:
     """The test MSE and the size of each pick, after at least `seconds` on one core."""
     import pyoperon
     from pyoperon.sklearn import SymbolicRegressor
