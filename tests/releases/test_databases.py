@@ -1,6 +1,7 @@
 """The databases that each release wrote."""
 
 import shutil
+from contextlib import closing
 
 import pytest
 import sqlalchemy as sql
@@ -8,6 +9,10 @@ from alembic import command
 from alembic.config import Config
 
 from roids_client import Client
+from roids_service.store.database import Database
+from roids_service.store.datasets import DatasetStore
+from roids_service.store.migrate import migrate
+from roids_service.store.runs import RunStore
 from tests.releases.kept import assert_as_recorded, kept_files, label
 from tests.releases.usage import use_server
 from tests.support.server import Server
@@ -29,6 +34,16 @@ def test_so_does_its_content_on_postgresql(tmp_path, postgres, path):
         Client(server.url) as client,
     ):
         assert_as_recorded(path, use_server(client))
+
+
+@pytest.mark.parametrize("path", kept_files("all.sqlite"), ids=label)
+def test_its_runs_have_the_targets_of_their_data_sets(tmp_path, path):
+    with closing(Database(f"sqlite:///{shutil.copy(path, tmp_path)}")) as database:
+        migrate(database)
+        targets = {each.id: each.target for each in DatasetStore(database).page(100, None).items}
+        runs = RunStore(database).page(100, None).items
+    assert any(run.target for run in runs)
+    assert [run.target for run in runs] == [targets.get(run.dataset_id) for run in runs]
 
 
 def _copy_rows(file, url):

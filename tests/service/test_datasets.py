@@ -4,6 +4,7 @@ import pytest
 import roids
 from roids_client import ConflictError, InvalidRequestError, NotFoundError
 from tests.support.bodies import assert_refused
+from tests.support.tables import BRAKING
 
 ROWS = [f"{row};{row % 7};{2 * row + (900 if row == 12 else 0)},5;9" for row in range(40)]
 CONTENT = "\r\n".join(["Trial of March", "", "Dose;Ward;Effect;Spare", *ROWS]).encode()
@@ -81,3 +82,11 @@ def test_a_bad_upload_is_refused_and_stores_nothing(http, request_parts, named):
     response = http.post("/datasets", **request_parts)
     assert (response.status_code, named in response.json()["detail"]) == (422, True), response.text
     assert http.get("/datasets").json() == before
+
+
+def test_a_run_is_renamed_and_keeps_its_target_when_the_data_set_is_gone(client):
+    dataset = client.datasets.create(BRAKING)
+    run = client.runs.create(dataset_id=dataset.id, name="first", gp={"generations": 1}).wait()
+    assert run.rename("second try").name == "second try"
+    client.datasets.delete(dataset.id)
+    assert [(r.id, r.target) for r in client.runs.list(name="second try")] == [(run.id, "distance")]

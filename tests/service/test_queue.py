@@ -11,6 +11,7 @@ from roids_service.jobs.slot import Failure, Progress, WorkerLostError
 from roids_service.store.listing import new_id
 from roids_service.store.queue import MOST_ATTEMPTS, RunQueue
 from roids_service.store.runs import NewRun, RunStore, Source
+from roids_service.store.studies import Design, StudyStore
 from tests.roids.search.runs import prepare
 from tests.support.server import eventually
 
@@ -53,6 +54,23 @@ def test_runs_take_turns_and_go_on_from_their_checkpoints(store, queue):
         turns.append((claim.task.run_id, claim.task.checkpoint))
         claim = queue.settle(claim.lease, progress(generation), claim_next=True)
     assert turns == [(first, None), (second, None), (first, b"1"), (second, b"2")]
+
+
+def test_a_study_ends_its_earliest_run_first_and_still_takes_turns(database, store, queue):
+    def add_study():
+        planned = [NewRun(None, Source(problem="friedman1"), SETTINGS, None)] * 3
+        study = StudyStore(database).create(None, Design(["p"], ["m"], 3, 0), planned, None)
+        return [run.id for run in reversed(store.page(3, None, study_id=study.id).items)]
+
+    first, second = add_study(), add_study()
+    claim, turns = queue.claim(), []
+    while claim:
+        turns.append(claim.task.run_id)
+        n_slices = turns.count(claim.task.run_id)
+        claim = queue.settle(claim.lease, progress(n_slices, n_slices == 3), claim_next=True)
+    assert turns[:6] == [first[0]] * 3 + [second[0]] * 3
+    for study in (first, second):
+        assert [id for id in turns if id in study] == [id for id in study for _ in range(3)]
 
 
 def test_a_leased_run_is_not_handed_out_twice(store, queue):

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import aclosing
+from dataclasses import replace
 from typing import ClassVar, Self, Unpack, cast
 
 import numpy as np
@@ -61,6 +62,9 @@ class _RunFlows(RunInfo, Job):
     def _raise_if_failed(self) -> None:
         if self.error is not None:
             raise RunFailedError(self.id, self.error.code, self.error.detail)
+
+    def _rename(self, name: str) -> Flow[Self]:
+        return self._update(replace(post(self._path, {"name": name}), method="PATCH"))
 
     def _front(self) -> Flow[list[FrontModel]]:
         return (yield from fetch(get(f"{self._path}/front"), Front)).items
@@ -124,6 +128,9 @@ class Run(_RunFlows):
         """Read the run's state from the server again."""
         return self._driver.run(self._reload())
 
+    def rename(self, name: str) -> Self:
+        return self._driver.run(self._rename(name))
+
     def pause(self) -> Self:
         return self._driver.run(self._command("pause"))
 
@@ -174,6 +181,9 @@ class AsyncRun(_RunFlows):
 
     async def reload(self) -> Self:
         return await self._driver.run(self._reload())
+
+    async def rename(self, name: str) -> Self:
+        return await self._driver.run(self._rename(name))
 
     async def pause(self) -> Self:
         return await self._driver.run(self._command("pause"))

@@ -1,6 +1,6 @@
 /** One call to the server, as it is sent on every attempt. */
 export interface Call {
-  method: "GET" | "POST" | "DELETE";
+  method: "GET" | "POST" | "PATCH" | "DELETE";
   path: string;
   query?: object;
   headers?: Record<string, string>;

@@ -104,6 +104,10 @@ export class Run {
     return this.#update({ method: "GET", path: pathOf(this.id) });
   }
 
+  rename(name: string): Promise<this> {
+    return this.#update({ ...post(pathOf(this.id), { name }), method: "PATCH" });
+  }
+
   pause(): Promise<this> {
     return this.#update({ method: "POST", path: `${pathOf(this.id)}/pause` });
   }

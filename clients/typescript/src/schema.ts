@@ -285,7 +285,11 @@ export interface paths {
         delete: operations["delete_run"];
         options?: never;
         head?: never;
-        patch?: never;
+        /**
+         * Rename Run
+         * @description Give the run another name. Nothing else about it changes.
+         */
+        patch: operations["rename_run"];
         trace?: never;
     };
     "/runs/{id}/pause": {
@@ -1108,7 +1112,8 @@ export interface components {
          *       },
          *       "started_at": "2026-01-15T09:30:00Z",
          *       "status": "running",
-         *       "study_id": null
+         *       "study_id": null,
+         *       "target": null
          *     }
          */
         RunInfo: {
@@ -1120,6 +1125,12 @@ export interface components {
             problem: string | null;
             /** Dataset Id */
             dataset_id: string | null;
+            /**
+             * Target
+             * @description The column predicted, of a data set.
+             * @default null
+             */
+            target?: string | null;
             /** Study Id */
             study_id: string | null;
             /**
@@ -1200,7 +1211,8 @@ export interface components {
          *           },
          *           "started_at": "2026-01-15T09:30:00Z",
          *           "status": "running",
-         *           "study_id": null
+         *           "study_id": null,
+         *           "target": null
          *         }
          *       ],
          *       "next_cursor": null
@@ -1932,6 +1944,17 @@ export interface components {
         RewindRequest: {
             /** Generation */
             generation: number;
+        };
+        /**
+         * RunChanges
+         * @description A run's new name.
+         * @example {
+         *       "name": "braking, short formula"
+         *     }
+         */
+        RunChanges: {
+            /** Name */
+            name: string;
         };
         /**
          * RunData
@@ -3627,6 +3650,86 @@ export interface operations {
             };
             /** @description Conflict */
             409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    rename_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunChanges"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunInfo"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Content Too Large */
+            413: {
                 headers: {
                     [name: string]: unknown;
                 };

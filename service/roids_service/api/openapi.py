@@ -42,7 +42,8 @@ def add_bodies(document: dict[str, Any], routers: Iterable[APIRouter]) -> None:
     schemas.update(definitions["$defs"])
     for route, body in bodies:
         name = body.model.__name__
-        operation = document["paths"][route.path]["post"]
+        method = min(route.methods or ["POST"])
+        operation = document["paths"][route.path][method.lower()]
         content: dict[str, Any] = {JSON: {"schema": {"$ref": _REFERENCE.format(model=name)}}}
         operation["requestBody"] = {"required": True, "content": content}
         if body.takes_npy:

@@ -24,7 +24,8 @@ class Found:
 def find_data(data: RunData, seed: int | str, datasets: DatasetStore) -> Found:
     if data.dataset_id is not None:
         stored = datasets.with_table(data.dataset_id)
-        source = Source(dataset_id=data.dataset_id, table_id=stored.table_id)
+        target = stored.info.target.replace("\0", "")  # PostgreSQL can't store NUL in text.
+        source = Source(dataset_id=data.dataset_id, table_id=stored.table_id, target=target)
         return Found(Table.from_bytes(stored.table), source, stored.info.name)
     if data.problem is None:
         arrays = (data.X, data.y, data.X_test, data.y_test)

@@ -65,6 +65,9 @@ class Runs:
         except OUTAGES:
             return {}
 
+    def rename(self, id: str, name: str) -> RunInfo:
+        return self._store.rename(id, name)
+
     def delete(self, id: str) -> None:
         self._store.delete(id)
 

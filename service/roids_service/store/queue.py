@@ -3,6 +3,7 @@
 A slot claims the run that has waited longest, computes one slice, and hands the run back, which
 then goes to the end of the queue. A lease that is not renewed ends, and another slot takes over.
 Every second claim looks outside studies first, so that no run waits for a study's thousands.
+A study spends each of its turns on its earliest waiting run, so that its runs end one by one.
 
 All times are the database's. A transaction that waits for several runs' locks takes them in the
 order of their ids, and any other skips locked runs, so servers can't deadlock.
@@ -16,7 +17,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
 from roids_service.jobs.slot import Failure, Progress, Task
 from roids_service.store.database import Database
@@ -35,12 +36,18 @@ _WORKER_LOST = Failure(
 # Built once: a slot is idle while these run, and building them takes longer than running them.
 _RUN = bindparam("run", type_=runs.c.id.type)
 _IS_READY = runs.c.ready_at <= bindparam("now")
-_LONGEST_WAITING = (
-    select(*runs.c["id", "lease", "attempts", "settings", "test_fraction", "started_at"])
+_ONE_READY = (
+    select(
+        *runs.c["id", "lease", "attempts", "settings", "test_fraction", "started_at"],
+        *runs.c["position", "study_id", "ready_at"],
+    )
     .where(_IS_READY)
-    .order_by(runs.c.ready_at)
     .limit(1)
     .with_for_update(skip_locked=True)
+)
+_LONGEST_WAITING = _ONE_READY.order_by(runs.c.ready_at)
+_EARLIEST_OF_STUDY = _ONE_READY.order_by(runs.c.position).where(
+    runs.c.study_id == bindparam("study"), runs.c.status == "queued"
 )
 _LONGEST_WAITING_ALONE = _LONGEST_WAITING.where(runs.c.study_id.is_(None))
 _ORPHANS = select(runs.c.id).where(runs.c.status == "running").with_for_update(skip_locked=True)
@@ -48,6 +55,8 @@ _CHANGE = update(runs).where(runs.c.id == _RUN)
 _CHANGE_LEASED = _CHANGE.where(runs.c.lease == bindparam("token"), runs.c.status == "running")
 _CHECKPOINT = select(run_states.c.checkpoint).where(run_states.c.run_id == _RUN)
 _SAVE_STATE = update(run_states).where(run_states.c.run_id == _RUN)
+
+_Run = Row[*tuple[Any, ...]]
 
 _log = logging.getLogger(__name__)
 
@@ -127,6 +136,7 @@ class RunQueue:
         while run := next(
             (r for q in queries for r in connection.execute(q, {"now": now}).all()), None
         ):
+            run = _earliest_of_its_study(connection, run, now)
             if run.attempts >= MOST_ATTEMPTS:
                 connection.execute(_CHANGE, {"run": run.id, **_failed(_WORKER_LOST, now)})
                 _log.warning("run failed", extra={"run": run.id, "code": _WORKER_LOST.code})
@@ -143,6 +153,17 @@ class RunQueue:
             checkpoint = connection.scalar(_CHECKPOINT, {"run": run.id})
             return Claim(lease, Task(run.id, run.settings, run.test_fraction, checkpoint))
         return None
+
+
+def _earliest_of_its_study(connection: Connection, run: _Run, now: float) -> _Run:
+    """The two swap their turns, so that the study gets no more of them than before."""
+    if run.study_id is None:
+        return run
+    earliest = connection.execute(_EARLIEST_OF_STUDY, {"study": run.study_id, "now": now}).first()
+    if earliest is None or earliest.position >= run.position:
+        return run
+    connection.execute(_CHANGE, {"run": run.id, "ready_at": earliest.ready_at})
+    return earliest
 
 
 def _change(connection: Connection, lease: Lease, changes: dict[str, Any]) -> bool:

@@ -36,6 +36,7 @@ class Source:
     problem: str | None = None
     dataset_id: str | None = None
     table_id: str | None = None
+    target: str | None = None
     new_table: bytes | None = field(default=None, compare=False, repr=False)
 
 
@@ -92,6 +93,12 @@ class RunStore:
         with self._database.read() as connection:
             rows, next_cursor = newest_first(connection, runs, limit, cursor, *conditions)
         return RunPage(items=[_info(row._asdict()) for row in rows], next_cursor=next_cursor)
+
+    def rename(self, id: str, name: str) -> RunInfo:
+        with self._database.write() as connection:
+            row = _row(connection, id, lock=True)
+            connection.execute(update(runs).where(runs.c.id == id).values(name=name))
+        return _info(row | {"name": name})
 
     def delete(self, id: str) -> None:
         with self._database.write() as connection:
@@ -189,6 +196,7 @@ def new_row(run: NewRun, now: float) -> dict[str, Any]:
         "name": run.name,
         "problem": run.source.problem,
         "dataset_id": run.source.dataset_id,
+        "target": run.source.target,
         "table_id": run.source.table_id,
         "status": "queued",
         "generation": 0,

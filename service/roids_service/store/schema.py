@@ -18,7 +18,7 @@ from sqlalchemy import (
 )
 
 # The latest migration. Knowing it here spares most starts the import of Alembic.
-REVISION = "0002"
+REVISION = "0003"
 
 metadata = MetaData(
     naming_convention={
@@ -129,6 +129,7 @@ runs = Table(
     Column("name", Text),
     Column("problem", Text),
     Column("dataset_id", String(32)),
+    Column("target", Text),  # Its name in the data set.
     # Null for a synthetic problem, whose table follows from the seed.
     Column("table_id", String(32), ForeignKey("tables.id"), index=True),
     Column("study_id", String(32), ForeignKey("studies.id", ondelete="CASCADE")),

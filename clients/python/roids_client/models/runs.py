@@ -53,6 +53,7 @@ _EXAMPLE_RUN: dict[str, Any] = {
     "name": None,
     "problem": "friedman1-outliers",
     "dataset_id": None,
+    "target": None,
     "study_id": None,
     "status": "running",
     "generation": 120,
@@ -163,6 +164,14 @@ class RunRequest(SearchOverrides):
     name: Name | None = None
 
 
+class RunChanges(Request):
+    """A run's new name."""
+
+    model_config = example({"name": "braking, short formula"})
+
+    name: Name
+
+
 class RunSettings(Reply):
     """All of a run's settings, with the preset's values filled in."""
 
@@ -234,6 +243,7 @@ class RunInfo(Reply):
     name: str | None
     problem: str | None
     dataset_id: str | None
+    target: str | None = Field(default=None, description="The column predicted, of a data set.")
     study_id: str | None
     status: Status
     generation: int

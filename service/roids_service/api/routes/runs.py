@@ -13,6 +13,7 @@ from roids_client.models.runs import (
     PredictRequest,
     ProblemPage,
     RunCaseCounts,
+    RunChanges,
     RunInfo,
     RunPage,
     RunRequest,
@@ -66,6 +67,14 @@ def list_runs(query: Annotated[RunsQuery, Query()], runs: TheRuns) -> RunPage:
 def get_run(id: str, runs: TheRuns) -> RunInfo:
     """The run's status, and its best model so far."""
     return runs.get(id)
+
+
+@router.patch("/runs/{id}", responses=problems(404, 413))
+def rename_run(
+    id: str, request: Annotated[RunChanges, Depends(Body(RunChanges))], runs: TheRuns
+) -> RunInfo:
+    """Give the run another name. Nothing else about it changes."""
+    return runs.rename(id, request.name)
 
 
 @router.delete("/runs/{id}", status_code=204, responses=problems(404, 409))
