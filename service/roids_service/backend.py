@@ -18,6 +18,7 @@ from roids_service.store.migrate import migrate
 from roids_service.store.queue import RunQueue
 from roids_service.store.runs import RunStore
 from roids_service.store.sessions import SessionStore
+from roids_service.store.sign_outs import SignOuts
 from roids_service.studies.studies import Studies
 
 
@@ -27,6 +28,7 @@ class Backend:
     datasets: Datasets
     runs: Runs
     studies: Studies
+    sign_outs: SignOuts
 
 
 @contextmanager
@@ -47,4 +49,5 @@ def open_backend(config: Config) -> Iterator[Backend]:
                 Datasets(datasets),
                 Runs(RunStore(database), datasets, dispatcher.wake),
                 Studies(database, dispatcher.wake),
+                SignOuts(database),
             )

@@ -2,30 +2,40 @@
 
 import ipaddress
 import os
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
+from urllib.parse import quote
 
 from platformdirs import user_data_path
+
+from roids_service.users import SHARED
+
+_USER = re.compile(r"[\w.@-]{1,64}")
 
 
 @dataclass(frozen=True)
 class Config:
     database_url: str = field(repr=False)
     slots: int
-    api_keys: tuple[str, ...] = field(default=(), repr=False)
+    users_by_key: Mapping[str, str] = field(default_factory=dict, repr=False)
     dask_scheduler: str | None = None
 
     @classmethod
     def from_environment(cls, slots: int | None = None) -> Self:
+        """Raises StartupError."""
         data_dir = Path(os.environ.get("ROIDS_DATA_DIR") or user_data_path("roids", False))
-        data_dir = data_dir.expanduser().absolute()
-        url = os.environ.get("ROIDS_DATABASE_URL") or f"sqlite:///{data_dir / 'roids.db'}"
-        keys = (key.strip() for key in os.environ.get("ROIDS_API_KEYS", "").split(","))
+        url = os.environ.get("ROIDS_DATABASE_URL") or sqlite_url(data_dir / "roids.db")
         scheduler = os.environ.get("ROIDS_DASK_SCHEDULER") or None
         if slots is None:
-            slots = 0 if scheduler else _usable_cores()
-        return cls(url, slots, tuple(filter(None, keys)), scheduler)
+            slots = 0 if scheduler else usable_cores()
+        return cls(url, slots, _users_by_key(), scheduler)
+
+
+def sqlite_url(file: Path) -> str:
+    return f"sqlite:///{quote(str(file.expanduser().absolute()), safe='/:')}"
 
 
 def is_loopback(host: str) -> bool:
@@ -38,7 +48,32 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+def usable_cores() -> int:
+    """Within the process's affinity and its container's CPU quota."""
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
+def _users_by_key() -> dict[str, str]:
+    from roids_service.errors import StartupError  # It brings NumPy, which `roids --help` spares.
+
+    users = dict.fromkeys(_entries("ROIDS_API_KEYS"), SHARED)
+    for place, entry in enumerate(_entries("ROIDS_USERS"), 1):
+        name, _, key = (part.strip() for part in entry.partition(":"))
+        # A message never quotes an entry, which may be a key alone.
+        if not key or not _USER.fullmatch(name):
+            raise StartupError(
+                f"Entry {place} of ROIDS_USERS is not NAME:KEY. Write it as in ada:KEY1,bo:KEY2, "
+                "with names of up to 64 letters, digits and . _ @ -."
+            )
+        if users.setdefault(key, name) != name:
+            raise StartupError(
+                f"Entry {place} of ROIDS_USERS has a key that another user or ROIDS_API_KEYS has "
+                "too. Give each user keys of their own."
+            )
+    return users
+
+
+def _entries(variable: str) -> Iterator[str]:
+    return filter(None, (entry.strip() for entry in os.environ.get(variable, "").split(",")))

@@ -9,9 +9,12 @@ from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from roids_service.api.error_replies import problem
+from roids_service.api.error_replies import outage_reply, problem
 from roids_service.api.keys import Keys
+from roids_service.api.prefix import path_within
 from roids_service.config import is_loopback
+from roids_service.store.database import OUTAGES
+from roids_service.users import SHARED, acting_as
 
 SIGN_IN = "/ui/sign-in"
 OPEN_PATHS = frozenset({"/health", "/docs", "/openapi.json", SIGN_IN})
@@ -28,17 +31,24 @@ class AccessGuard:
         self._keys = keys
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = self._refusal(scope) if scope["type"] == "http" else None
-        await (refusal or self._app)(scope, receive, send)
-
-    def _refusal(self, scope: Scope) -> Response | None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
         request = HTTPConnection(scope)
-        headers = request.headers
-        if self._keys:
-            if scope["path"] not in OPEN_PATHS and not self._keys.admit(request):
-                return _without_key(scope["path"], headers)
+        user: str | None = SHARED
+        if self._keys and not _is_open(path_within(scope)):
+            try:
+                user = await self._keys.user_of(request)
+            except OUTAGES as error:
+                return await outage_reply(error)(scope, receive, send)
+        if user is None:
+            return await _without_key(scope, request.headers)(scope, receive, send)
+        request.state.user = user
+        with acting_as(user):
+            return await (self._refusal(scope, request.headers) or self._app)(scope, receive, send)
+
+    def _refusal(self, scope: Scope, headers: Headers) -> Response | None:
         # A web page can point its own name at 127.0.0.1, but it can't change the Host it sends.
-        elif not _names_loopback(headers.get("host", "localhost")):
+        if not self._keys and not _names_loopback(headers.get("host", "localhost")):
             return problem(
                 403,
                 "foreign_host",
@@ -55,14 +65,20 @@ class AccessGuard:
         return None
 
 
-def _without_key(path: str, headers: Headers) -> Response:
+def _is_open(path: str) -> bool:
+    return path in OPEN_PATHS or path.startswith("/docs/")
+
+
+def _without_key(scope: Scope, headers: Headers) -> Response:
+    path, prefix = path_within(scope), scope.get("root_path", "")
     if "text/html" in headers.get("accept", "") and path.split("/")[1:2] in ([""], ["ui"]):
-        return RedirectResponse(f"{SIGN_IN}?{urlencode({'next': path})}", 303)
+        return RedirectResponse(f"{prefix}{SIGN_IN}?{urlencode({'next': path})}", 303)
     return problem(
         401,
         "invalid_api_key",
-        "Authorization is missing or holds a wrong key. Send one of the server's "
-        "ROIDS_API_KEYS as `Authorization: Bearer KEY`; the SDK reads ROIDS_API_KEY.",
+        "Authorization is missing or holds a wrong key. Send a key from the server's "
+        "ROIDS_API_KEYS or ROIDS_USERS as `Authorization: Bearer KEY`; the SDK reads "
+        "ROIDS_API_KEY.",
         headers={"WWW-Authenticate": "Bearer"},
     )
 

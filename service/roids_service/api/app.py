@@ -1,7 +1,7 @@
 """The FastAPI application."""
 
 import threading
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, closing
 from importlib.metadata import version
 from typing import Any
@@ -15,6 +15,7 @@ from roids_service.api.json_parser import JsonParser
 from roids_service.api.keys import Keys
 from roids_service.api.monitoring import RequestMonitor
 from roids_service.api.openapi import add_access, add_bodies
+from roids_service.api.prefix import PathPrefix
 from roids_service.api.routes import datasets, downsample, health, metrics, runs, sessions, studies
 from roids_service.backend import Backend
 from roids_service.ui import pages, sign_in, views
@@ -40,7 +41,7 @@ class _App(FastAPI):
 
 
 def create_app(
-    backend: Backend, api_keys: Sequence[str], is_stopping: Callable[[], bool]
+    backend: Backend, users_by_key: Mapping[str, str], is_stopping: Callable[[], bool], prefix: str
 ) -> FastAPI:
     """Event streams end once `is_stopping`, since a server waits for its open replies."""
     app = _App(
@@ -54,10 +55,12 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.backend = backend
-    app.state.keys = Keys(api_keys)
+    app.state.keys = Keys(users_by_key, backend.sign_outs)
     app.state.is_stopping = is_stopping
     app.add_middleware(AccessGuard, keys=app.state.keys)
     app.add_middleware(RequestMonitor)
+    if prefix:
+        app.add_middleware(PathPrefix, prefix=prefix)
     answer_errors_with_problems(app)
     for router in (*_ROUTERS, pages.router, sign_in.router, views.router):
         app.include_router(router)

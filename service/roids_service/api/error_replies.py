@@ -98,6 +98,10 @@ async def _cut_off(request: Request, error: ClientDisconnect) -> Response:
 
 
 async def _database_unavailable(request: Request, error: Exception) -> Response:
+    return outage_reply(error)
+
+
+def outage_reply(error: Exception) -> Response:
     _log.error("database unavailable", extra={"cause": cause_of(error)})
     detail = "The database is busy or out of reach. Repeat the request."
     return problem(503, "database_unavailable", detail, headers={"Retry-After": "1"})

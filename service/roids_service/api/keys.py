@@ -1,37 +1,71 @@
-"""The server's API keys, and the cookie that stands for one in a browser."""
+"""The server's API keys, and the cookies that stand for them in browsers."""
 
 import hashlib
 import hmac
-from collections.abc import Sequence
+import re
+import secrets
+import time
+from collections.abc import Mapping
 
+from fastapi.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
+
+from roids_service.store.sign_outs import SignOuts
 
 COOKIE = "roids"
 
+_COOKIE_SECONDS = 30 * 24 * 3600
+# When it expires, its id, and a signature of both that only its key can make.
+_COOKIE = re.compile(r"(?P<claim>(?P<expiry>[0-9]{1,12})\.(?P<id>[0-9a-f]{32}))\.([0-9a-f]{64})")
+_KEY_ITSELF = "key"
+
 
 class Keys:
-    def __init__(self, keys: Sequence[str]) -> None:
-        self._tokens = [_token(key.encode()) for key in keys]
+    def __init__(self, users_by_key: Mapping[str, str], sign_outs: SignOuts) -> None:
+        self._users = {key.encode(errors="surrogateescape"): u for key, u in users_by_key.items()}
+        self._digests = {_signature(key, _KEY_ITSELF): user for key, user in self._users.items()}
+        self._sign_outs = sign_outs
 
     def __bool__(self) -> bool:
-        return bool(self._tokens)
+        return bool(self._users)
 
     def cookie_for(self, key: bytes) -> str | None:
-        """It does not give the key away, and holds on every server for as long as the key does."""
-        token = _token(key.strip())
-        return token if self._is_known(token) else None
+        """It does not give the key away, and holds on every server that has the key."""
+        if self._user_of_key(key) is None:
+            return None
+        claim = f"{int(time.time()) + _COOKIE_SECONDS}.{secrets.token_hex(16)}"
+        return f"{claim}.{_signature(key.strip(), claim)}"
 
-    def admit(self, request: HTTPConnection) -> bool:
+    async def user_of(self, request: HTTPConnection) -> str | None:
+        """None for a stranger."""
         scheme, _, key = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
-            return self.cookie_for(key.encode("latin-1")) is not None
-        return self._is_known(request.cookies.get(COOKIE, ""))
+            return self._user_of_key(key.encode("latin-1"))
+        cookie = _cookie(request)
+        if cookie is None or (user := self._signer(cookie)) is None:
+            return None
+        return None if await run_in_threadpool(self._sign_outs.has, cookie["id"]) else user
 
-    def _is_known(self, token: str) -> bool:
-        # Tokens are equally long, so the time taken does not even tell a key's length.
-        sent = token.encode(errors="replace")
-        return sum(hmac.compare_digest(sent, known.encode()) for known in self._tokens) > 0
+    def sign_out(self, request: HTTPConnection) -> None:
+        """No copy of the request's cookie opens anything from now on, on any server."""
+        if (cookie := _cookie(request)) and self._signer(cookie) is not None:
+            self._sign_outs.add(cookie["id"], int(cookie["expiry"]))
+
+    def _user_of_key(self, key: bytes) -> str | None:
+        # The time that looking up a digest takes tells nothing about any key.
+        return self._digests.get(_signature(key.strip(), _KEY_ITSELF))
+
+    def _signer(self, cookie: re.Match[str]) -> str | None:
+        for key, user in self._users.items():
+            if hmac.compare_digest(cookie[4], _signature(key, cookie["claim"])):
+                return user
+        return None
 
 
-def _token(key: bytes) -> str:
-    return hmac.new(key, b"roids dashboard", hashlib.sha256).hexdigest()
+def _cookie(request: HTTPConnection) -> re.Match[str] | None:
+    cookie = _COOKIE.fullmatch(request.cookies.get(COOKIE, ""))
+    return cookie if cookie and int(cookie["expiry"]) > time.time() else None
+
+
+def _signature(key: bytes, claim: str) -> str:
+    return hmac.new(key, f"roids {claim}".encode(), hashlib.sha256).hexdigest()

@@ -52,6 +52,7 @@ def _record(scope: Scope, status: int, seconds: float) -> None:
             "path": scope["path"][:200],
             "status": status,
             "seconds": round(seconds, 6),
+            "user": scope.get("state", {}).get("user") or None,
             "client": (scope.get("client") or [None])[0],
         }
         _log.log(level, "request", extra=fields)

@@ -52,7 +52,7 @@ def add_bodies(document: dict[str, Any], routers: Iterable[APIRouter]) -> None:
 
 
 def add_access(document: dict[str, Any], *, has_keys: bool) -> None:
-    scheme = {"type": "http", "scheme": "bearer", "description": "One of `ROIDS_API_KEYS`."}
+    scheme = {"type": "http", "scheme": "bearer", "description": "A key of the server's."}
     document["components"]["securitySchemes"] = {"ApiKey": scheme}
     # The empty requirement makes the key optional.
     document["security"] = [{"ApiKey": []}] if has_keys else [{"ApiKey": []}, {}]

@@ -1,6 +1,7 @@
 """`roids serve`."""
 
 import argparse
+import re
 import signal
 import socket
 from contextlib import suppress
@@ -19,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.description = "Start the HTTP service."
     parser.epilog = "Sessions and runs are kept in ROIDS_DATA_DIR, or in ROIDS_DATABASE_URL."
     parser.add_argument(
-        "--host", default="127.0.0.1", help="any but loopback needs ROIDS_API_KEYS (%(default)s)"
+        "--host", default="127.0.0.1", help="any but loopback needs keys (%(default)s)"
     )
     parser.add_argument(
         "--port", type=whole_number(0, 65535), default=8000, help="0 takes a free one (%(default)s)"
@@ -29,13 +30,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=whole_number(0, 1024),
         help="worker processes for runs (one per core; none with Dask)",
     )
+    parser.add_argument(
+        "--root-path", type=_prefix, default="", help="the path that a proxy serves it under"
+    )
     parser.set_defaults(run=_run)
+
+
+def _prefix(text: str) -> str:
+    prefix = text.rstrip("/")
+    if not re.fullmatch(r"(/[\w~-][\w.~-]*)*", prefix, re.ASCII):
+        raise argparse.ArgumentTypeError("give a path of letters and digits, such as /roids")
+    return prefix
 
 
 def _run(options: argparse.Namespace) -> int:
     config = Config.from_environment(options.slots)
     host = "127.0.0.1" if options.host.lower() == "localhost" else options.host
-    if not config.api_keys and not is_loopback(host):
+    if not config.users_by_key and not is_loopback(host):
         raise CommandError(
             f"--host {host!r} is not a loopback address, so others could reach the server. Set "
             "ROIDS_API_KEYS to one or more secret keys, with commas between, or use 127.0.0.1.",
@@ -55,11 +66,11 @@ def _run(options: argparse.Namespace) -> int:
         ) from None
     with listener, suppress(KeyboardInterrupt):
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        _serve(listener, config)
+        _serve(listener, config, options.root_path)
     return 0
 
 
-def _serve(listener: socket.socket, config: Config) -> None:
+def _serve(listener: socket.socket, config: Config, prefix: str) -> None:
     import uvicorn
 
     from roids_service.api.app import create_app
@@ -69,7 +80,7 @@ def _serve(listener: socket.socket, config: Config) -> None:
     configure_logs()
     with open_backend(config) as backend:
         options = uvicorn.Config(
-            create_app(backend, config.api_keys, lambda: server.should_exit),
+            create_app(backend, config.users_by_key, lambda: server.should_exit, prefix),
             log_config=None,
             access_log=False,
             ws="none",

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
 from roids.errors import ConflictError
 from roids_client.models.datasets import DatasetInfo, DatasetPage
@@ -11,7 +11,7 @@ from roids_client.models.runs import ENDED
 from roids_service.errors import not_found
 from roids_service.store.database import Database
 from roids_service.store.idempotency import IdempotencyKey, earlier_reply
-from roids_service.store.listing import checked_id, new_id, newest_first
+from roids_service.store.listing import checked_id, new_id, newest_first, owned
 from roids_service.store.schema import datasets, runs, tables
 from roids_service.store.tables import drop_unused
 
@@ -38,7 +38,7 @@ class DatasetStore:
         return info
 
     def get(self, id: str) -> DatasetInfo:
-        query = select(datasets.c.description).where(datasets.c.id == checked_id("dataset", id))
+        query = select(datasets.c.description).where(_is_own(id))
         with self._database.read() as connection:
             description = connection.scalar(query)
         if description is None:
@@ -48,9 +48,7 @@ class DatasetStore:
     def with_table(self, id: str) -> StoredDataset:
         query = select(datasets.c.description, tables).join_from(datasets, tables)
         with self._database.read() as connection:
-            row = connection.execute(
-                query.where(datasets.c.id == checked_id("dataset", id))
-            ).first()
+            row = connection.execute(query.where(_is_own(id))).first()
         if row is None:
             raise not_found("dataset", id)
         return StoredDataset(DatasetInfo.model_validate_json(row.description), row.id, row.content)
@@ -62,7 +60,7 @@ class DatasetStore:
         return DatasetPage(items=items, next_cursor=next_cursor)
 
     def delete(self, id: str) -> None:
-        statement = delete(datasets).where(datasets.c.id == checked_id("dataset", id))
+        statement = delete(datasets).where(_is_own(id))
         with self._database.write() as connection:
             table_id = connection.scalar(statement.returning(datasets.c.table_id))
             if table_id is None:
@@ -82,3 +80,7 @@ def hold_datasets(connection: Connection, ids: Iterable[str]) -> None:
         query = select(datasets.c.id).where(datasets.c.id == id).with_for_update(read=True)
         if connection.scalar(query) is None:
             raise not_found("dataset", id)
+
+
+def _is_own(id: str) -> ColumnElement[bool]:
+    return (datasets.c.id == checked_id("dataset", id)) & owned(datasets)

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, bindparam, delete, select
 from roids.errors import ConflictError
 from roids_service.store.database import Database
 from roids_service.store.schema import idempotency_keys as keys
+from roids_service.users import SHARED, current_user
 
 _KEPT_SECONDS = 7 * 24 * 3600
 # Two transactions that waited for each other's expired keys would deadlock.
@@ -26,10 +27,12 @@ class IdempotencyKey:
 
     @classmethod
     def of(cls, key: str | None, scope: str, body: BaseModel) -> Self | None:
-        """A key holds within its `scope`. Spacing and the order of fields don't alter a body."""
+        """A key holds for its user and `scope`. Spacing and field order don't alter a body."""
         if key is None:
             return None
-        return cls(_digest([scope, key]), _digest(body.model_dump(exclude_none=True)))
+        user = current_user()
+        place = [scope, key] if user == SHARED else [scope, key, user]
+        return cls(_digest(place), _digest(body.model_dump(exclude_none=True)))
 
 
 def earlier_reply(

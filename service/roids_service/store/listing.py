@@ -5,9 +5,10 @@ import uuid
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Table, select
+from sqlalchemy import ColumnElement, Connection, Row, Table, bindparam, select
 
 from roids_service.errors import not_found
+from roids_service.users import current_user
 
 _ID = re.compile(r"[0-9a-f]{32}")
 
@@ -27,6 +28,11 @@ def checked_id(kind: str, id: str) -> str:
     return id
 
 
+def owned(table: Table) -> ColumnElement[bool]:
+    """The rows of whoever is calling when the statement runs, so it can be built beforehand."""
+    return table.c.owner == bindparam(None, callable_=current_user)
+
+
 def newest_first(
     connection: Connection,
     table: Table,
@@ -34,8 +40,9 @@ def newest_first(
     cursor: str | None,
     *conditions: ColumnElement[bool],
 ) -> tuple[Sequence[Row[*tuple[Any, ...]]], str | None]:
-    """A page of rows, and the cursor of the next. Rows added meanwhile don't shift the pages."""
-    query = select(table).where(*conditions).order_by(table.c.position.desc()).limit(limit + 1)
+    """A page of the user's rows, and the next one's cursor. New rows don't shift the pages."""
+    query = select(table).where(owned(table), *conditions)
+    query = query.order_by(table.c.position.desc()).limit(limit + 1)
     if cursor is not None:
         query = query.where(table.c.position <= int(cursor))
     rows = connection.execute(query).all()

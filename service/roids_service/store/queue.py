@@ -1,6 +1,7 @@
 """The runs table as a queue of leases.
 
-A slot claims the run that has waited longest, computes one slice, and hands the run back, which
+Users take turns, however many runs each has.
+A slot claims the user's run that has waited longest, computes one slice, and hands it back, which
 then goes to the end of the queue. A lease that is not renewed ends, and another slot takes over.
 Every second claim looks outside studies first, so that no run waits for a study's thousands.
 A study spends each of its turns on its earliest waiting run, so that its runs end one by one.
@@ -9,9 +10,9 @@ All times are the database's. A transaction that waits for several runs' locks t
 order of their ids, and any other skips locked runs, so servers can't deadlock.
 """
 
-import itertools
 import json
 import logging
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -45,7 +46,9 @@ _ONE_READY = (
     .limit(1)
     .with_for_update(skip_locked=True)
 )
-_LONGEST_WAITING = _ONE_READY.order_by(runs.c.ready_at)
+_FIRST_USER = select(runs.c.owner).where(_IS_READY).order_by(runs.c.owner).limit(1)
+_NEXT_USER = _FIRST_USER.where(runs.c.owner > bindparam("user"))
+_LONGEST_WAITING = _ONE_READY.where(runs.c.owner == bindparam("user")).order_by(runs.c.ready_at)
 _EARLIEST_OF_STUDY = _ONE_READY.order_by(runs.c.position).where(
     runs.c.study_id == bindparam("study"), runs.c.status == "queued"
 )
@@ -77,9 +80,8 @@ class RunQueue:
     def __init__(self, database: Database, lease_seconds: float = LEASE_SECONDS) -> None:
         self._database = database
         self.lease_seconds = lease_seconds
-        self._orders = itertools.cycle(
-            [(_LONGEST_WAITING,), (_LONGEST_WAITING_ALONE, _LONGEST_WAITING)]
-        )
+        self._turns: Counter[str] = Counter()
+        self._latest_user = ""
 
     def claim(self) -> Claim | None:
         with self._write() as (connection, now):
@@ -132,10 +134,7 @@ class RunQueue:
             yield connection, self._database.now(connection)
 
     def _claim(self, connection: Connection, now: float) -> Claim | None:
-        queries = next(self._orders)
-        while run := next(
-            (r for q in queries for r in connection.execute(q, {"now": now}).all()), None
-        ):
+        while run := self._next_run(connection, now):
             run = _earliest_of_its_study(connection, run, now)
             if run.attempts >= MOST_ATTEMPTS:
                 connection.execute(_CHANGE, {"run": run.id, **_failed(_WORKER_LOST, now)})
@@ -153,6 +152,22 @@ class RunQueue:
             checkpoint = connection.scalar(_CHECKPOINT, {"run": run.id})
             return Claim(lease, Task(run.id, run.settings, run.test_fraction, checkpoint))
         return None
+
+    def _next_run(self, connection: Connection, now: float) -> _Run | None:
+        """Of the next user in the alphabet who has one that no other slot is about to take."""
+        tried = set()
+        while True:
+            values = {"now": now, "user": self._latest_user}
+            user = connection.scalar(_NEXT_USER, values) or connection.scalar(_FIRST_USER, values)
+            if user is None or user in tried:
+                return None
+            tried.add(user)
+            values["user"] = self._latest_user = user
+            queries = (_LONGEST_WAITING_ALONE, _LONGEST_WAITING)
+            for query in queries if self._turns[user] % 2 else queries[1:]:
+                if run := connection.execute(query, values).first():
+                    self._turns[user] += 1
+                    return run
 
 
 def _earliest_of_its_study(connection: Connection, run: _Run, now: float) -> _Run:

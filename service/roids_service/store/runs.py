@@ -14,9 +14,10 @@ from roids_service.errors import not_found
 from roids_service.store.database import Database
 from roids_service.store.datasets import hold_datasets
 from roids_service.store.idempotency import IdempotencyKey, earlier_reply
-from roids_service.store.listing import checked_id, is_id, new_id, newest_first
+from roids_service.store.listing import checked_id, is_id, new_id, newest_first, owned
 from roids_service.store.schema import run_history, run_states, runs, tables
 from roids_service.store.tables import drop_unused, table_of_run
+from roids_service.users import SHARED, current_user
 
 Command = Literal["pause", "resume", "cancel"]
 
@@ -26,7 +27,7 @@ TRANSITIONS: dict[Command, tuple[set[Status], Status]] = {
     "resume": ({"paused"}, "queued"),
     "cancel": ({"queued", "running", "paused"}, "cancelled"),
 }
-_WAITING = select(func.count()).where(runs.c.ready_at.is_not(None))
+_WAITING = select(func.count()).where(runs.c.ready_at.is_not(None), owned(runs))
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,10 @@ class RunStore:
         return info
 
     def counts(self) -> dict[Status, int]:
+        """Of a named user's own runs. The shared keys, which operate the server, count all."""
         query = select(runs.c.status, func.count()).group_by(runs.c.status)
+        if current_user() != SHARED:
+            query = query.where(owned(runs))
         with self._database.read() as connection:
             found = dict(connection.execute(query).all())
         return {status: found.get(status, 0) for status in get_args(Status)}
@@ -125,6 +129,8 @@ class RunStore:
             if row["status"] in TRANSITIONS[command][0]:
                 changes |= changes_for(command, self._database.now(connection))
             connection.execute(update(runs).where(runs.c.id == id).values(changes))
+            if changes.get("status") == "queued":
+                check_room(connection)
         return _info(row | changes)
 
     def history(self, id: str, limit: int, cursor: str | None) -> HistoryPage:
@@ -154,13 +160,13 @@ class RunStore:
 
     def table(self, id: str) -> bytes:
         with self._database.read() as connection:
-            table = table_of_run(connection, checked_id("run", id))
+            table = table_of_run(connection, _row(connection, id)["id"])
         if table is None:
             raise not_found("run", id)
         return table
 
     def _state(self, id: str, column: Column[Any]) -> Any:
-        query = select(column).where(column.table.c.run_id == checked_id("run", id))
+        query = select(column).join(runs).where(runs.c.id == checked_id("run", id), owned(runs))
         with self._database.read() as connection:
             row = connection.execute(query).first()
         if row is None:
@@ -178,10 +184,14 @@ def changes_for(command: Command, now: float) -> dict[str, Any]:
     }
 
 
-def add_runs(connection: Connection, rows: list[dict[str, Any]], sources: Sequence[Source]) -> None:
+def check_room(connection: Connection, n_more: int = 0) -> None:
     """Raises QueueFullError. On PostgreSQL, calls that overlap can each take the last place."""
     waiting = connection.execute(_WAITING).scalar_one()
-    limits.QUEUED_RUNS.check(waiting + len(rows), "With this request, the number of queued runs")
+    limits.QUEUED_RUNS.check(waiting + n_more, "With this request, the number of queued runs")
+
+
+def add_runs(connection: Connection, rows: list[dict[str, Any]], sources: Sequence[Source]) -> None:
+    check_room(connection, len(rows))
     hold_datasets(connection, {source.dataset_id for source in sources if source.dataset_id})
     for source in set(sources):
         if source.new_table is not None:
@@ -210,7 +220,7 @@ def new_row(run: NewRun, now: float) -> dict[str, Any]:
 
 
 def _row(connection: Connection, id: str, *, lock: bool = False) -> dict[str, Any]:
-    query = select(runs).where(runs.c.id == checked_id("run", id))
+    query = select(runs).where(runs.c.id == checked_id("run", id), owned(runs))
     row = connection.execute(query.with_for_update() if lock else query).first()
     if row is None:
         raise not_found("run", id)

@@ -5,6 +5,7 @@ Blobs have tables of their own, so that listing sessions and runs reads none of 
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     Column,
     Double,
     ForeignKey,
@@ -15,10 +16,13 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    false,
 )
 
+from roids_service.users import current_user
+
 # The latest migration. Knowing it here spares most starts the import of Alembic.
-REVISION = "0003"
+REVISION = "0004"
 
 metadata = MetaData(
     naming_convention={
@@ -35,6 +39,12 @@ def _position() -> Column[int]:
     return Column("position", BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
 
 
+def _user() -> tuple[Column[str], Index]:
+    """A new row belongs to the user whose call made it."""
+    owner = Column("owner", Text, nullable=False, default=current_user, server_default="")
+    return owner, Index(None, "owner", "position")
+
+
 def _owner(name: str, key: str) -> Column[str]:
     return Column(name, String(32), ForeignKey(key, ondelete="CASCADE"), primary_key=True)
 
@@ -43,6 +53,7 @@ sessions = Table(
     "sessions",
     metadata,
     _position(),
+    *_user(),
     Column("id", String(32), nullable=False, unique=True),
     Column("name", Text),
     Column("n_cases", BigInteger, nullable=False),
@@ -105,6 +116,7 @@ datasets = Table(
     "datasets",
     metadata,
     _position(),
+    *_user(),
     Column("id", String(32), nullable=False, unique=True),
     Column("table_id", String(32), ForeignKey("tables.id"), nullable=False, index=True),
     Column("description", Text, nullable=False),
@@ -114,6 +126,7 @@ studies = Table(
     "studies",
     metadata,
     _position(),
+    *_user(),
     Column("id", String(32), nullable=False, unique=True),
     Column("name", Text),
     Column("design", Text, nullable=False),
@@ -125,6 +138,7 @@ runs = Table(
     "runs",
     metadata,
     _position(),
+    *_user(),
     Column("id", String(32), nullable=False, unique=True),
     Column("name", Text),
     Column("problem", Text),
@@ -150,6 +164,9 @@ runs = Table(
     Column("lease", BigInteger, nullable=False),
     # Claims since the last one that ended in good order.
     Column("attempts", Integer, nullable=False),
+    # Whether its latest slice went on far past its time, as when one generation takes minutes.
+    Column("is_slow", Boolean, nullable=False, server_default=false()),
+    Index(None, "owner", "ready_at"),
     Index(None, "status", "position"),
     Index(None, "name", "position"),
     Index(None, "study_id", "status"),
@@ -171,6 +188,13 @@ run_history = Table(
     _owner("run_id", "runs.id"),
     Column("last_generation", BigInteger, primary_key=True),
     Column("records", Text, nullable=False),
+)
+
+sign_outs = Table(
+    "sign_outs",
+    metadata,
+    Column("id", String(32), primary_key=True),
+    Column("expires_at", Double, nullable=False),
 )
 
 idempotency_keys = Table(

@@ -11,6 +11,7 @@ from sqlalchemy import select
 from roids.sampling.order import Indices
 from roids.sampling.settings import SessionSettings
 from roids.sampling.storage import Plan
+from roids_service.store.listing import owned
 from roids_service.store.schema import sessions
 
 
@@ -34,7 +35,9 @@ class StoredSession:
         return _plan(self.settings, *shape)
 
 
-SESSION = select(*(sessions.c[field.name] for field in fields(StoredSession)))
+SESSION = select(*(sessions.c[field.name] for field in fields(StoredSession))).where(
+    owned(sessions)
+)
 
 
 def packed(indices: Indices) -> bytes:

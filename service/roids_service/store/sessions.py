@@ -13,7 +13,7 @@ from roids.sampling.storage import History
 from roids_service.errors import not_found
 from roids_service.store.database import Database
 from roids_service.store.idempotency import IdempotencyKey, earlier_reply
-from roids_service.store.listing import checked_id, newest_first
+from roids_service.store.listing import checked_id, newest_first, owned
 from roids_service.store.matrices import drop_matrices
 from roids_service.store.schema import refreshes, sessions, subsets
 from roids_service.store.session_records import SessionRecords
@@ -42,7 +42,9 @@ class SessionStore:
         return [_session_of(row) for row in rows], next_cursor
 
     def delete(self, id: str) -> None:
-        statement = delete(sessions).where(sessions.c.id == checked_id("session", id))
+        statement = delete(sessions).where(
+            sessions.c.id == checked_id("session", id), owned(sessions)
+        )
         with self._database.write() as connection:
             if not connection.execute(statement).rowcount:
                 raise not_found("session", id)

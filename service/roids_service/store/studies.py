@@ -13,8 +13,16 @@ from roids_client.models.studies import StudyInfo, StudyPage
 from roids_service.errors import not_found
 from roids_service.store.database import Database
 from roids_service.store.idempotency import IdempotencyKey, earlier_reply
-from roids_service.store.listing import checked_id, new_id, newest_first
-from roids_service.store.runs import TRANSITIONS, Command, NewRun, add_runs, changes_for, new_row
+from roids_service.store.listing import checked_id, new_id, newest_first, owned
+from roids_service.store.runs import (
+    TRANSITIONS,
+    Command,
+    NewRun,
+    add_runs,
+    changes_for,
+    check_room,
+    new_row,
+)
 from roids_service.store.schema import runs, studies
 from roids_service.store.tables import drop_unused
 
@@ -116,7 +124,9 @@ class StudyStore:
             changes = changes_for(command, now)
             if changes["ready_at"] is not None:
                 changes["ready_at"] = now + (runs.c.place - 1e5) * _TURN_SECONDS
-            connection.execute(update(runs).where(affected).values(changes))
+            n_changed = connection.execute(update(runs).where(affected).values(changes)).rowcount
+            if command == "resume" and n_changed:
+                check_room(connection)
             connection.execute(
                 update(studies).where(studies.c.id == id).values(last_command=command)
             )
@@ -138,7 +148,7 @@ def _lock_runs(connection: Connection, condition: Any) -> None:
 
 
 def _row(connection: Connection, id: str, *, lock: bool = False) -> dict[str, Any]:
-    query = select(studies).where(studies.c.id == checked_id("study", id))
+    query = select(studies).where(studies.c.id == checked_id("study", id), owned(studies))
     row = connection.execute(query.with_for_update() if lock else query).first()
     if row is None:
         raise not_found("study", id)

@@ -15,7 +15,7 @@ from roids.study.paper_files import write_files
 from roids_client.models.runs import ENDED
 from roids_client.models.studies import StudyInfo, StudyRequest
 from roids_service.backend import open_backend
-from roids_service.config import Config
+from roids_service.config import Config, sqlite_url
 from roids_service.studies.studies import Studies
 
 _POLL_SECONDS = 0.5
@@ -32,7 +32,7 @@ def reproduce(folder: Path, names: Sequence[str], runs: int | None, slots: int |
         for key, part in PARTS.items()
         if chosen & set(part.problems)
     }
-    url = f"sqlite:///{folder.expanduser().absolute() / 'runs.db'}"
+    url = sqlite_url(folder / "runs.db")
     with open_backend(replace(Config.from_environment(slots), database_url=url)) as backend:
         studies = _await(backend.studies, _start(backend.studies, requests))
         results = {

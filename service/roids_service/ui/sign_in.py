@@ -1,9 +1,11 @@
 """Signing in and out, where the server has keys."""
 
 import re
+from contextlib import suppress
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
+from starlette.exceptions import HTTPException
 
 from roids.errors import InvalidInputError
 from roids_service.api.access import SIGN_IN
@@ -22,28 +24,40 @@ def sign_in_page(request: Request) -> Response:
 
 @router.post(SIGN_IN)
 async def sign_in(request: Request) -> Response:
-    if int(request.headers.get("content-length", _MOST_BYTES)) >= _MOST_BYTES:
-        raise InvalidInputError("invalid_request", "Send the key alone, from the sign-in page.")
     keys: Keys = request.app.state.keys
-    async with request.form() as form:
-        cookie = keys.cookie_for(str(form.get("key", "")).encode(errors="replace"))
+    cookie = keys.cookie_for(await _key_in(request))
     if cookie is None:
         return page("sign_in.html", 401, is_wrong=True)
     reply = _onward(request)
     # Behind a TLS proxy, only the browser's Origin shows the scheme.
     is_secure = request.headers.get("origin", str(request.url)).startswith("https:")
-    reply.set_cookie(COOKIE, cookie, httponly=True, samesite="lax", secure=is_secure)
+    path = _prefix(request) or "/"
+    reply.set_cookie(COOKIE, cookie, path=path, httponly=True, samesite="lax", secure=is_secure)
     return reply
 
 
 @router.post("/ui/sign-out")
-def sign_out() -> Response:
-    reply = RedirectResponse(SIGN_IN, 303)
-    reply.delete_cookie(COOKIE)
+def sign_out(request: Request) -> Response:
+    request.app.state.keys.sign_out(request)
+    reply = RedirectResponse(_prefix(request) + SIGN_IN, 303)
+    reply.delete_cookie(COOKIE, path=_prefix(request) or "/")
     return reply
+
+
+async def _key_in(request: Request) -> bytes:
+    if int(request.headers.get("content-length", _MOST_BYTES)) < _MOST_BYTES:
+        with suppress(HTTPException, ValueError, LookupError):  # The form is malformed.
+            async with request.form() as form:
+                return str(form.get("key", "")).encode(errors="replace")
+    raise InvalidInputError("invalid_request", "Send the key alone, from the sign-in page.")
+
+
+def _prefix(request: Request) -> str:
+    return str(request.scope.get("root_path", ""))
 
 
 def _onward(request: Request) -> Response:
     """To the page that was asked for, but never out of the dashboard."""
     wanted = request.query_params.get("next", "")
-    return RedirectResponse(wanted if re.fullmatch(r"/ui(/[a-z0-9]+)*", wanted) else "/ui", 303)
+    path = wanted if re.fullmatch(r"/ui(/[a-z0-9]+)*", wanted) else "/ui"
+    return RedirectResponse(_prefix(request) + path, 303)

@@ -89,7 +89,7 @@ def pause_run(id: str, runs: TheRuns) -> RunInfo:
     return runs.pause(id)
 
 
-@router.post("/runs/{id}/resume", responses=problems(404, 409))
+@router.post("/runs/{id}/resume", responses=problems(404, 409, 429))
 def resume_run(id: str, runs: TheRuns) -> RunInfo:
     """Queue a paused run again. It ends as it would have without the pause."""
     return runs.resume(id)

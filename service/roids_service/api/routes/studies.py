@@ -47,7 +47,7 @@ def pause_study(id: str, studies: TheStudies) -> StudyInfo:
     return studies.command(id, "pause")
 
 
-@router.post("/studies/{id}/resume", responses=problems(404, 409))
+@router.post("/studies/{id}/resume", responses=problems(404, 409, 429))
 def resume_study(id: str, studies: TheStudies) -> StudyInfo:
     """Queue its paused runs again. It ends as it would have without the pause."""
     return studies.command(id, "resume")
