@@ -145,7 +145,7 @@ def test_a_key_starts_one_run(http):
         ({"problem": "friedman1", "gp": {"generations": 0}}, "gp.generations"),
         ({"problem": "friedman1", "sampling": {"size": 5000}}, "size"),
         ({"problem": "friedman1", "test_fraction": 0.2}, "test_fraction"),
-        ({"X": X[:2], "y": Y[:2]}, "10|[Tt]en"),
+        ({"X": X[:2], "y": Y[:2]}, "at least 5"),
         ({"X": [], "y": []}, "X"),
         ({"X": X, "y": Y[:-1]}, "39"),
         ({"X": X, "y": Y * np.nan}, "data.y row 0"),

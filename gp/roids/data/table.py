@@ -1,33 +1,41 @@
-"""A checked table of numbers: what a run is given."""
+"""A checked table: what a run is given."""
 
 import io
 import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from roids.data.columns import Column
 from roids.errors import InvalidInputError, shortened
 
 Indices = NDArray[np.int64]
 
-LEAST_ROWS = 10
+LEAST_ROWS = 5
 # Sums of squared errors must stay finite, or no model could be ranked.
 LARGEST_TARGET = 1e140
 
 
 @dataclass(frozen=True)
 class Table:
-    """`X` is (rows, features) and `y` is (rows,). The last `n_test` rows are its own test set."""
+    """`X` is (rows, features) and `y` is (rows,). The last `n_test` rows are its own test set.
+
+    `X` holds finite numbers, unless `columns` says otherwise. `split` makes it so for a search.
+    """
 
     X: NDArray[np.float64]
     y: NDArray[np.float64]
     feature_names: tuple[str, ...]
     n_test: int = 0
     file_rows: NDArray[np.int64] | None = None  # As an editor numbers them, if it came from a file.
+    columns: tuple[Column, ...] = ()
+    weights: NDArray[np.float64] | None = None  # A row with the weight 0 is in no part of a split.
+    target: str | None = None
+    classes: tuple[str, str] | None = None  # The labels that 0 and 1 in `y` stand for.
 
     @classmethod
     def from_arrays(
@@ -46,7 +54,7 @@ class Table:
             raise InvalidInputError(
                 "too_few_rows", f"X has {n_rows} rows. A run needs at least {LEAST_ROWS}."
             )
-        names = _names(feature_names, n_features)
+        names = checked_names(feature_names, n_features)
         if (X_test is None) != (y_test is None):
             raise _invalid("X_test and y_test go together. Give both, or neither.")
         if X_test is not None:
@@ -55,12 +63,29 @@ class Table:
             targets = np.concatenate([targets, test_targets])
         return cls(features, targets, names, len(targets) - n_rows)
 
+    @property
+    def row_weights(self) -> NDArray[np.float64]:
+        return np.ones(len(self.y)) if self.weights is None else self.weights
+
+    def described_columns(self) -> tuple[Column, ...]:
+        return self.columns or tuple(map(Column, self.feature_names))
+
     def to_bytes(self) -> bytes:
-        header = json.dumps({"feature_names": self.feature_names, "n_test": self.n_test})
+        header = json.dumps(
+            {
+                "feature_names": self.feature_names,
+                "n_test": self.n_test,
+                "columns": [asdict(column) for column in self.columns],
+                "target": self.target,
+                "classes": self.classes,
+            }
+        )
         buffer = io.BytesIO()
         arrays: dict[str, Any] = {"X": self.X, "y": self.y}
         if self.file_rows is not None:
             arrays["file_rows"] = self.file_rows
+        if self.weights is not None:
+            arrays["weights"] = self.weights
         np.savez(buffer, header=np.frombuffer(header.encode(), np.uint8), **arrays)
         return buffer.getvalue()
 
@@ -74,6 +99,13 @@ class Table:
                 tuple(header["feature_names"]),
                 header["n_test"],
                 arrays.get("file_rows"),
+                tuple(
+                    Column(**column | {"labels": tuple(column["labels"])})
+                    for column in header.get("columns", ())
+                ),
+                arrays.get("weights"),
+                header.get("target"),
+                tuple(header["classes"]) if header.get("classes") else None,
             )
 
 
@@ -130,7 +162,7 @@ def _finite(values: Any, name: str, dimensions: int, form: str) -> NDArray[np.fl
     return array
 
 
-def _names(given: Sequence[str] | None, n_features: int) -> tuple[str, ...]:
+def checked_names(given: Sequence[str] | None, n_features: int) -> tuple[str, ...]:
     if given is None:
         return tuple(f"x{column}" for column in range(n_features))
     if len(given) != n_features:

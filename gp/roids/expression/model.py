@@ -1,18 +1,21 @@
 """A fitted formula, evaluated with NumPy's own functions."""
 
-from dataclasses import dataclass
+import warnings
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from roids.data.table import feature_matrix
+from roids.data.encoding import Encoding, plain_encoding
+from roids.data.linear import probability
+from roids.data.new_rows import rows_in_memory
 from roids.expression.export import formats, stored
-from roids.expression.infix import Dialect, expression
-from roids.expression.operators import OPERATORS, VARIABLE
+from roids.expression.export.formula import numpy_formula
+from roids.expression.prediction import evaluated, predicted, used_columns
 from roids.expression.trees import Tree
 
-_ROWS_AT_ONCE = 8192
+_AS_THEY_ARE = Encoding((), ())
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,17 +27,31 @@ class Model:
     Attributes:
         tree: The formula's nodes. Their form is internal.
         feature_names: The names of the columns that `predict` takes, in order.
+        encoding: How each column was read, and becomes the tree's variables. Its form is internal.
     """
 
     __module__ = "roids"  # What pickles record.
 
     tree: Tree
     feature_names: tuple[str, ...]
+    encoding: Encoding = _AS_THEY_ARE
+
+    def __post_init__(self) -> None:
+        if self.encoding is _AS_THEY_ARE:
+            object.__setattr__(self, "encoding", plain_encoding(self.feature_names))
+
+    def __repr__(self) -> str:
+        return f"<Model {self.export('text').splitlines()[0]}>"
+
+    @property
+    def classes(self) -> tuple[str, str] | None:
+        """The labels for no and yes, if the target has two classes."""
+        return self.encoding.classes
 
     @property
     def formula(self) -> str:
         """A Python expression in `x0`, `x1`, … and NumPy's functions, with exact constants."""
-        return expression(self.tree, Dialect())
+        return numpy_formula(self)
 
     @property
     def variables(self) -> dict[str, str]:
@@ -49,29 +66,41 @@ class Model:
     def predict(self, X: ArrayLike) -> NDArray[np.float64]:
         """Evaluate the formula.
 
+        It warns of rows outside the range that was fitted, and of labels that it never saw.
+
         Args:
-            X: (rows, features) finite numbers, with the columns in the order of `feature_names`.
+            X: A DataFrame, whose columns are matched by name. Or (rows, features) values, with the
+                columns in the order of `feature_names`.
 
         Returns:
-            (rows,) values, which are not finite where the formula overflows.
+            (rows,) values, which are not finite where the formula overflows. For a yes/no target,
+            they are the probabilities of `classes[1]`.
 
         Raises:
-            InvalidInputError: `X` has another shape, or a value that is not a finite number.
+            InvalidInputError: `X` lacks a column of numbers or dates, or has text in one; or it has
+                a gap, and the model was fitted to nothing but numbers.
         """
-        rows = feature_matrix(X, "X", len(self.feature_names))
-        predictions = np.empty(len(rows))
-        with np.errstate(all="ignore"):
-            for start in range(0, len(rows), _ROWS_AT_ONCE):
-                block = slice(start, start + _ROWS_AT_ONCE)
-                predictions[block] = self._evaluate(np.ascontiguousarray(rows[block].T))
-        return predictions
+        found = predicted(self, rows_in_memory(X, self.encoding, used_columns(self)), gaps="refuse")
+        for warning in found.warnings:
+            if warning.code != "not_finite":  # The values show it.
+                warnings.warn(warning.detail, stacklevel=2)
+        return found.y
+
+    def of_inputs(self, inputs: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Internal: what `predict` gives for rows that `encoding` was already applied to."""
+        values = evaluated(self.tree, inputs)
+        return probability(values) if self.classes else values
+
+    def without_link(self) -> Self:
+        """For a yes/no target, the model that gives the log-odds. Any other stays as it is."""
+        return replace(self, encoding=replace(self.encoding, classes=None))
 
     def export(self, format: str, *, digits: int | None = None) -> str:
         """Write the formula in another language, with the columns' names.
 
         Args:
-            format: "text" or "latex" to read; "python", "sympy" or "c" for source code; "json"
-                for what `from_json` opens.
+            format: "text" or "latex" to read; "python", "sympy" or "c" for source code;
+                "spreadsheet" to paste into a cell; "json" for what `from_json` opens.
             digits: Round the constants of "text" or "latex" to this many significant digits, from
                 1 to 17. They are exact if it is left out, as in all other formats.
 
@@ -99,9 +128,3 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickled in the versioned form, under its public name: any later release opens it."""
         return Model.from_json, (self.to_json(),)
-
-    def _evaluate(self, columns: NDArray[np.float64]) -> Any:
-        return self.tree.fold(
-            lambda op, value: columns[int(value)] if op == VARIABLE else value,
-            lambda op, operands: OPERATORS[op].numpy(*operands),
-        )

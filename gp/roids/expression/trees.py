@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from roids.data.encoding import Encoding
 from roids.expression.operators import ARITY, check_opcode
 
 Value = TypeVar("Value")
@@ -39,6 +40,9 @@ class NamedTree(Protocol):
 
     @property
     def feature_names(self) -> tuple[str, ...]: ...
+
+    @property
+    def encoding(self) -> Encoding: ...
 
 
 class Forest(NamedTuple):

@@ -52,7 +52,7 @@ class Assessment:
 
 def assess(model: Model, data: Dataset) -> Assessment:
     table = data.table
-    predicted = model.predict(table.X)
+    predicted = model.of_inputs(table.X)
     misses, linear = np.abs(predicted - table.y), np.abs(_linear_predictions(data) - table.y)
     parts = {"training": data.train, "validation": data.validation, "test": data.test}
     errors = [

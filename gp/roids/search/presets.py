@@ -2,6 +2,7 @@
 
 import pkgutil
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from roids.data.split import Dataset
@@ -71,7 +72,10 @@ def stored_settings(values: Mapping[str, Any]) -> RunSettings:
 
 
 def open_search(data: Dataset, settings: RunSettings, state: Checkpoint) -> Search:
-    search: Search = _imported(PRESETS[settings.preset][1])(data, settings, state)
+    kind = _imported(PRESETS[settings.preset][1])
+    if data.table.classes:
+        kind = partial(_imported("yes_no.search:YesNoSearch"), inner=kind)
+    search: Search = kind(data, settings, state)
     return search
 
 

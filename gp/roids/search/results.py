@@ -1,6 +1,6 @@
 """What a run has found, measured with NumPy's own functions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,10 +52,10 @@ def result_of(model: Model, data: Dataset, progress: Progress) -> Result:
     )
 
 
-def front_models(checkpoint: bytes, feature_names: tuple[str, ...]) -> dict[int, Model]:
+def front_models(checkpoint: bytes, chosen: Model) -> dict[int, Model]:
     """By size, from the smallest. The run's own model is among them."""
     state = Checkpoint.from_bytes(checkpoint)
-    models = (Model(tree, feature_names) for tree in (*state.front.trees(), *state.best.trees()))
+    models = (replace(chosen, tree=tree) for tree in (*state.front.trees(), *state.best.trees()))
     return dict(sorted({model.size: model for model in models}.items()))
 
 
@@ -64,7 +64,7 @@ def measure(model: Model, data: Dataset) -> Measured:
 
 
 def _misses(model: Model, data: Dataset) -> NDArray[np.float64]:
-    return np.abs(model.predict(data.table.X) - data.table.y)
+    return np.abs(model.of_inputs(data.table.X) - data.table.y)
 
 
 def _measured(model: Model, data: Dataset, misses: NDArray[np.float64]) -> Measured:

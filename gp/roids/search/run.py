@@ -47,7 +47,7 @@ def advance(
 
     model = result = None
     if tree := next(state.best.trees(), None):
-        model = Model(tree, data.table.feature_names)
+        model = Model(tree, data.source.feature_names, data.encoding)
         result = result_of(model, data, progress)
     elif finished:
         raise RoidsError(

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.data.table import Table
+from roids.search.labels import doubts
 
 MOST_LISTED = 1000
 
@@ -55,6 +56,8 @@ def list_suspects(misses: NDArray[np.float64], table: Table) -> tuple[list[Suspe
     """The worst first, up to MOST_LISTED, and how many there are in all. None is in `X_test`."""
     own = slice(len(misses) - table.n_test)
     scores = outlier_scores(misses[own], table.y[own])
+    if table.classes:
+        scores = doubts(np.abs(table.y[own] - misses[own]), table.y[own])
     rows = np.flatnonzero(scores > 1)
     worst = rows[np.argsort(-scores[rows], kind="stable")[:MOST_LISTED]]
     numbers = [None] * len(worst) if table.file_rows is None else table.file_rows[worst].tolist()

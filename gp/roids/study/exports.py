@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, fields, replace
 
-from roids.expression.export.readable import latex_text
+from roids.expression.export.latex_text import latex_text
 from roids.study.results import StudyResults, Trial
 from roids.study.statistics import Median, Summary
 from roids.study.tables import Cell, Grid

@@ -26,7 +26,7 @@ def _run(options: argparse.Namespace) -> int:
     model = Model.from_json(content_of(options.model))
     predicted = predict_file(model, content_of(options.file))
     warn(predicted.warnings)
-    rows = predicted.file_rows.tolist()
+    rows = predicted.numbers.tolist()
     y = [value if math.isfinite(value) else None for value in predicted.y.tolist()]
     if options.json:
         text = json.dumps({"rows": rows, "y": y})

@@ -52,7 +52,7 @@ def search_here(data: Dataset, name: str, settings: RunSettings) -> Outcome:
         "settings": settings.model_dump(mode="json"),
         "result": asdict(latest.result),
     }
-    models = front_models(latest.checkpoint, data.table.feature_names)
+    models = front_models(latest.checkpoint, latest.model)
     front = [(size, measure(model, data).validation_mse) for size, model in models.items()]
     return Outcome(RunInfo.model_validate(run), latest.model, front)
 

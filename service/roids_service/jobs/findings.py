@@ -67,7 +67,7 @@ class Findings:
 
     def _front(self, chosen: Model) -> dict[int, Model]:
         checkpoint = self._store.checkpoint(self._id)
-        return front_models(checkpoint, chosen.feature_names) if checkpoint else {}
+        return front_models(checkpoint, chosen) if checkpoint else {}
 
     def dataset(self) -> Dataset:
         settings = self._store.get(self._id).settings

@@ -42,7 +42,7 @@ def test_test_fraction_may_be_zero():
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda: table_of(2), "at least 10"),
+        (lambda: table_of(2), "at least 5"),
         (lambda: Table.from_arrays([[1, 2], [3]], [1, 2]), "X row 1 has 1 values"),
         (lambda: Table.from_arrays([[1], [None]], [1, 2]), "X row 1, column 0 is missing"),
         (lambda: Table.from_arrays([["a"]], [1]), "other than numbers"),

@@ -1,19 +1,19 @@
-"""Tables from files: delimited text, xlsx and Parquet, as people save them."""
+"""Tables from files, as people save them: delimited text, xlsx, Parquet and ARFF.
+
+Arrow and openpyxl are slow to import, and most processes never read a file, so the modules that
+need them are imported where they are used.
+"""
 
 from roids.data.files.limits import FileLimits, FileTooLargeError
 from roids.data.files.messages import FileWarning
-from roids.data.files.prediction import FileFeatures, read_features
-from roids.data.files.preview import ColumnPreview, preview_columns
-from roids.data.files.training import FileTable, read_table
+from roids.data.files.reading import ColumnPreview, FileTable, preview_columns, read_table
 
 __all__ = [
     "ColumnPreview",
-    "FileFeatures",
     "FileLimits",
     "FileTable",
     "FileTooLargeError",
     "FileWarning",
     "preview_columns",
-    "read_features",
     "read_table",
 ]

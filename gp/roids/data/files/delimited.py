@@ -1,6 +1,5 @@
 """The cells of CSV, TSV and whitespace-separated text."""
 
-import codecs
 import csv
 import re
 from typing import Any
@@ -21,8 +20,7 @@ _MOST_UNEVEN_ROWS = 100_000
 
 
 def read_grid(content: bytes, limits: FileLimits) -> Grid:
-    _check_encoding(content)
-    content = content.removeprefix(codecs.BOM_UTF8)
+    """`content` is UTF-8."""
     if declaration := _DECLARATION.match(content):
         content = content[declaration.end() :]
     separator, width, *_ = best_split(content, declaration[1].decode() if declaration else None)
@@ -42,21 +40,6 @@ def read_grid(content: bytes, limits: FileLimits) -> Grid:
     if grid.n_rows < n_lines:
         _check_quotes(grid, delimiter)
     return grid
-
-
-def _check_encoding(content: bytes) -> None:
-    try:
-        content.decode()
-    except UnicodeDecodeError as error:
-        row = content.count(b"\n", 0, error.start) + 1
-        raise InvalidInputError(
-            "not_utf8",
-            f'Row {row} is not UTF-8 text. Save the file as "CSV UTF-8", xlsx or Parquet.',
-        ) from None
-    if b"\0" in content:
-        raise InvalidInputError(
-            "not_utf8", 'The file is not plain text. Save it as "CSV UTF-8", xlsx or Parquet.'
-        )
 
 
 def _parse(content: bytes, delimiter: str, width: int) -> tuple[list[Any], dict[int, list[str]]]:

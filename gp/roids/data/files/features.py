@@ -1,24 +1,107 @@
-"""Which of a file's columns are fit to be features."""
+"""What kind of feature a column is, if it is fit to be one."""
 
 import re
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from roids.data.columns import Column
+from roids.data.files.dates import parse_dates
+from roids.data.files.frame import Frame
+from roids.data.files.labels import MOST_LABELS, distinct_labels, in_order, spellings_of
 from roids.data.files.messages import FileWarning, quoted
-
-if TYPE_CHECKING:
-    from roids.data.files.frame import Frame
+from roids.data.files.numbers import Parsed
+from roids.data.files.spelling import SURE_ROWS, form_of
+from roids.errors import InvalidInputError
 
 # What pandas and readr call an index column after reading it back.
 _SAVED_INDEX = re.compile(r"Unnamed: 0(\.\d+)?|\.\.\.1")
 _ROW_LABEL = re.compile(
     r"#|no\.?|nr\.?|id|idx|index|obs|row([ _]?(names?|number|id|no))?|.*[ _]id", re.IGNORECASE
 )
+_SENTINEL = re.compile(r"-?9{3,}(\.9+)?|-99(\.9+)?|-1e\+?30|-32768")
+_DAY_FIRST = {"date": None, "date_dmy": True, "date_mdy": False}
+# Such as 1, 2, 3 and "4 or more".
+_MOST_GRADES = 12
+_GLANCE = 32
+_MEND = "Mend or empty the cell, or drop the column."
 
 
-def reason_to_leave_out(frame: "Frame", index: int) -> FileWarning | None:
+@dataclass(frozen=True)
+class Feature:
+    """`values` has one for each row of the frame. An unused column's only warning says why."""
+
+    column: Column
+    values: NDArray[np.float64]
+    warnings: list[FileWarning] = field(default_factory=list)
+
+
+def read_feature(frame: Frame, index: int, kind: str | None, mixed: bool) -> Feature:
+    """Of the `kind` that the caller gave, if any. Without `mixed`, text is left out."""
+    parsed = frame.columns[index]
+    kind = kind or ("category" if mixed and parsed.cells.are_labels else None)
+    if kind is None and (reason := _reason_to_leave_out(frame, index, mixed)):
+        return _unused(parsed, reason)
+    found = kind or (apparent_kind(frame, parsed) if mixed else "number")
+    if found == "category":
+        feature = _category(frame, parsed, is_declared=kind is not None)
+    elif found == "number":
+        feature = _numbers(frame, parsed, mixed)
+    else:
+        feature = read_dates(frame, parsed, _DAY_FIRST[found])
+    has_gaps = mixed and bool((np.isnan(feature.values) & frame.is_data).any())
+    return replace(feature, column=replace(feature.column, has_gaps=has_gaps))
+
+
+def apparent_kind(frame: Frame, parsed: Parsed) -> str:
+    texts = np.flatnonzero(parsed.is_text & frame.is_data)
+    if not len(texts):
+        return "number"
+    if not parsed.is_mostly_text(frame.is_data):
+        counts = spellings_of(parsed.cells, frame.is_data).counts
+        is_graded = len(counts) <= _MOST_GRADES and counts.min() > 1 and len(texts) > 2
+        return "category" if is_graded else "number"
+    some = texts[:: -(-len(texts) // _GLANCE)]
+    n_dates = sum(form_of(parsed.cells.at(row)) == "date" for row in some)
+    return "date" if 2 * n_dates > len(some) else "category"
+
+
+def read_dates(frame: Frame, parsed: Parsed, day_first: bool | None) -> Feature:
+    dates = parse_dates(parsed.cells.text, day_first)
+    is_filled = parsed.is_text | ~np.isnan(parsed.values)
+    if (others := is_filled & np.isnan(dates.days) & frame.is_data).any():
+        raise InvalidInputError("not_a_date", f"{frame.faults(parsed, others, 'a date')} {_MEND}")
+    if dates.doubtful:
+        raise InvalidInputError(
+            "ambiguous_date",
+            f"{quoted(dates.doubtful)} in column {quoted(parsed.name)} could have the day or the "
+            "month first, and no other date there shows which. Write dates as 2024-04-03, or set "
+            "the column's kind to date_dmy or date_mdy.",
+        )
+    return Feature(Column(parsed.name, "date", day_first=dates.day_first), dates.days)
+
+
+def sentinel_warnings(frame: Frame, parsed: Parsed) -> list[FileWarning]:
+    """Instruments write a number such as -999 for a gap. It is far from all real values."""
+    values = parsed.values[frame.is_data]
+    for extreme in np.fmin.reduce(values), np.fmax.reduce(values):
+        text = f"{extreme:.10g}"
+        if not _SENTINEL.fullmatch(text):
+            continue
+        rest = values[(values != extreme) & ~np.isnan(values)]
+        is_apart = len(rest) and np.abs(rest - extreme).min() > np.ptp(rest) / 2
+        if is_apart or (len(rest) and extreme < 0 <= rest.min()):
+            rows = frame.listed((parsed.values == extreme) & frame.is_data)
+            detail = (
+                f"Column {quoted(parsed.name)} has {text} in {rows}, which was read as a number. "
+                "If it stands for a missing value, empty those cells."
+            )
+            return [FileWarning("possible_sentinel", detail)]
+    return []
+
+
+def _reason_to_leave_out(frame: Frame, index: int, mixed: bool) -> FileWarning | None:
     column = frame.columns[index]
     name = quoted(column.name)
     if (index == 0 and index in frame.unnamed) or _SAVED_INDEX.fullmatch(column.name):
@@ -31,23 +114,22 @@ def reason_to_leave_out(frame: "Frame", index: int) -> FileWarning | None:
             "unnamed_column",
             f"Left out column {index + 1}, which has no name. If it is a feature, name it.",
         )
-    text = column.is_text & frame.is_data
-    n_texts, n_rows = np.count_nonzero(text), np.count_nonzero(frame.is_data)
-    n_numbers = np.count_nonzero(~np.isnan(column.values) & frame.is_data)
-    if n_texts > n_numbers:
-        first = int(text.argmax())
+    if not mixed and column.is_mostly_text(frame.is_data):
+        first = int((column.is_text & frame.is_data).argmax())
         return FileWarning(
             "text_column",
             f"Left out column {name}, which holds text such as {quoted(column.cells.at(first))} "
-            f"in row {frame.first_row + first}. To use it, write it as plain numbers.",
+            f"in row {frame.first_row + first}. To use categories and dates, set mixed to true.",
         )
-    if 2 * (n_numbers + n_texts) < n_rows:
+    n_rows = np.count_nonzero(frame.is_data)
+    n_filled = np.count_nonzero((column.is_text | ~np.isnan(column.values)) & frame.is_data)
+    if 2 * n_filled < n_rows and not (mixed and n_filled >= SURE_ROWS):
         return FileWarning(
             "sparse_column",
-            f"Left out column {name}, which has no value in {n_rows - n_numbers - n_texts:,} of "
+            f"Left out column {name}, which has no value in {n_rows - n_filled:,} of "
             f"{n_rows:,} rows. To use it, fill it in or remove those rows.",
         )
-    if _ROW_LABEL.fullmatch(column.name) and _are_labels(column.values[frame.is_data]):
+    if _ROW_LABEL.fullmatch(column.name) and _are_row_numbers(column.values[frame.is_data]):
         return FileWarning(
             "index_column",
             f"Left out column {name}, which numbers the rows. If it is a feature, rename it.",
@@ -55,19 +137,64 @@ def reason_to_leave_out(frame: "Frame", index: int) -> FileWarning | None:
     return None
 
 
-def counter_warnings(frame: "Frame", index: int) -> list[FileWarning]:
+def _numbers(frame: Frame, parsed: Parsed, mixed: bool) -> Feature:
+    as_labels = " If its cells are labels, set its kind to category." if mixed else ""
+    frame.check_numbers(parsed, _MEND + as_labels)
+    warnings = parsed.warnings + sentinel_warnings(frame, parsed) + _counter_warnings(frame, parsed)
+    if parsed.is_boolean and not mixed:
+        detail = f"In column {quoted(parsed.name)}, true was read as 1 and false as 0."
+        warnings.append(FileWarning("values_converted", detail))
+    column = Column(parsed.name, "boolean" if parsed.is_boolean else "number", unit=parsed.unit)
+    return Feature(column, parsed.values, warnings)
+
+
+def _category(frame: Frame, parsed: Parsed, is_declared: bool) -> Feature:
+    name, spellings = quoted(parsed.name), spellings_of(parsed.cells, frame.is_data)
+    counts = distinct_labels(spellings, keep_case=is_declared)
+    if len(counts) < 2:
+        detail = f"Left out column {name}, which has the same label throughout."
+        return _unused(parsed, FileWarning("constant_column", detail))
+    if 2 * len(counts) > counts.total() and not is_declared:
+        detail = (
+            f"Left out column {name}, as identifiers or free text: it has {len(counts):,} "
+            f"different values in {counts.total():,} rows. To use it, set its kind to category."
+        )
+        return _unused(parsed, FileWarning("text_column", detail))
+    warnings = []
+    if variants := [label for label in spellings.labels if label not in counts]:
+        detail = (
+            f"In column {name}, labels that differ only in letter case, such as "
+            f"{quoted(variants[0])}, were read as one. To keep them apart, set its kind to "
+            "category."
+        )
+        warnings.append(FileWarning("values_converted", detail))
+    if len(counts) > MOST_LABELS:
+        detail = (
+            f"Column {name} has {len(counts):,} labels. All but the {MOST_LABELS} most frequent "
+            "count as the average."
+        )
+        warnings.append(FileWarning("rare_labels", detail))
+    labels = in_order([label for label, _ in counts.most_common(MOST_LABELS)])
+    column = Column(parsed.name, "category", labels)
+    return Feature(column, spellings.codes(column), warnings)
+
+
+def _unused(parsed: Parsed, reason: FileWarning) -> Feature:
+    return Feature(Column(parsed.name, "unused"), np.zeros(len(parsed.values)), [reason])
+
+
+def _counter_warnings(frame: Frame, parsed: Parsed) -> list[FileWarning]:
     """A column of 0, 1, 2, … may be time or may be row numbers, so it stays, with a warning."""
-    column = frame.columns[index]
-    if column.values[frame.is_data.argmax()] not in (0, 1):
+    if parsed.values[frame.is_data.argmax()] not in (0, 1):
         return []
-    if not (np.diff(column.values[frame.is_data]) == 1).all():
+    if not (np.diff(parsed.values[frame.is_data]) == 1).all():
         return []
     detail = (
-        f"Column {quoted(column.name)} counts up by one from row to row, and was kept as a "
+        f"Column {quoted(parsed.name)} counts up by one from row to row, and was kept as a "
         "feature. If it only numbers the rows, drop it."
     )
     return [FileWarning("counting_column", detail)]
 
 
-def _are_labels(values: NDArray[np.float64]) -> bool:
+def _are_row_numbers(values: NDArray[np.float64]) -> bool:
     return bool((values == np.floor(values)).all()) and len(np.unique(values)) == len(values)

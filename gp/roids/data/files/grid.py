@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
@@ -10,29 +11,42 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from roids.data.files.spelling import PADDING
+from roids.data.files.spelling import MISSING, PADDING, SURE_ROWS
 
 _BATCH = 64
 
 
 class Cells(NamedTuple):
-    """One column. `stored` has the numbers that the file holds as such, and NaN elsewhere."""
+    """One column. `stored` has the numbers that the file holds as such, and NaN elsewhere.
+
+    `are_labels` is true where the file itself calls the column a category.
+    """
 
     text: Any  # an Arrow array of strings, null where a cell is empty
     stored: NDArray[np.float64] | None = None
+    are_labels: bool = False
 
     def between(self, start: int, stop: int) -> "Cells":
-        return Cells(
-            self.text[start:stop], None if self.stored is None else self.stored[start:stop]
-        )
+        stored = None if self.stored is None else self.stored[start:stop]
+        return Cells(self.text[start:stop], stored, self.are_labels)
+
+    def without(self, rows: NDArray[np.bool_]) -> "Cells":
+        """With those rows emptied."""
+        stored = None if self.stored is None else np.where(rows, np.nan, self.stored)
+        text = pc.if_else(rows, pa.scalar(None, pa.string()), self.text)
+        return Cells(text, stored, self.are_labels)
 
     def at(self, index: int) -> str:
-        return str(self.text[int(index)].as_py() or "").strip(PADDING)
+        if (text := self.text[int(index)].as_py()) is not None:
+            return str(text).strip(PADDING)
+        is_stored = self.stored is not None and not np.isnan(self.stored[index])
+        return f"{self.stored[index]:.15g}" if self.stored is not None and is_stored else ""
 
 
 class Row(NamedTuple):
     place: int  # from 0, so one less than an editor shows
     cells: list[str]
+    is_comment: bool = False
 
     @property
     def filled(self) -> list[str]:
@@ -50,6 +64,19 @@ class Grid:
     @property
     def n_rows(self) -> int:
         return len(self.columns[0].text) if self.columns else 0
+
+    @cached_property
+    def comments(self) -> NDArray[np.bool_]:
+        """The lines of a text file that start with #, unless its rows of data do so too."""
+        nothing = np.zeros(self.n_rows, bool)
+        if self.separator is None:
+            return nothing
+        first = pc.utf8_ltrim(self.columns[0].text, PADDING)
+        if not (marked := mask(pc.starts_with(first, "#"))).any():
+            return nothing
+        marked &= ~mask(pc.is_in(pc.ascii_lower(first), pa.array(sorted(MISSING))))
+        n_unmarked = np.count_nonzero(~marked & mask(pc.is_valid(first)))
+        return nothing if n_unmarked < min(SURE_ROWS, marked.sum() / 2) else marked
 
     def first_rows(self, count: int) -> list[Row]:
         """Up to `count` rows that are not blank."""
@@ -73,7 +100,8 @@ class Grid:
             picked = pa.array(batch - low)
             texts = [column.text[low:high].take(picked).to_pylist() for column in self.columns]
             for place, *cells in zip(batch.tolist(), *texts, strict=True):
-                row = Row(place, [_bare(cell or "") for cell in self.uneven.get(place, cells)])
+                bare = [_bare(cell or "") for cell in self.uneven.get(place, cells)]
+                row = Row(place, bare, bool(self.comments[place]))
                 if any(row.cells):
                     yield row
 

@@ -21,7 +21,7 @@ _GLANCE = 256
 
 
 @dataclass
-class Column:
+class Parsed:
     """`values` is NaN for gaps and text. `problem` and `warnings` count only if it is used."""
 
     name: str
@@ -30,6 +30,12 @@ class Column:
     is_text: NDArray[np.bool_]
     problem: InvalidInputError | None = None
     warnings: list[FileWarning] = field(default_factory=list)
+    is_boolean: bool = False
+    unit: str | None = None
+
+    def is_mostly_text(self, rows: NDArray[np.bool_]) -> bool:
+        n_numbers = np.count_nonzero(~np.isnan(self.values) & rows)
+        return bool(np.count_nonzero(self.is_text & rows) > n_numbers)
 
 
 @dataclass(frozen=True)
@@ -40,18 +46,20 @@ class _Spelled:
     is_text: NDArray[np.bool_]
     plain: NDArray[np.float64] | None
     is_boolean: bool = False
+    unit: str | None = None
 
 
 def parse_columns(
     names: list[str], columns: list[Cells], first_row: int, separator: str | None
-) -> list[Column]:
+) -> list[Parsed]:
     spelled = [_spelled(cells) for cells in columns]
     is_settled = separator in _POINT_SEPARATORS and all(s.plain is not None for s in spelled)
     proofs = [{} if is_settled else _proofs(column) for column in spelled]
     file_marks = {mark for proof in proofs for mark in proof}
     parsed = []
     for name, cells, words, proof in zip(names, columns, spelled, proofs, strict=True):
-        column = Column(name, cells, np.empty(0), words.is_text)
+        column = Parsed(name, cells, np.empty(0), words.is_text)
+        column.is_boolean, column.unit = words.is_boolean, words.unit
         mark = "."
         if len(proof) == 2:
             column.problem = _mixed_marks(column, proof, first_row)
@@ -85,7 +93,29 @@ def _spelled(cells: Cells) -> _Spelled:
         numbers = truth.cast(pa.string())
     else:
         numbers = pc.if_else(pc.match_substring_regex(text, spelling.NUMBER), text, _NO_TEXT)
-    return _Spelled(numbers, is_filled & ~mask(pc.is_valid(numbers)), _plain(numbers), is_boolean)
+    unit = None
+    if 2 * (len(numbers) - numbers.null_count) < is_filled.sum():
+        numbers, unit = _without_unit(text, numbers)
+    is_text = is_filled & ~mask(pc.is_valid(numbers))
+    return _Spelled(numbers, is_text, _plain(numbers), is_boolean, unit)
+
+
+def _without_unit(text: Any, numbers: Any) -> tuple[Any, str | None]:
+    """With the numbers of cells such as "5.6 km/h", if all such cells have the same unit."""
+    glance = pc.drop_null(text)[:_GLANCE]
+    if 2 * mask(pc.match_substring_regex(glance, spelling.QUANTITY)).sum() <= len(glance):
+        return numbers, None
+    parts = pc.extract_regex(pc.if_else(pc.is_valid(numbers), _NO_TEXT, text), spelling.QUANTITY)
+
+    def joined(*names: str) -> Any:
+        return pc.binary_join_element_wise(*(pc.struct_field(parts, name) for name in names), "")
+
+    units = pc.unique(pc.drop_null(joined("before", "after"))).to_pylist()
+    if len(units) != 1 or not units[0]:
+        return numbers, None
+    bare = joined("sign", "digits", "close")
+    bare = pc.if_else(pc.match_substring_regex(bare, spelling.NUMBER), bare, _NO_TEXT)
+    return pc.coalesce(numbers, bare), units[0]
 
 
 def _plain(text: Any) -> NDArray[np.float64] | None:
@@ -119,11 +149,13 @@ def _holds(text: Any, characters: str) -> NDArray[np.bool_]:
 
 
 def _unproven_mark(
-    column: Column, words: _Spelled, file_marks: set[str], first_row: int, separator: str | None
+    column: Parsed, words: _Spelled, file_marks: set[str], first_row: int, separator: str | None
 ) -> str:
     """The decimal mark of a column whose own cells, such as 1,234, could be read either way."""
     if not (marked := _holds(words.text, ".,")).any():
         return "."
+    if words.unit in ("$", "£"):  # Neither is counted in thousandths.
+        return "," if _holds(words.text, ".").any() else "."
     if len(file_marks) == 1:
         return next(iter(file_marks))
     cell = column.cells.at(index := int(marked.argmax()))
@@ -144,7 +176,7 @@ def _unproven_mark(
     return "."
 
 
-def _mixed_marks(column: Column, proof: dict[str, int], first_row: int) -> InvalidInputError:
+def _mixed_marks(column: Parsed, proof: dict[str, int], first_row: int) -> InvalidInputError:
     point, comma = (
         f"{quoted(column.cells.at(proof[mark]))} in row {first_row + proof[mark]}" for mark in ".,"
     )
@@ -154,10 +186,10 @@ def _mixed_marks(column: Column, proof: dict[str, int], first_row: int) -> Inval
     )
 
 
-def _values(column: Column, words: _Spelled, mark: str) -> NDArray[np.float64]:
+def _values(column: Parsed, words: _Spelled, mark: str) -> NDArray[np.float64]:
     name = quoted(column.name)
-    if words.is_boolean:
-        detail = f"In column {name}, true was read as 1 and false as 0."
+    if words.unit:
+        detail = f"Column {name} was read as numbers, in the unit {quoted(words.unit)}."
         column.warnings.append(FileWarning("values_converted", detail))
     if words.plain is not None and mark == ".":
         return words.plain
@@ -167,8 +199,7 @@ def _values(column: Column, words: _Spelled, mark: str) -> NDArray[np.float64]:
     if (grouped := _holds(words.text, thousands)).any():
         detail = (
             f"In column {name}, {quoted(thousands)} was read as a mark between thousands, as in "
-            f"{quoted(column.cells.at(int(grouped.argmax())))}, since other numbers in the file "
-            f"have {quoted(mark)} before their decimals."
+            f"{quoted(column.cells.at(int(grouped.argmax())))}."
         )
         column.warnings.append(FileWarning("values_converted", detail))
     text = pc.replace_substring_regex(words.text, f"[{thousands}{spelling.GROUPING}]", "")

@@ -70,6 +70,8 @@ def _is_readable(kind: Any) -> bool:
             pa.types.is_string_view,
             pa.types.is_boolean,
             pa.types.is_null,
+            pa.types.is_date,
+            pa.types.is_timestamp,
         )
     )
 

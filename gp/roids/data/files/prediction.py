@@ -1,53 +1,75 @@
-"""A file as rows to predict for."""
+"""A frame's columns, read as a model's own were."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Collection
 
 import numpy as np
-from numpy.typing import NDArray
 
-from roids.data.files.limits import DEFAULT_LIMITS, FileLimits
-from roids.data.files.messages import FileWarning, quoted
-from roids.data.files.naming import find_column
+from roids.data.columns import Column
+from roids.data.encoding import Floats
+from roids.data.files.features import read_dates
+from roids.data.files.frame import Frame
+from roids.data.files.labels import spellings_of
+from roids.data.files.messages import FileWarning, listed_names, quoted
+from roids.data.files.naming import find_column, position_of
+from roids.data.files.numbers import Parsed
 from roids.errors import InvalidInputError
 
 
-@dataclass(frozen=True)
-class FileFeatures:
-    """`X` is (rows, names). A row that lacks a needed value is NaN throughout."""
-
-    X: NDArray[np.float64]
-    file_rows: NDArray[np.int64]
-    warnings: tuple[FileWarning, ...]
-
-
-def read_features(
-    content: bytes, names: Sequence[str], *, limits: FileLimits = DEFAULT_LIMITS
-) -> FileFeatures:
-    """The columns called `names`, in that order and in any case. Raises InvalidInputError."""
-    # Arrow and openpyxl are slow to import, and most processes never read a file.
-    from roids.data.files.frame import read_frame
-
-    frame = read_frame(content, limits)
-    file_names = [column.name for column in frame.columns]
-    indices = [find_column(name, file_names, by_position=False) for name in names]
+def values_for(
+    frame: Frame, columns: tuple[Column, ...], used: Collection[int]
+) -> tuple[Floats, list[FileWarning]]:
+    """(rows of data, columns), matched by name. Only the `used` ones need be there."""
+    # Without a header, a column that is missing would shift the others.
+    if all(re.fullmatch(r"column_\d+", column.name) for column in columns):
+        for column in columns:
+            find_column(column.name, frame.names, by_position=False)
+    values = np.zeros((np.count_nonzero(frame.is_data), len(columns)))
+    warnings = list(frame.warnings)
     seen: dict[int, str] = {}
-    for index, name in zip(indices, names, strict=True):
-        if (other := seen.setdefault(index, name)) != name:
+    for position in sorted(used):
+        column = columns[position]
+        if column.kind == "category" and position_of(column.name, frame.names) is None:
+            values[:, position] = np.nan
+            detail = f"There is no column {quoted(column.name)}, so it counts as the average."
+            warnings.append(FileWarning("column_absent", detail))
+            continue
+        index = find_column(column.name, frame.names, by_position=False)
+        if (other := seen.setdefault(index, column.name)) != column.name:
             raise InvalidInputError(
                 "unknown_column",
-                f"The file has one column for both {quoted(other)} and {quoted(name)}. "
+                f"The table has one column for both {quoted(other)} and {quoted(column.name)}. "
                 "Give each its own, named in the same letter case.",
             )
-    columns = [frame.columns[index] for index in indices]
-    warnings = list(frame.warnings)
-    for column in columns:
-        frame.check_numbers(column, "Mend or empty the cell.")
-        warnings += column.warnings
-    X = frame.matrix(indices, frame.is_data)
-    gaps, where = frame.gaps(columns)
-    if gaps.any():
-        X[gaps[frame.is_data]] = np.nan
-        detail = f"There is no prediction for {where}. Fill in the cells to get one."
-        warnings.append(FileWarning("missing_values", detail))
-    return FileFeatures(X, frame.file_rows(frame.is_data), tuple(warnings))
+        values[:, position] = _read(frame, frame.columns[index], column, warnings)[frame.is_data]
+    return values, warnings
+
+
+def _read(frame: Frame, parsed: Parsed, column: Column, warnings: list[FileWarning]) -> Floats:
+    if column.kind == "date":
+        return read_dates(frame, parsed, column.day_first).values
+    if column.kind == "category":
+        return _codes(frame, parsed, column, warnings)
+    frame.check_numbers(parsed, "Mend or empty the cell.")
+    if parsed.unit and column.unit and parsed.unit != column.unit:
+        raise InvalidInputError(
+            "other_unit",
+            f"Column {quoted(parsed.name)} is in {quoted(parsed.unit)}, but the model was fitted "
+            f"in {quoted(column.unit)}. Convert it.",
+        )
+    warnings += parsed.warnings
+    return parsed.values
+
+
+def _codes(frame: Frame, parsed: Parsed, column: Column, warnings: list[FileWarning]) -> Floats:
+    spellings = spellings_of(parsed.cells, frame.is_data)
+    codes = spellings.codes(column)
+    if (unknown := np.isnan(codes) & frame.is_data).any():
+        found = np.unique(spellings.rows[unknown])
+        labels = [spellings.labels[each] if each >= 0 else "" for each in found]
+        detail = (
+            f"Column {quoted(column.name)} is empty or has a label that the fit never saw "
+            f"({listed_names(labels)}) in {frame.listed(unknown)}. It counts as the average there."
+        )
+        warnings.append(FileWarning("unknown_label", detail))
+    return codes

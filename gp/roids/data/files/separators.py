@@ -5,19 +5,20 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from roids.data.files.spelling import is_number
+from roids.data.files.spelling import SURE_ROWS, is_number, is_value
 
 WHITESPACE = " "
 # In order of trust: a comma is often a decimal mark, and a tab seldom is anything else.
 _DELIMITERS = "\t;|,"
 _SAMPLE_BYTES = 2**20
+_FIRST_LINES = 2000
 _SAMPLE_LINES = 100
 _SAMPLE_CELLS = 100
 _WORD = re.compile(rb'"[^"]*"|\S+')
 
 
 class Split(NamedTuple):
-    """How well a separator parts the first lines."""
+    """How well a separator parts some lines."""
 
     separator: str
     width: int  # cells in a typical row
@@ -26,7 +27,13 @@ class Split(NamedTuple):
 
 
 def best_split(content: bytes, declared: str | None) -> Split:
-    lines = [line for line in content[:_SAMPLE_BYTES].splitlines() if line.strip()][:_SAMPLE_LINES]
+    """By the last lines of the file's start, which lie below any preamble."""
+    lines = content[:_SAMPLE_BYTES].splitlines()
+    if len(content) > _SAMPLE_BYTES and len(lines) > 1:
+        lines.pop()
+    lines = [line for line in lines[:_FIRST_LINES] if line.strip()][-_SAMPLE_LINES:]
+    plain = [line for line in lines if not line.lstrip().startswith(b"#")]
+    lines = plain if len(plain) >= min(SURE_ROWS, len(lines) / 2) else lines
     if declared:
         return _split(lines, declared)
     splits = [_split(lines, delimiter) for delimiter in _DELIMITERS]
@@ -40,11 +47,7 @@ def best_split(content: bytes, declared: str | None) -> Split:
 
 
 def spaces_to_tabs(line: bytes) -> bytes:
-    words = _WORD.findall(line) if b'"' in line else line.split()
-    # NumPy and gnuplot write the header as a comment.
-    if words[:1] == [b"#"] and not any(is_number(word.decode(errors="ignore")) for word in words):
-        del words[0]
-    return b"\t".join(words)
+    return b"\t".join(_WORD.findall(line) if b'"' in line else line.split())
 
 
 def cells_of(line: str, delimiter: str) -> list[str]:
@@ -58,18 +61,24 @@ def _split(lines: list[bytes], separator: str) -> Split:
     rows = []
     for line in lines:
         try:
-            # The sample may end inside a character.
-            rows.append(cells_of(line.decode(errors="ignore"), delimiter))
+            rows.append(cells_of(line.decode(), delimiter))
         except csv.Error:
             # A cell too long for the csv module: under this separator, the line is one piece.
             rows.append([""])
-    numeric = [row for row in rows if any(map(is_number, row[:_SAMPLE_CELLS]))]
-    widths = Counter(map(len, numeric if 4 * len(numeric) >= len(rows) else rows))
-    width = max(widths, key=lambda width: (widths[width], width), default=1)
+    n_values = [sum(map(is_value, row[:_SAMPLE_CELLS])) for row in rows]
+    if 4 * sum(map(bool, n_values)) < min(len(rows), 2 * SURE_ROWS):
+        n_values = [1] * len(rows)
+    counts, evidence = Counter[int](), Counter[int]()
+    for row, count in zip(rows, n_values, strict=True):
+        counts[len(row)] += count > 0
+        # A line such as `operator,7` is as likely to stand above a table as in one.
+        evidence[len(row)] += count > 0 and (len(row) != 2 or is_value(row[0]))
+    ranks = {w: (evidence[w] >= SURE_ROWS and evidence[w], counts[w], w) for w in counts}
+    width = max(ranks, key=ranks.__getitem__, default=1)
     cells = [cell for row in rows if len(row) == width for cell in row[:_SAMPLE_CELLS]]
     joined = sum(map(_is_joined_numbers, cells))
-    is_even = widths[width] >= 0.9 * widths.total()
-    score = sum(map(is_number, cells)) - 2 * joined
+    is_even = counts[width] >= 0.9 * counts.total()
+    score = sum(map(is_value, cells)) - 2 * joined
     return Split(separator, max(width, 1), score, is_even and not joined)
 
 

@@ -1,102 +1,120 @@
-"""A file as a table to learn from."""
+"""A frame as a table to learn from."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.data.files.features import counter_warnings, reason_to_leave_out
-from roids.data.files.limits import DEFAULT_LIMITS, FileLimits
-from roids.data.files.messages import FileWarning, quoted
+from roids.data.columns import KINDS, Column
+from roids.data.files.features import Feature, read_feature
+from roids.data.files.frame import Frame
+from roids.data.files.messages import FileWarning, listed_names, quoted
 from roids.data.files.naming import duplicate_column, find_column
-from roids.data.table import LARGEST_TARGET, LEAST_ROWS, Table
-from roids.errors import InvalidInputError
-
-if TYPE_CHECKING:
-    from roids.data.files.frame import Frame
+from roids.data.files.targets import default_target, read_target, read_weights
+from roids.data.table import LEAST_ROWS, Table
+from roids.errors import InvalidInputError, shortened
 
 
 @dataclass(frozen=True)
-class FileTable:
-    """`file_rows` has the number of each of the table's rows in the file, from 1."""
+class Roles:
+    """What the caller said of the columns, each by a name in any case or a position from 1.
 
-    table: Table
-    target: str
-    file_rows: NDArray[np.int64]
-    warnings: tuple[FileWarning, ...]
+    Without `mixed`, text, dates and rows with a gap are left out.
+    """
 
-
-def read_table(
-    content: bytes,
-    *,
-    target: str | None = None,
-    drop: Sequence[str] = (),
-    limits: FileLimits = DEFAULT_LIMITS,
-) -> FileTable:
-    """`target` and `drop` hold names in any case, or positions from 1. Raises InvalidInputError."""
-    # Arrow and openpyxl are slow to import, and most processes never read a file.
-    from roids.data.files.frame import read_frame
-
-    frame = read_frame(content, limits)
-    names = [column.name for column in frame.columns]
-    dropped = {find_column(name, names, by_position=True) for name in drop}
-    target_index = _target(frame, target, dropped)
-    features, warnings = _features(frame, dropped | {target_index})
-    _check_names(names, sorted([*features, target_index]))
-    kept, row_warnings = _rows(frame, [*features, target_index])
-    X = frame.matrix(features, kept)
-    y = frame.columns[target_index].values[kept]
-    table = Table(X, y, tuple(names[index] for index in features))
-    warnings = [*frame.warnings, *warnings, *frame.columns[target_index].warnings, *row_warnings]
-    return FileTable(table, names[target_index], frame.file_rows(kept), tuple(warnings))
+    target: str | None
+    drop: Sequence[str]
+    weights: str | None
+    kinds: Mapping[str, str]
+    mixed: bool
 
 
-def _target(frame: "Frame", wanted: str | None, dropped: set[int]) -> int:
-    names = [column.name for column in frame.columns]
-    if wanted is None:
-        index = max(set(range(len(names))) - dropped - frame.unnamed, default=len(names) - 1)
-    else:
-        index = find_column(wanted, names, by_position=True)
-    column = frame.columns[index]
-    if index in dropped:
+def table_of(frame: Frame, roles: Roles) -> tuple[Table, list[FileWarning]]:
+    names, kinds = frame.names, kinds_by_position(frame.names, roles.kinds)
+    mixed = roles.mixed or bool(kinds)
+    taken = {find_column(name, names, by_position=True) for name in roles.drop}
+    needed: dict[int, NDArray[np.float64]] = {}
+    if roles.weights is not None:
+        weighted = find_column(roles.weights, names, by_position=True)
+        needed[weighted] = read_weights(frame, frame.columns[weighted])
+    weights = next(iter(needed.values()), None)
+    index, target_warnings = _target_index(frame, roles.target, taken | set(needed))
+    target = read_target(frame, frame.columns[index], kinds.get(index), mixed)
+    needed[index] = target.values
+
+    # Rows without a target must not lend their labels to a category.
+    usable = replace(frame, is_data=frame.is_data & ~_gaps(frame, needed)[0]) if mixed else frame
+    others = [other for other in range(len(names)) if other not in taken | set(needed)]
+    features, warnings = read_features(
+        usable if usable.is_data.any() else frame, others, kinds, mixed
+    )
+    features = {index: each for index, each in features.items() if each.column.kind != "unused"}
+    _check_names(names, sorted([*features, index]))
+    used = {index: each.values for index, each in features.items()} | needed
+    kept, row_warnings = _rows(frame, needed if mixed else used, weights)
+    table = Table(
+        frame.matrix([each.values for each in features.values()], kept),
+        target.values[kept],
+        tuple(names[index] for index in features),
+        file_rows=frame.file_rows(kept),
+        columns=tuple(replace(f.column, cell=frame.cell(i)) for i, f in features.items()),
+        weights=None if weights is None else weights[kept],
+        target=names[index],
+        classes=target.classes,
+    )
+    row_warnings += _total_warnings(frame, list(used.values()), kept) + gap_warnings(table.columns)
+    return table, [*frame.warnings, *target_warnings, *warnings, *target.warnings, *row_warnings]
+
+
+def read_features(
+    frame: Frame, indices: Sequence[int], kinds: Mapping[int, str], mixed: bool
+) -> tuple[dict[int, Feature], list[FileWarning]]:
+    """At least one of them is used."""
+    features = {index: read_feature(frame, index, kinds.get(index), mixed) for index in indices}
+    warnings = [warning for each in features.values() for warning in each.warnings]
+    if all(each.column.kind == "unused" for each in features.values()):
+        cause = warnings[0].detail if warnings else "Give it at least two columns."
         raise InvalidInputError(
-            "invalid_target",
-            f"Column {quoted(column.name)} is both the target and dropped. Choose one of the two.",
-        )
-    frame.check_numbers(column, "Mend or empty the cell, or name another column as the target.")
-    if np.isnan(column.values).all():
-        raise InvalidInputError(
-            "invalid_target",
-            f"The target, column {quoted(column.name)}, has no values. Name another as the target.",
-        )
-    if (huge := np.abs(column.values) > LARGEST_TARGET).any():
-        raise InvalidInputError(
-            "invalid_target",
-            f"{frame.place(column, huge)} is beyond ±{LARGEST_TARGET:g}, where squared errors "
-            "overflow. Use a larger unit, or take logarithms.",
-        )
-    return index
-
-
-def _features(frame: "Frame", taken: set[int]) -> tuple[list[int], list[FileWarning]]:
-    features, warnings = [], []
-    for index, column in enumerate(frame.columns):
-        if index in taken:
-            continue
-        if reason := reason_to_leave_out(frame, index):
-            warnings.append(reason)
-            continue
-        frame.check_numbers(column, "Mend or empty the cell, or drop the column.")
-        features.append(index)
-        warnings += column.warnings + counter_warnings(frame, index)
-    if not features:
-        cause = warnings[0].detail if warnings else "Give it at least two columns of numbers."
-        raise InvalidInputError(
-            "no_features", f"The file has no column to use beside the target. {cause}"
+            "no_features", f"The table has no column to use beside the target. {cause}"
         )
     return features, warnings
+
+
+def kinds_by_position(names: list[str], kinds: Mapping[str, str]) -> dict[int, str]:
+    for kind in kinds.values():
+        if kind not in KINDS:
+            raise InvalidInputError(
+                "invalid_request",
+                f'There is no kind "{shortened(kind)}". Choose one of {", ".join(KINDS)}.',
+            )
+    return {find_column(name, names, by_position=True): kind for name, kind in kinds.items()}
+
+
+def gap_warnings(columns: Sequence[Column]) -> list[FileWarning]:
+    if not (names := [column.name for column in columns if column.has_gaps]):
+        return []
+    detail = (
+        f"Rows with no value for {listed_names(names)} were kept. A missing number or date counts "
+        "as its column's median, and a missing label as the average."
+    )
+    return [FileWarning("gaps_filled", detail)]
+
+
+def _target_index(
+    frame: Frame, wanted: str | None, taken: set[int]
+) -> tuple[int, list[FileWarning]]:
+    if wanted is None:
+        index, warnings = default_target(frame, taken)
+    else:
+        index, warnings = find_column(wanted, frame.names, by_position=True), []
+    if index in taken:
+        raise InvalidInputError(
+            "invalid_target",
+            f"Column {quoted(frame.names[index])} is the target, and also dropped or the weights. "
+            "Choose one of the two.",
+        )
+    return index, warnings
 
 
 def _check_names(names: list[str], used: list[int]) -> None:
@@ -106,30 +124,49 @@ def _check_names(names: list[str], used: list[int]) -> None:
             raise duplicate_column(names[index], first, index)
 
 
-def _rows(frame: "Frame", used: list[int]) -> tuple[NDArray[np.bool_], list[FileWarning]]:
-    columns = [frame.columns[index] for index in used]
-    gaps, where = frame.gaps(columns)
-    kept = frame.is_data & ~gaps
-    warnings = []
+def _gaps(
+    frame: Frame, columns: Mapping[int, NDArray[np.float64]]
+) -> tuple[NDArray[np.bool_], str]:
+    """The rows of data that lack a value in `columns`, and a phrase that says where."""
+    rows, names = np.zeros_like(frame.is_data), []
+    for index, values in columns.items():
+        if (missing := np.isnan(values) & frame.is_data).any():
+            rows |= missing
+            names.append(frame.columns[index].name)
+    return rows, f"{frame.listed(rows)}, with no value for {listed_names(names)}"
+
+
+def _rows(
+    frame: Frame, needed: Mapping[int, NDArray[np.float64]], weights: NDArray[np.float64] | None
+) -> tuple[NDArray[np.bool_], list[FileWarning]]:
+    gaps, where = _gaps(frame, needed)
+    kept, warnings = frame.is_data & ~gaps, []
     if gaps.any():
-        detail = f"Left out {where}. To keep a row, fill in its cell or drop the column."
+        detail = f"Left out {where}. To keep a row, fill in its cell."
         warnings.append(FileWarning("missing_values", detail))
+    if weights is not None and (weightless := kept & (weights == 0)).any():
+        kept &= ~weightless
+        detail = f"Left out {frame.listed(weightless)}, with a weight of 0."
+        warnings.append(FileWarning("zero_weights", detail))
     if (n_rows := np.count_nonzero(kept)) < LEAST_ROWS:
         way_out = warnings[0].detail if warnings else "Add more."
         raise InvalidInputError(
             "too_few_rows",
             f"A run needs at least {LEAST_ROWS} complete rows; the file has {n_rows}. {way_out}",
         )
-    last = len(kept) - 1 - int(kept[::-1].argmax())
-    if all(_is_total(column.values, last) for column in columns):
-        detail = (
-            f"Row {frame.first_row + last} is the sum of the rows above it, and was kept. "
-            "If it is a row of totals, remove it."
-        )
-        warnings.append(FileWarning("possible_totals", detail))
     return kept, warnings
 
 
-def _is_total(values: NDArray[np.float64], last: int) -> bool:
+def _total_warnings(
+    frame: Frame, columns: list[NDArray[np.float64]], kept: NDArray[np.bool_]
+) -> list[FileWarning]:
+    last = len(kept) - 1 - int(kept[::-1].argmax())
+    filled = [values for values in columns if not np.isnan(values[last])]
     with np.errstate(all="ignore"):
-        return bool(values[last] and np.isclose(np.nansum(values[:last]), values[last], 1e-4, 0))
+        if not all(v[last] and np.isclose(np.nansum(v[:last]), v[last], 1e-4, 0) for v in filled):
+            return []
+    detail = (
+        f"Row {frame.first_row + last} is the sum of the rows above it, and was kept. "
+        "If it is a row of totals, remove it."
+    )
+    return [FileWarning("possible_totals", detail)]

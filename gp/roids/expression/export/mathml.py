@@ -27,8 +27,9 @@ class _Piece(NamedTuple):
 
 def mathml(model: NamedTree, digits: int) -> str:
     """One element for each term of the outermost sum, since browsers break no line inside one."""
+    names = tuple(map(model.encoding.name, range(len(model.encoding.inputs))))
     whole = simplified(model.tree).fold(
-        partial(_leaf, model.feature_names, digits),
+        partial(_leaf, names, digits),
         lambda op, pieces: OPERATORS[op].written(_Typesetter(), *pieces),
     )
     return " ".join(f'<math displaystyle="true"><mrow></mrow>{term}</math>' for term in whole.terms)

@@ -1,42 +1,32 @@
 """A model for people to read: simplified, and with the columns' names."""
 
-import json
-import keyword
-import re
-
+from roids.expression.export.latex_text import latex_text
+from roids.expression.export.legend import legend, safe_name
 from roids.expression.infix import Dialect, expression
-from roids.expression.operators import NAMES
 from roids.expression.simplify import simplified
 from roids.expression.trees import NamedTree
 
-_LATEX_SIGNS = {
-    "\\": "textbackslash",
-    "~": "textasciitilde",
-    "^": "textasciicircum",
-    "<": "textless",
-    ">": "textgreater",
-    "|": "textbar",
-}
 _LATEX_CALLS = {"sqrt": r"\sqrt{{{}}}", "abs": r"\left|{}\right|"}
 
 
 def plain_text(model: NamedTree, digits: int | None) -> str:
-    def name(column: int) -> str:
-        text = model.feature_names[column]
-        is_plain = text.isidentifier() and not keyword.iskeyword(text) and text not in NAMES
-        return text if is_plain else json.dumps(text, ensure_ascii=False)
-
     dialect = Dialect(
-        name, lambda v: _number(v, digits), language="text", square="{}^2", divides_constants=True
+        lambda position: model.encoding.name(position, safe_name),
+        lambda v: _number(v, digits),
+        language="text",
+        square="{}^2",
+        divides_constants=True,
     )
-    return expression(simplified(model.tree), dialect)
+    text = expression(simplified(model.tree), dialect)
+    text = f"1/(1 + exp(-({text})))" if model.encoding.classes else text
+    return "\n  ".join([text, *legend(model, safe_name)])
 
 
 def latex(model: NamedTree, digits: int | None) -> str:
     """For maths mode, with amsmath."""
 
     def name(column: int) -> str:
-        text = model.feature_names[column]
+        text = model.encoding.name(column)
         return f"x_{{{column}}}" if text == f"x{column}" else rf"\text{{{latex_text(text)}}}"
 
     def number(value: float) -> str:
@@ -57,19 +47,11 @@ def latex(model: NamedTree, digits: int | None) -> str:
         fraction=r"\frac{{{}}}{{{}}}",
         divides_constants=True,
     )
-    return expression(simplified(model.tree), dialect)
-
-
-def latex_text(text: str) -> str:
-    """`text` on one line, with no sign that LaTeX would act on."""
-
-    def escape(found: re.Match[str]) -> str:
-        sign = found[0]
-        if sign == "γ":
-            return r"$\gamma$"
-        return rf"\{_LATEX_SIGNS[sign]}{{}}" if sign in _LATEX_SIGNS else rf"\{sign}"
-
-    return re.sub(r"[\\~^<>|&%$#_{}γ]", escape, " ".join(text.split()))
+    text = expression(simplified(model.tree), dialect)
+    if model.encoding.classes:
+        text = rf"\frac{{1}}{{1 + \exp\left(-\left({text}\right)\right)}}"
+    lines = "".join(rf" \\ &\text{{{latex_text(line)}}}" for line in legend(model))
+    return rf"\begin{{aligned}} &{text}{lines} \end{{aligned}}" if lines else text
 
 
 def _number(value: float, digits: int | None) -> str:

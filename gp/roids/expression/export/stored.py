@@ -2,15 +2,19 @@
 
 import itertools
 import json
+import math
+from dataclasses import asdict
 from typing import Annotated
 
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
+from roids.data.encoding import Encoding, plain_encoding
 from roids.errors import InvalidInputError
 from roids.expression.operators import ARITY, NAMES, VARIABLE
 from roids.expression.trees import NamedTree, Tree, tree_of
 
-_FORMAT = 1
+# The first release opens format 1, and passes over its `encoding`. That is right for plain numbers.
+_PLAIN_FORMAT, _FORMAT = 1, 2
 
 
 class _Version(BaseModel):
@@ -20,16 +24,22 @@ class _Version(BaseModel):
 class _Stored(BaseModel):
     features: Annotated[list[str], Field(min_length=1)]
     nodes: list[tuple[str, FiniteFloat]]
+    encoding: Encoding | None = None
 
 
 def to_json(model: NamedTree) -> str:
     ops, values = model.tree
     nodes = [[NAMES[op], value] for op, value in zip(ops, values.tolist(), strict=True)]
-    return json.dumps({"format": _FORMAT, "features": model.feature_names, "nodes": nodes})
+    encoding = model.encoding
+    version = _PLAIN_FORMAT if encoding.is_plain and not encoding.classes else _FORMAT
+    stored = {"format": version, "features": model.feature_names, "nodes": nodes}
+    if encoding != plain_encoding(model.feature_names):
+        stored["encoding"] = asdict(encoding)
+    return json.dumps(stored)
 
 
-def from_json(text: str | bytes) -> tuple[Tree, tuple[str, ...]]:
-    """The tree and the names of its columns. Raises InvalidInputError."""
+def from_json(text: str | bytes) -> tuple[Tree, tuple[str, ...], Encoding]:
+    """The tree, the names of its columns and how they are read. Raises InvalidInputError."""
     try:
         if _Version.model_validate_json(text).format > _FORMAT:
             raise InvalidInputError(
@@ -38,15 +48,38 @@ def from_json(text: str | bytes) -> tuple[Tree, tuple[str, ...]]:
         stored = _Stored.model_validate_json(text)
     except ValidationError:
         raise _not_a_model() from None
-    if not _is_a_tree(stored):
+    names = tuple(stored.features)
+    encoding = stored.encoding or plain_encoding(names)
+    if not (_is_a_tree(stored, len(encoding.inputs)) and _fits(encoding, names)):
         raise _not_a_model()
     nodes = [(NAMES.index(name), value) for name, value in stored.nodes]
-    return tree_of(nodes), tuple(stored.features)
+    return tree_of(nodes), names, encoding
 
 
-def _is_a_tree(stored: _Stored) -> bool:
+def _fits(encoding: Encoding, names: tuple[str, ...]) -> bool:
+    if names != tuple(column.name for column in encoding.columns) or not encoding.inputs:
+        return False
+    if encoding.is_plain and [each.column for each in encoding.inputs] != list(range(len(names))):
+        return False
+    for each in encoding.inputs:
+        if not 0 <= each.column < len(names):
+            return False
+        column = encoding.columns[each.column]
+        is_whole = {
+            "label": 0 <= each.label < len(column.labels),
+            "groups": 0 < len(each.constants) == len(column.labels),
+        }
+        numbers = each.otherwise, each.origin, *each.constants, *(each.span or ())
+        if not is_whole.get(each.form, True) or not all(map(math.isfinite, numbers)):
+            return False
+        if each.form in is_whole and column.kind != "category":
+            return False
+    return True
+
+
+def _is_a_tree(stored: _Stored, n_inputs: int) -> bool:
     for name, value in stored.nodes:
-        if name not in NAMES or (name == NAMES[VARIABLE] and not 0 <= value < len(stored.features)):
+        if name not in NAMES or (name == NAMES[VARIABLE] and not 0 <= value < n_inputs):
             return False
     steps = (ARITY[NAMES.index(name)] - 1 for name, _ in stored.nodes)
     *open_places, left = itertools.accumulate(steps, initial=1)

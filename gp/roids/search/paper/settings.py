@@ -6,6 +6,7 @@ from pydantic import Field
 
 from roids.data.problems import find_problem
 from roids.data.split import Dataset
+from roids.errors import InvalidInputError
 from roids.search.settings import Given, GpSettings, Probability, RunSettings
 
 # Table 2 and Section 5.2.
@@ -36,5 +37,10 @@ class PaperSettings(RunSettings):
     def with_defaults(
         cls, data: Dataset, problem: str | None, sampling: Given, gp: Given
     ) -> tuple[Given, Given]:
+        if data.table.weights is not None:
+            raise InvalidInputError(
+                "invalid_request",
+                'Preset "paper" takes no weights. Leave them out, or use "robust".',
+            )
         own = {} if problem is None else {"generations": find_problem(problem).generations}
         return sampling, {**_DEFAULTS, **own, **gp}

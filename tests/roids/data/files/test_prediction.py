@@ -1,25 +1,39 @@
+import enum
+
 import numpy as np
+import pandas as pd
 import pytest
 
-from roids.data.files import read_features
-from roids.errors import InvalidInputError
+from roids import InvalidInputError, Model
+from roids.expression.operators import SUBTRACT, VARIABLE
+from roids.expression.trees import tree_of
+from roids.report.file_prediction import predict_file
 from tests.roids.data.files.samples import codes
+from tests.support.mixed import animals, model_of_every_input
+
+FRAME, MASS = animals()
+MIXED = model_of_every_input(FRAME, MASS)
+
+
+def difference(*names):
+    return Model(tree_of([(SUBTRACT, 0), (VARIABLE, 0), (VARIABLE, len(names) - 1)]), names)
 
 
 def test_columns_are_matched_by_name_and_the_others_ignored():
-    read = read_features(b"note,LOAD,speed\nfine,2,1\n", ["speed", "load"])
-    assert (read.X.tolist(), read.file_rows.tolist(), read.warnings) == ([[1, 2]], [2], ())
+    read = predict_file(difference("speed", "idle", "load"), b"note,LOAD,speed\nfine,2,7\n")
+    assert (read.y.tolist(), read.numbers.tolist(), read.warnings) == ([5], [2], [])
 
 
 def test_a_row_with_a_gap_keeps_its_place():
-    read = read_features(b"a,b,y\n1,2,\n\n3,,9\nNA,NA,NA\n5,6,\n", ["a", "b"])
-    np.testing.assert_array_equal(read.X, [[1, 2], [np.nan] * 2, [np.nan] * 2, [5, 6]])
-    assert read.file_rows.tolist() == [2, 4, 5, 6]
+    read = predict_file(difference("a", "b"), b"a,b,y\n1,2,\n\n3,,9\nNA,NA,NA\n8,6,\n")
+    np.testing.assert_array_equal(read.y, [-1, np.nan, np.nan, 2])
+    assert read.numbers.tolist() == [2, 4, 5, 6]
     assert codes(read) == ["missing_values"]
 
 
 def test_a_file_may_have_one_column():
-    assert read_features(b"air speed\n1.5\n2\n", ["air speed"]).X.tolist() == [[1.5], [2]]
+    model = Model(tree_of([(VARIABLE, 0)]), ("air speed",))
+    assert predict_file(model, b"air speed\n1.5\n2\n").y.tolist() == [1.5, 2]
 
 
 @pytest.mark.parametrize(
@@ -28,5 +42,40 @@ def test_a_file_may_have_one_column():
 )
 def test_a_needed_column_must_be_there_and_hold_numbers(names, code):
     with pytest.raises(InvalidInputError) as caught:
-        read_features(b"a,b\n1,x\n2,y\n", names)
+        predict_file(difference(*names), b"a,b\n1,x\n2,y\n")
     assert caught.value.code == code
+
+
+@pytest.mark.parametrize("base", [enum.Enum, enum.StrEnum, None])
+def test_a_data_frame_is_matched_by_name(base):
+    labels = list(base("Label", {"B": "b", "A": "a"})) if base else ["b", "a"]
+    assert difference("a", "b").predict(pd.DataFrame([[1, 5]], columns=labels)).tolist() == [4]
+
+
+def test_a_data_frame_with_none_of_the_names_goes_by_position_and_with_some_is_refused():
+    with pytest.warns(UserWarning, match="taken in that order"):
+        assert difference("a", "b").predict(pd.DataFrame({"p": [1], "q": [5]})).tolist() == [-4]
+    with pytest.raises(InvalidInputError, match='no column "a"'):
+        difference("a", "b").predict(pd.DataFrame({"b": [1], "q": [5]}))
+
+
+@pytest.mark.parametrize("n_rows", [1, 2, 30])
+def test_a_file_gives_what_its_data_frame_does(n_rows):
+    rows = FRAME[:n_rows]
+    read = predict_file(MIXED, rows.iloc[:, ::-1].to_csv(index=False).encode())
+    assert read.y.tolist() == MIXED.predict(rows).tolist() == MIXED.predict(rows.values).tolist()
+
+
+@pytest.mark.parametrize(
+    "rows", [FRAME.assign(sex="x"), FRAME.assign(sex=""), FRAME.drop(columns="sex")]
+)
+def test_an_unseen_empty_or_absent_category_is_predicted_as_the_average(rows):
+    male, female = (MIXED.predict(FRAME.assign(sex=label)) for label in ("MALE", " female "))
+    with pytest.warns(UserWarning, match='"sex".* counts as the average'):
+        found = MIXED.predict(rows)
+    assert found == pytest.approx(female + (FRAME.sex == "male").mean() * (male - female))
+
+
+def test_rows_outside_the_fitted_range_are_named():
+    with pytest.warns(UserWarning, match=r'"length" is outside the range .* in row 1\.'):
+        MIXED.predict(FRAME[:3].assign(length=[20, 70, 30]))

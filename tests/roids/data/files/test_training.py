@@ -63,7 +63,7 @@ def test_a_counter_that_may_be_time_is_kept_with_a_warning():
     [
         (b" \n", {}, "empty_file"),
         (text(lines()[:1]), {}, "too_few_rows"),
-        (text(lines()[:10]), {}, "too_few_rows"),
+        (text(lines()[:5]), {}, "too_few_rows"),
         (text(lines()), {"target": "4"}, "unknown_column"),
         (text(lines()), {"target": "y", "drop": ["Y"]}, "invalid_target"),
         (text(lines()), {"drop": ["speed", "load"]}, "no_features"),

@@ -151,7 +151,7 @@ def test_readable_formulas_keep_odd_names_apart_and_round_only_when_asked():
 @pytest.mark.parametrize(
     ("change", "code"),
     [
-        ({"format": 2}, "newer_format"),
+        ({"format": 3}, "newer_format"),
         ({"nodes": []}, "invalid_model"),
         ({"nodes": [["add", 0], ["variable", 0]]}, "invalid_model"),
         ({"nodes": [["variable", 0], ["sin", 0]]}, "invalid_model"),

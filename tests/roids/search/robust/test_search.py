@@ -124,16 +124,14 @@ def test_a_constant_column_and_a_mostly_constant_target_are_no_obstacle():
 @pytest.mark.parametrize("max_size", [1, 4, 5, 12])
 def test_no_model_is_larger_than_max_size(max_size):
     run = finish(max_size=max_size, **SMALL)
-    assert max(front_models(run.checkpoint, run.model.feature_names)) <= max_size
+    assert max(front_models(run.checkpoint, run.model)) <= max_size
 
 
 @pytest.mark.parametrize("preset", ["robust", "paper"])
 def test_the_front_trades_size_for_error_and_holds_the_model(preset):
     data, settings = runs.prepare(preset=preset, generations=40)
     run = advance(data, settings, None)
-    front = [
-        measure(m, data) for m in front_models(run.checkpoint, run.model.feature_names).values()
-    ]
+    front = [measure(m, data) for m in front_models(run.checkpoint, run.model).values()]
     assert run.result.formula in [each.formula for each in front]
     assert [each.size for each in front] == sorted({each.size for each in front})
     assert len(front) > 3

@@ -1,0 +1,111 @@
+"""A table to learn from, out of DataFrames, arrays or lists of rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from roids.data.encoding import Floats
+from roids.data.files.messages import FileWarning
+from roids.data.files.naming import find_column
+from roids.data.headers import as_numbers, names_of
+from roids.data.table import LEAST_ROWS, Table, checked_names
+from roids.errors import InvalidInputError
+
+
+def table_from(
+    X: Any,
+    y: Any,
+    *,
+    feature_names: Sequence[str] | None = None,
+    X_test: Any = None,
+    y_test: Any = None,
+    weights: Any = None,
+    kinds: Mapping[str, str] | None = None,
+    target_kind: str | None = None,
+) -> tuple[Table, list[FileWarning]]:
+    """Every column keeps its place, also one that is left out. Raises InvalidInputError."""
+    names = names_of(X) if feature_names is None else feature_names
+    parts = [as_numbers(part) for part in (X, y, X_test, y_test) if part is not None]
+    if kinds or target_kind == "category" or any(part is None for part in parts):
+        table, warnings = _mixed(X, y, names, X_test, y_test, kinds or {}, target_kind)
+    else:
+        table = Table.from_arrays(X, y, feature_names=names, X_test=X_test, y_test=y_test)
+        warnings = []
+    if weights is not None:
+        own = checked_weights(weights, len(table.y) - table.n_test)
+        table = replace(table, weights=np.concatenate([own, np.full(table.n_test, own.mean())]))
+    return table, warnings
+
+
+def checked_weights(weights: Any, n_rows: int) -> Floats:
+    array = as_numbers(weights)
+    if array is None or array.shape != (n_rows,) or (array < 0).any():
+        raise InvalidInputError(
+            "invalid_weights",
+            f"sample_weight must have a finite number of 0 or more for each of the {n_rows} rows.",
+        )
+    if (n_weighted := np.count_nonzero(array)) < min(LEAST_ROWS, n_rows):
+        raise InvalidInputError(
+            "too_few_rows",
+            f"sample_weight is zero for all but {n_weighted} rows. A run needs {LEAST_ROWS}.",
+        )
+    return np.asarray(array, np.float64)
+
+
+def _mixed(
+    X: Any,
+    y: Any,
+    given_names: Sequence[str] | None,
+    X_test: Any,
+    y_test: Any,
+    kinds: Mapping[str, str],
+    target_kind: str | None,
+) -> tuple[Table, list[FileWarning]]:
+    from roids.data.files import memory, targets, training
+
+    columns = [*memory.columns_of(X, "X"), memory.cells_of(y, "y")]
+    names, n_rows = checked_names(given_names, len(columns) - 1), _length(columns, "X", "y")
+    if n_rows < LEAST_ROWS:
+        raise InvalidInputError(
+            "too_few_rows", f"X has {n_rows} rows. A run needs at least {LEAST_ROWS}."
+        )
+    if (X_test is None) != (y_test is None):
+        raise _invalid("X_test and y_test go together. Give both, or neither.")
+    if X_test is not None:
+        tests = [*memory.columns_of(X_test, "X_test"), memory.cells_of(y_test, "y_test")]
+        if len(tests) != len(columns):
+            raise _invalid(f"X_test has {len(tests) - 1} values a row, but X has {len(names)}.")
+        _length(tests, "X_test", "y_test")
+        columns = list(map(memory.stacked, columns, tests))
+    frame = memory.frame_of([*names, "y"], columns)
+    target = targets.read_target(frame, frame.columns[-1], target_kind, mixed=False)
+    if (gaps := np.isnan(target.values)).any():
+        raise _invalid(f"y is missing in {frame.listed(gaps)}. Fill it in, or drop the row.")
+    by_position = {find_column(name, names, by_position=False): k for name, k in kinds.items()}
+    features, warnings = training.read_features(frame, range(len(names)), by_position, mixed=True)
+    table = Table(
+        frame.matrix([each.values for each in features.values()], frame.is_data),
+        np.array(target.values),
+        names,
+        len(target.values) - n_rows,
+        columns=tuple(each.column for each in features.values()),
+        classes=target.classes,
+    )
+    warnings = [warning for warning in warnings if warning.code != "counting_column"]
+    return table, warnings + training.gap_warnings(table.columns)
+
+
+def _length(columns: Sequence[Any], x_name: str, y_name: str) -> int:
+    n_rows, n_targets = len(columns[0].text), len(columns[-1].text)
+    if n_rows != n_targets:
+        raise _invalid(
+            f"{x_name} has {n_rows} rows, but {y_name} has {n_targets} values. "
+            "Give one target per row."
+        )
+    return n_rows
+
+
+def _invalid(detail: str) -> InvalidInputError:
+    return InvalidInputError("invalid_data", detail)

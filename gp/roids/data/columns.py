@@ -1,0 +1,58 @@
+"""What a table's columns hold."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["number", "boolean", "category", "date", "unused"]
+# What a caller may say of a column. The last two are for dates such as 03/04/2024.
+KINDS = ("number", "category", "date", "date_dmy", "date_mdy")
+
+_WHOLE_FLOAT = re.compile(r"(-?\d+)\.0+")
+
+
+@dataclass(frozen=True)
+class Column:
+    """How a column was read. Whatever its kind, a table holds it as floats, with NaN for a gap.
+
+    A boolean is 0 or 1, a category is its label's position, and a date is the days since 1970.
+    """
+
+    name: str
+    kind: Kind = "number"
+    labels: tuple[str, ...] = ()
+    has_gaps: bool = False
+    unit: str | None = None  # What its cells had beside the number, such as "km/h" or "$".
+    day_first: bool | None = None  # Whether 03/04/2024 is in April, if the column showed that.
+    cell: str | None = None  # Where a spreadsheet shows its first value, such as "C2".
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether a formula takes it as it stands."""
+        return self.kind in ("number", "boolean") and not self.has_gaps
+
+    @property
+    def case_matters(self) -> bool:
+        return len({label.lower() for label in self.labels}) < len(self.labels)
+
+    def positions(self, labels: Sequence[str]) -> list[float]:
+        """The position of each among this category's own labels, or NaN."""
+        key = str if self.case_matters else str.lower
+        known = {key(label): float(position) for position, label in enumerate(self.labels)}
+        return [known.get(key(label), float("nan")) for label in labels]
+
+
+def label_of(text: str) -> str:
+    """A cell's text with single spaces, and with 4.0 as 4, as a column with gaps often has it."""
+    text = " ".join(text.split())
+    return whole[1] if (whole := _WHOLE_FLOAT.fullmatch(text)) else text
+
+
+def cell_name(column: int, row: int) -> str:
+    """Such as "AB2", for the column 27, counted from 0, and the row 2."""
+    letters = ""
+    while column >= 0:
+        column, letter = divmod(column, 26)
+        letters, column = chr(ord("A") + letter) + letters, column - 1
+    return f"{letters}{row}"

@@ -1,0 +1,99 @@
+"""A file as a table to learn from, or as columns to choose among."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roids.data.files.limits import DEFAULT_LIMITS, FileLimits
+from roids.data.files.messages import FileWarning
+from roids.data.table import Table
+from roids.errors import InvalidInputError
+
+
+@dataclass(frozen=True)
+class FileTable:
+    """`file_rows` has the number of each of the table's rows in the file, from 1."""
+
+    table: Table
+    target: str
+    file_rows: NDArray[np.int64]
+    warnings: tuple[FileWarning, ...]
+
+
+@dataclass(frozen=True)
+class ColumnPreview:
+    """`selector` names the column in options.
+
+    `left_out` says why it would be no feature, and `problem` why it would be refused as one.
+    """
+
+    name: str
+    selector: str
+    kind: str
+    left_out: str | None
+    problem: str | None
+    examples: list[str]
+    is_default_target: bool
+
+
+def read_table(
+    content: bytes,
+    *,
+    target: str | None = None,
+    drop: Sequence[str] = (),
+    weights: str | None = None,
+    kinds: Mapping[str, str] | None = None,
+    mixed: bool = False,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    limits: FileLimits = DEFAULT_LIMITS,
+) -> FileTable:
+    """The options are those of `Roles` and `Source`. Raises InvalidInputError."""
+    from roids.data.files.formats import Source
+    from roids.data.files.frame import read_frame
+    from roids.data.files.training import Roles, table_of
+
+    frame = read_frame(Source(content, encoding, sheet), limits)
+    table, warnings = table_of(frame, Roles(target, drop, weights, kinds or {}, mixed))
+    assert table.target is not None
+    assert table.file_rows is not None
+    return FileTable(table, table.target, table.file_rows, tuple(warnings))
+
+
+def preview_columns(
+    content: bytes,
+    limits: FileLimits,
+    *,
+    kinds: Mapping[str, str] | None = None,
+    mixed: bool = False,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> list[ColumnPreview]:
+    """Raises InvalidInputError."""
+    from roids.data.files.features import apparent_kind, read_feature
+    from roids.data.files.formats import Source
+    from roids.data.files.frame import read_frame
+    from roids.data.files.targets import default_target
+    from roids.data.files.training import kinds_by_position
+
+    frame = read_frame(Source(content, encoding, sheet), limits)
+    given, names = kinds_by_position(frame.names, kinds or {}), set(frame.names)
+    target, first_rows = default_target(frame, set())[0], np.flatnonzero(frame.is_data)[:3]
+    previews = []
+    for index, parsed in enumerate(frame.columns):
+        left_out = problem = None
+        try:
+            feature = read_feature(frame, index, given.get(index), mixed or bool(given))
+            kind: str = feature.column.kind
+            left_out = feature.warnings[0].detail if kind == "unused" else None
+        except InvalidInputError as error:
+            kind, problem = apparent_kind(frame, parsed), error.detail
+        # A position also tells twins apart, but a column may be named like one.
+        selector = parsed.name if str(index + 1) in names else str(index + 1)
+        examples = [parsed.cells.at(row)[:60] for row in first_rows]
+        previews.append(
+            ColumnPreview(parsed.name, selector, kind, left_out, problem, examples, index == target)
+        )
+    return previews

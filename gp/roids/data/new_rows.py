@@ -1,0 +1,95 @@
+"""Rows to predict for, from memory or from a file, as a model's columns."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from roids.data.encoding import Encoding, Floats, date_text
+from roids.data.files.limits import DEFAULT_LIMITS, FileLimits
+from roids.data.files.messages import FileWarning, listed_names, listed_rows, quoted
+from roids.data.files.naming import position_of
+from roids.data.headers import are_made_up, as_numbers, names_of
+from roids.data.table import Indices, checked_names, feature_matrix
+from roids.errors import InvalidInputError
+
+# Of a column's range. A new sample often lies a little beyond the ends of the last one.
+_MARGIN = 0.05
+
+
+@dataclass(frozen=True)
+class NewRows:
+    """`values` is (rows, columns), and `numbers` says what messages call each row."""
+
+    values: Floats
+    numbers: Indices
+    warnings: list[FileWarning]
+
+
+def rows_in_memory(
+    X: object, encoding: Encoding, used: Collection[int], names: Sequence[str] | None = None
+) -> NewRows:
+    """By the `names` of its columns or a DataFrame's own, else by position."""
+    own = [column.name for column in encoding.columns]
+    given, warnings = names_of(X) if names is None else list(names), []
+    # No name in common: the caller never meant them to match.
+    if given and len(given) == len(own) and all(position_of(name, given) is None for name in own):
+        if not are_made_up(own):
+            detail = (
+                f"None of the columns has one of the model's names, {listed_names(own)}, so they "
+                "were taken in that order."
+            )
+            warnings.append(FileWarning("names_ignored", detail))
+        given = None
+    are_numbers = all(column.kind in ("number", "boolean") for column in encoding.columns)
+    if are_numbers and given in (None, own) and (array := as_numbers(X)) is not None:
+        values = feature_matrix(array, "X", len(own))
+        return NewRows(values, np.arange(len(values)), warnings)
+
+    from roids.data.files import memory, prediction
+
+    columns = memory.columns_of(X, "X")
+    if given is None and len(columns) != len(own):
+        raise InvalidInputError(
+            "invalid_data",
+            f"X has {len(columns)} values a row, but the training data has {len(own)} features. "
+            "Give the same features in the same order, or name the columns.",
+        )
+    frame = memory.frame_of(own if given is None else checked_names(given, len(columns)), columns)
+    values, more = prediction.values_for(frame, encoding.columns, used)
+    return NewRows(values, np.arange(len(values)), warnings + more)
+
+
+def rows_in_file(
+    content: bytes,
+    encoding: Encoding,
+    used: Collection[int],
+    text_encoding: str | None = None,
+    sheet: str | None = None,
+    limits: FileLimits = DEFAULT_LIMITS,
+) -> NewRows:
+    from roids.data.files import formats, frame, prediction
+
+    known = [column.name for column in encoding.columns]
+    read = frame.read_frame(formats.Source(content, text_encoding, sheet), limits, known)
+    values, warnings = prediction.values_for(read, encoding.columns, used)
+    return NewRows(values, read.file_rows(read.is_data), warnings)
+
+
+def range_warnings(rows: NewRows, encoding: Encoding, used: Collection[int]) -> list[FileWarning]:
+    warnings = []
+    for each in encoding.inputs:
+        if each.span is None or each.column not in used:
+            continue
+        (low, high), values = each.span, rows.values[:, each.column]
+        margin = _MARGIN * high - _MARGIN * low
+        if (outside := (values < low - margin) | (values > high + margin)).any():
+            column = encoding.columns[each.column]
+            ends = map(date_text if column.kind == "date" else "{:.6g}".format, each.span)
+            detail = (
+                f"Column {quoted(column.name)} is outside the range that was fitted, "
+                f"{' to '.join(ends)}, in {listed_rows(rows.numbers[outside])}. "
+                "The formula may be far off there."
+            )
+            warnings.append(FileWarning("out_of_range", detail))
+    return warnings
