@@ -62,6 +62,11 @@ def test_the_tables_are_those_of_the_runs(study):
             errors(test.problem, "roids"), errors(test.problem, test.rival)
         )
         assert test.p == pytest.approx(expected.pvalue)
+    assert len(study.tables.pairs) == study.export("pairs_csv").count("\n") - 1 == 6
+    for pair in study.tables.pairs:
+        samples = errors(pair.problem, pair.method), errors(pair.problem, pair.rival)
+        assert pair.p == pytest.approx(stats.mannwhitneyu(*samples).pvalue)
+    assert (study.progress, study.tables.caveats) == (1, [])
     assert sum(study.tables.mean_ranks.values()) == 6
     assert study.export("summary_csv").count("\n") == 7
     assert "| nguyen6-uneven |" in study.export("markdown")
@@ -107,6 +112,16 @@ def test_a_single_run_does_not_wait_for_a_study_and_cancelling_keeps_what_ended(
     study.delete()
     with pytest.raises(NotFoundError, match="/studies"):
         study.reload()
+
+
+def test_progress_counts_the_generations_of_runs_under_way(client):
+    study = client.studies.create(
+        problems=["friedman1"], methods=["rds"], repetitions=2, gp={"generations": 10**6}
+    )
+    eventually(lambda: study.reload().progress)
+    generations = [run.generation for run in client.runs.list(study_id=study.cancel().id)]
+    assert study.progress == pytest.approx(sum(generations) / 2e6)
+    study.delete()
 
 
 def test_methods_meet_an_uploaded_data_set_on_equal_splits(client, tmp_path):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from roids.study.paper import FRIEDMAN, GAMMA_DEFAULT, GAMMA_LOW, REAL, SYNTHETIC
-from roids.study.statistics import Summary
+from roids.study.statistics import ALPHA, Summary
 from roids.study.tables import Cell, Grid
 
 _NOT_RUN = Summary({}, {}, {}, "")
@@ -41,7 +41,7 @@ def verdicts(summaries: Mapping[str, Summary]) -> Grid:
         )
         rows.append([Cell(claim), Cell(verdict, holds, notes), Cell(evidence)])
     caption = "The paper's claims. As in the paper, significant means an uncorrected p under 0.05."
-    return Grid(caption, ["claim", "verdict", "evidence"], rows)
+    return Grid(caption, ["claim", "verdict", "evidence"], rows, n_text_columns=3)
 
 
 def _is_complete(summary: Summary, problem: str) -> bool:
@@ -50,13 +50,19 @@ def _is_complete(summary: Summary, problem: str) -> bool:
     )
 
 
+def _effect(summary: Summary, problem: str) -> float:
+    """Of ROIDS against IDS, or that of a tie where the paper would not call it significant."""
+    test = summary.comparisons[problem, "roids", "ids"]
+    return test.effect if test.p < ALPHA else 0.5
+
+
 def _better(summary: Summary, problems: Sequence[str]) -> tuple[bool, str]:
-    better = [p for p in problems if summary.comparisons[p, "ids"].is_better]
+    better = [p for p in problems if _effect(summary, p) > 0.5]
     return len(better) == len(problems), _tally("significantly better", better, problems)
 
 
 def _never_worse(summary: Summary, problems: Sequence[str]) -> tuple[bool, str]:
-    worse = [p for p in problems if summary.comparisons[p, "ids"].is_worse]
+    worse = [p for p in problems if _effect(summary, p) < 0.5]
     return not worse, _tally("significantly worse", worse, problems)
 
 

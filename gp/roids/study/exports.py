@@ -8,7 +8,7 @@ from dataclasses import astuple, fields, replace
 
 from roids.expression.export.latex_text import latex_text
 from roids.study.results import StudyResults, Trial
-from roids.study.statistics import Median, Summary
+from roids.study.statistics import Summary
 from roids.study.tables import Cell, Grid
 
 
@@ -24,14 +24,32 @@ def runs_csv(trials: Iterable[Trial]) -> str:
 
 def summary_csv(studies: Iterable[tuple[StudyResults, Summary]]) -> str:
     """A row for each problem and method, with the test of the reference method against it."""
-    header = ["study", *(field.name for field in fields(Median))]
-    header += ["mean_rank", "reference", "p", "p_holm", "effect"]
+    header = ["study", "problem", "method", "runs", "median", "low", "high", "mean_rank"]
+    header += ["reference", "p", "p_holm", "effect"]
+    header += ["p_corrected", "better", "planned_runs", "failed_runs", "caveats"]
     rows = []
     for study, summary in studies:
+        caveats = " ".join(study.caveats)
         for (problem, method), median in summary.medians.items():
-            test = summary.comparisons.get((problem, method))
-            tested = (test.method, test.p, test.p_holm, test.effect) if test else (None,) * 4
-            rows.append([study.name, *astuple(median), summary.mean_ranks.get(method), *tested])
+            row = [study.name, problem, method, median.runs, median.median, median.low, median.high]
+            row.append(summary.mean_ranks.get(method))
+            if test := summary.comparisons.get((problem, summary.reference, method)):
+                row += test.method, test.p, test.p_holm, test.effect, test.p_corrected, test.better
+            else:
+                row += [None] * 6
+            rows.append([*row, study.repetitions, median.failed, caveats])
+    return _csv(header, rows)
+
+
+def pairs_csv(study: StudyResults, summary: Summary) -> str:
+    """A row for each problem and pair of methods."""
+    header = ["problem", "method", "rival", "runs", "rival_runs"]
+    header += ["p", "p_corrected", "effect", "better", "caveats"]
+    caveats, rows = " ".join(study.caveats), []
+    for (problem, *pair), test in summary.comparisons.items():
+        runs = [summary.medians[problem, method].runs for method in pair]
+        found = test.p, test.p_corrected, test.effect, test.better
+        rows.append([problem, *pair, *runs, *found, caveats])
     return _csv(header, rows)
 
 
@@ -72,7 +90,8 @@ def latex(grids: Iterable[Grid]) -> str:
             for row in ([Cell(name) for name in grid.header], *grid.rows)
         )
         lines += [r"\begin{table}", r"\centering", rf"\caption{{{latex_text(grid.caption)}}}"]
-        lines += [rf"\begin{{tabular}}{{l{'r' * (len(grid.header) - 1)}}}", r"\hline", header]
+        columns = ("l" * grid.n_text_columns).ljust(len(grid.header), "r")
+        lines += [rf"\begin{{tabular}}{{{columns}}}", r"\hline", header]
         lines += [r"\hline", *rows, r"\hline", r"\end{tabular}", r"\end{table}", ""]
     return "\n".join(lines)
 

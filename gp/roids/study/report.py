@@ -14,7 +14,8 @@ from roids.study.inclusion import Inclusion
 from roids.study.paper import Part
 from roids.study.results import StudyResults
 from roids.study.statistics import Summary
-from roids.study.tables import Grid, grids
+from roids.study.tables import Grid, grids, settings_grid, verdict_grid
+from roids.study.verdicts import overall_verdict
 
 _MOST_PANELS = 12
 
@@ -24,13 +25,23 @@ class Section:
     study: StudyResults
     part: Part | None  # The part of the paper that the study repeats.
     grids: Sequence[Grid]
+    verdict: str
+    verdicts: Grid  # By problem.
+    settings: Grid
     box_plots: list[Picture] = field(default_factory=list)
     maps: list[Picture] = field(default_factory=list)
     unmapped: list[str] = field(default_factory=list)  # Problems that need UMAP.
 
 
 def section_of(study: StudyResults, summary: Summary, part: Part | None = None) -> Section:
-    section = Section(study, part, grids(study, summary, part.published if part else None))
+    section = Section(
+        study,
+        part,
+        grids(study, summary, part.published if part else None),
+        overall_verdict(study, summary),
+        verdict_grid(study, summary),
+        settings_grid(study),
+    )
     met = list(dict.fromkeys(problem for problem, _ in summary.medians))
     for start in range(0, len(met), _MOST_PANELS):
         problems = met[start : start + _MOST_PANELS]

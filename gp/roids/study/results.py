@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,10 +42,28 @@ class StudyResults:
     repetitions: int
     trials: Sequence[Trial]
     inclusion: Mapping[str, Inclusion] = field(default_factory=dict)  # By problem.
+    # By problem and method: a run's settings, under names such as "gp.generations".
+    settings: Mapping[tuple[str, str], Mapping[str, Any]] = field(default_factory=dict)
 
     @property
     def n_runs(self) -> int:
         return len(self.problems) * len(self.methods) * self.repetitions
+
+    @property
+    def caveats(self) -> list[str]:
+        """What a reader must know before trusting a figure."""
+        caveats = []
+        if len(self.trials) < self.n_runs:
+            caveats.append(
+                f"The study is unfinished: the figures rest on {len(self.trials):,} "
+                f"of its {self.n_runs:,} runs."
+            )
+        if n_failed := sum(trial.test_mse is None for trial in self.trials):
+            caveats.append(
+                f"{n_failed:,} of {len(self.trials):,} runs failed or have no finite test MSE. "
+                "They count as infinitely bad."
+            )
+        return caveats
 
     def test_errors(self, problem: str, method: str) -> NDArray[np.float64]:
         """A run without a finite test MSE counts as infinitely bad, so that failing never pays."""

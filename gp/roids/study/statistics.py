@@ -1,5 +1,6 @@
 """A study's statistics, all on the test MSE."""
 
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -27,14 +28,16 @@ class Median:
     median: float
     low: float | None
     high: float | None
+    failed: int  # Those of the runs that count as infinitely bad.
 
 
 @dataclass(frozen=True)
 class Comparison:
     """A two-sided Mann-Whitney U test of `method` against `rival`.
 
-    `p_holm` corrects for testing this pair on each problem. `effect` is Vargha and Delaney's A: the
-    chance that a run of `method` has a lower error than a run of `rival`, a tie counting half.
+    `p_corrected` is Holm's p over all of the study's tests, and `p_holm` over this pair's alone.
+    `effect` is Vargha and Delaney's A: the chance that a run of `method` has a lower error than a
+    run of `rival`, a tie counting half.
     """
 
     problem: str
@@ -42,23 +45,28 @@ class Comparison:
     rival: str
     p: float
     p_holm: float
+    p_corrected: float
     effect: float
 
     @property
-    def is_better(self) -> bool:
-        return self.p < ALPHA and self.effect > 0.5
-
-    @property
-    def is_worse(self) -> bool:
-        return self.p < ALPHA and self.effect < 0.5
+    def better(self) -> str | None:
+        """The method that is significantly better, by the corrected p."""
+        if self.p_corrected >= ALPHA:
+            return None
+        return self.method if self.effect > 0.5 else self.rival
 
 
 @dataclass(frozen=True)
 class Summary:
     medians: Mapping[tuple[str, str], Median]  # By problem and method.
-    comparisons: Mapping[tuple[str, str], Comparison]  # By problem and rival.
+    comparisons: Mapping[tuple[str, str, str], Comparison]  # By problem, method and rival.
     mean_ranks: Mapping[str, float]  # Of the medians, over the problems that all methods have met.
-    reference: str  # The method that is compared with each other one.
+    reference: str  # The method that comes first in all of its pairs.
+
+    def is_better(self, problem: str, method: str, rival: str) -> bool:
+        tests = self.comparisons
+        test = tests.get((problem, method, rival)) or tests.get((problem, rival, method))
+        return test is not None and test.better == method
 
 
 def summarize(study: StudyResults) -> Summary:
@@ -69,12 +77,8 @@ def summarize(study: StudyResults) -> Summary:
         if len(errors := study.test_errors(problem, method))
     }
     reference = "roids" if "roids" in study.methods else study.methods[0]
-    comparisons = {
-        (each.problem, rival): each
-        for rival in study.methods
-        if rival != reference
-        for each in _compare(study, reference, rival)
-    }
+    methods = [reference, *(method for method in study.methods if method != reference)]
+    comparisons = _compare_all(study, methods)
     return Summary(medians, comparisons, _mean_ranks(study, medians), reference)
 
 
@@ -91,6 +95,7 @@ def _median(problem: str, method: str, errors: NDArray[np.float64]) -> Median:
     def restored(value: float) -> float:
         return math.inf if value > _HUGE / 1e6 else float(value)
 
+    n_failed = int(np.isinf(errors).sum())
     errors = np.minimum(errors, _HUGE)
     low = high = None
     if len(errors) > 1:
@@ -104,10 +109,28 @@ def _median(problem: str, method: str, errors: NDArray[np.float64]) -> Median:
                 rng=0,
             ).confidence_interval
         low, high = restored(interval.low), restored(interval.high)
-    return Median(problem, method, len(errors), restored(float(np.median(errors))), low, high)
+    median = restored(float(np.median(errors)))
+    return Median(problem, method, len(errors), median, low, high, n_failed)
 
 
-def _compare(study: StudyResults, method: str, rival: str) -> list[Comparison]:
+def _compare_all(
+    study: StudyResults, methods: Sequence[str]
+) -> dict[tuple[str, str, str], Comparison]:
+    found = {}
+    for pair in itertools.combinations(methods, 2):
+        tests = _compare(study, *pair)
+        corrected = holm([p for p, _ in tests.values()])
+        for (problem, (p, effect)), p_holm in zip(tests.items(), corrected, strict=True):
+            found[problem, *pair] = p, p_holm, effect
+    corrected = holm([p for p, _, _ in found.values()])
+    return {
+        key: Comparison(*key, p, p_holm, p_corrected, effect)
+        for (key, (p, p_holm, effect)), p_corrected in zip(found.items(), corrected, strict=True)
+    }
+
+
+def _compare(study: StudyResults, method: str, rival: str) -> dict[str, tuple[float, float]]:
+    """The p and the effect on each problem that both have met."""
     tests = {}
     for problem in study.problems:
         own, other = study.test_errors(problem, method), study.test_errors(problem, rival)
@@ -115,11 +138,7 @@ def _compare(study: StudyResults, method: str, rival: str) -> list[Comparison]:
             test = stats.mannwhitneyu(other, own)
             p = 1.0 if math.isnan(test.pvalue) else float(test.pvalue)  # All errors are equal.
             tests[problem] = p, float(test.statistic) / (len(own) * len(other))
-    corrected = holm([p for p, _ in tests.values()])
-    return [
-        Comparison(problem, method, rival, p, p_holm, effect)
-        for (problem, (p, effect)), p_holm in zip(tests.items(), corrected, strict=True)
-    ]
+    return tests
 
 
 def _mean_ranks(study: StudyResults, medians: Mapping[tuple[str, str], Median]) -> dict[str, float]:

@@ -28,6 +28,7 @@ from roids_service.store.tables import drop_unused
 
 # Between the turns of a study's runs, which all join the queue at once.
 _TURN_SECONDS = 1e-6
+_UNFINISHED = ("queued", "running", "paused", "cancelled")
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,12 @@ class StudyStore:
         with self._database.read() as connection:
             return [EndedRun(*row) for row in connection.execute(query)]
 
+    def first_settings(self, id: str, n_runs: int) -> list[str]:
+        """The settings of the study's first runs, by place."""
+        query = select(runs.c.settings).where(runs.c.study_id == id, runs.c.place < n_runs)
+        with self._database.read() as connection:
+            return list(connection.scalars(query.order_by(runs.c.place)))
+
     def command(self, id: str, command: Command) -> StudyInfo:
         with self._database.write() as connection:
             row = _row(connection, id, lock=True)
@@ -157,16 +164,26 @@ def _row(connection: Connection, id: str, *, lock: bool = False) -> dict[str, An
 
 def _current(connection: Connection, row: Mapping[str, Any]) -> StudyInfo:
     query = select(runs.c.status, func.count()).where(runs.c.study_id == row["id"])
-    return _info(row, dict(connection.execute(query.group_by(runs.c.status)).all()))
+    found = dict(connection.execute(query.group_by(runs.c.status)).all())
+    begun = select(runs.c.generation, runs.c.settings).where(
+        runs.c.study_id == row["id"], runs.c.status.in_(_UNFINISHED), runs.c.generation > 0
+    )
+    under_way = sum(
+        generation / json.loads(settings)["gp"]["generations"]
+        for generation, settings in connection.execute(begun)
+    )
+    return _info(row, found, under_way)
 
 
-def _info(row: Mapping[str, Any], found: Mapping[str, int]) -> StudyInfo:
+def _info(row: Mapping[str, Any], found: Mapping[str, int], under_way: float = 0) -> StudyInfo:
+    done = found.get("succeeded", 0) + found.get("failed", 0) + under_way
     return StudyInfo(
         id=row["id"],
         name=row["name"],
         status=_status(found, row.get("last_command")),
         n_runs=sum(found.values()),
         runs={status: found.get(status, 0) for status in get_args(Status)},
+        progress=done / sum(found.values()),
         created_at=row["created_at"],
         **json.loads(row["design"]),
     )

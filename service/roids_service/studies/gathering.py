@@ -3,6 +3,8 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, fields
+from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +12,8 @@ from roids.data.table import Table
 from roids.search.checkpoint import case_counts
 from roids.study.inclusion import Inclusion, inclusion_of
 from roids.study.results import StudyResults, Trial
-from roids.study.statistics import summarize
+from roids.study.statistics import Summary
+from roids.study.verdicts import overall_verdict, problem_verdicts
 from roids_client.models.studies import StudyInfo, StudyTables
 from roids_service.store.runs import RunStore
 from roids_service.store.studies import Design, EndedRun
@@ -20,7 +23,10 @@ _MOST_RUNS_POOLED = 30
 _TRIAL_FIELDS = {field.name for field in fields(Trial)}
 
 
-def results_of(study: StudyInfo, ended: Sequence[EndedRun]) -> StudyResults:
+def results_of(
+    study: StudyInfo, ended: Sequence[EndedRun], settings: Sequence[str]
+) -> StudyResults:
+    """`settings` are those of the first repetition's runs."""
     places = list(Design(study.problems, study.methods, study.repetitions, study.seed).places())
     trials = []
     for run in ended:
@@ -30,16 +36,29 @@ def results_of(study: StudyInfo, ended: Sequence[EndedRun]) -> StudyResults:
         seed = seed_of(study.seed, repetition)
         trials.append(Trial(problem, method, repetition, seed, run.id, run.status, **own))
     name = study.name or f"Study {study.id}"
-    return StudyResults(name, study.problems, study.methods, study.repetitions, trials)
+    cells = dict(zip(product(study.problems, study.methods), map(_flat, settings), strict=False))
+    return StudyResults(
+        name, study.problems, study.methods, study.repetitions, trials, settings=cells
+    )
 
 
-def tables_of(results: StudyResults) -> StudyTables:
-    summary = summarize(results)
+def _flat(settings: str) -> dict[str, Any]:
+    values = json.loads(settings)
+    groups = {f"{g}.{name}": value for g in ("sampling", "gp") for name, value in values[g].items()}
+    return {"preset": values["preset"], "engine": values["engine"], **groups}
+
+
+def tables_of(results: StudyResults, summary: Summary) -> StudyTables:
+    tests = summary.comparisons.values()
     return StudyTables.model_validate(
         {
             "medians": [asdict(median) for median in summary.medians.values()],
-            "comparisons": [asdict(test) for test in summary.comparisons.values()],
+            "comparisons": [asdict(test) for test in tests if test.method == summary.reference],
             "mean_ranks": summary.mean_ranks,
+            "pairs": [asdict(test) | {"better": test.better} for test in tests],
+            "verdicts": [asdict(verdict) for verdict in problem_verdicts(results, summary)],
+            "verdict": overall_verdict(results, summary),
+            "caveats": results.caveats,
         }
     )
 

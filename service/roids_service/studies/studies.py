@@ -5,7 +5,7 @@ SciPy and the engine are imported where they are used, so that the server starts
 
 import threading
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from cachetools import LRUCache, cached
@@ -20,8 +20,22 @@ from roids_service.studies.reports import Reports
 
 if TYPE_CHECKING:
     from roids.study.results import StudyResults
+    from roids.study.tables import Grid
 
-_KEPT_ROWS = 16_000  # Of the studies' tables, at about 1 kB each.
+_KEPT_ROWS = 64_000  # Of the studies' tables, at about 1 kB each.
+
+
+@dataclass(frozen=True)
+class StudyFindings:
+    """The same figures as data, and as tables to read."""
+
+    tables: StudyTables
+    grids: "list[Grid]"
+    verdicts: "Grid"
+    settings: "Grid"
+
+    def n_rows(self) -> int:
+        return 1 + len(self.tables.medians) + 2 * len(self.tables.pairs)
 
 
 class Studies:
@@ -30,8 +44,8 @@ class Studies:
         self._store = StudyStore(database)
         self._wake_slots = wake_slots
         self._reports = Reports()
-        kept = LRUCache[object, StudyTables](_KEPT_ROWS, lambda tables: 1 + len(tables.medians))
-        self._tables = cached(kept, key=_version, lock=threading.Lock())(self._gather_tables)
+        kept = LRUCache[object, StudyFindings](_KEPT_ROWS, StudyFindings.n_rows)
+        self.findings = cached(kept, key=_version, lock=threading.Lock())(self._gather_findings)
 
     def create(self, request: StudyRequest, key: str | None = None) -> StudyInfo:
         from roids_service.studies.planning import plan_study
@@ -44,7 +58,7 @@ class Studies:
 
     def get(self, id: str, *, tables: bool = True) -> StudyInfo:
         study = self._store.get(id)
-        return study.model_copy(update={"tables": self._tables(study)}) if tables else study
+        return study.model_copy(update={"tables": self.findings(study).tables}) if tables else study
 
     def page(self, limit: int, cursor: str | None = None, name: str | None = None) -> StudyPage:
         return self._store.page(limit, cursor, name)
@@ -60,7 +74,8 @@ class Studies:
     def results(self, study: StudyInfo, *, inclusion: bool = False) -> "StudyResults":
         from roids_service.studies.gathering import inclusions_of, results_of
 
-        results = results_of(study, self._store.ended_runs(study.id))
+        settings = self._store.first_settings(study.id, study.n_runs // study.repetitions)
+        results = results_of(study, self._store.ended_runs(study.id), settings)
         if inclusion:
             return replace(results, inclusion=inclusions_of(results, RunStore(self._database)))
         return results
@@ -76,16 +91,27 @@ class Studies:
         summary = summarize(results)
         if format == "summary_csv":
             return exports.summary_csv([(results, summary)])
+        if format == "pairs_csv":
+            return exports.pairs_csv(results, summary)
         return (exports.latex if format == "latex" else exports.markdown)(grids(results, summary))
 
     def report(self, id: str) -> str:
         study = self._store.get(id)
         return self._reports.page(_version(study), lambda: self.results(study, inclusion=True))
 
-    def _gather_tables(self, study: StudyInfo) -> StudyTables:
+    def _gather_findings(self, study: StudyInfo) -> StudyFindings:
+        from roids.study.statistics import summarize
+        from roids.study.tables import grids, settings_grid, verdict_grid
         from roids_service.studies.gathering import tables_of
 
-        return tables_of(self.results(study))
+        results = self.results(study)
+        summary = summarize(results)
+        return StudyFindings(
+            tables_of(results, summary),
+            grids(results, summary),
+            verdict_grid(results, summary),
+            settings_grid(results),
+        )
 
 
 def _version(study: StudyInfo) -> tuple[str, int]:

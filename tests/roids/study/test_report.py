@@ -28,7 +28,7 @@ def test_without_umap_the_report_says_what_is_missing_and_how_to_get_it(monkeypa
     trial = Trial("yacht", "ids", 0, 0, "id", "failed")
     study = StudyResults("name", ["yacht"], ["ids"], 2, [trial], inclusion)
     page = report_page("name", [section_of(study, summarize(study))])
-    for words in ("The maps of yacht are missing", ".[umap]", "1 of 2 runs", "failed", "Gerritsma"):
+    for words in ("The maps of yacht are missing", ".[umap]", "1 of its 2", "failed", "Gerritsma"):
         assert words in page
 
 

@@ -1,6 +1,7 @@
 import csv
 import io
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from roids.study.paper import PARTS
 from roids.study.results import StudyResults, Trial
 from roids.study.statistics import holm, summarize
 from roids.study.tables import grids
+from roids.study.verdicts import overall_verdict
 
 
 def study_of(errors):
@@ -26,18 +28,18 @@ def study_of(errors):
 
 def test_separate_samples_of_five_get_the_exact_p_value():
     summary = summarize(study_of({("a", "ids"): [6, 7, 8, 9, 10], ("a", "roids"): [1, 2, 3, 4, 5]}))
-    test = summary.comparisons["a", "ids"]
-    assert (test.method, test.effect, test.is_better, test.is_worse) == ("roids", 1, True, False)
+    test = summary.comparisons["a", "roids", "ids"]
+    assert (test.effect, test.better) == (1, "roids")
     assert test.p == pytest.approx(2 / math.comb(10, 5))
 
 
 def test_the_effect_is_the_share_of_pairs_won_with_ties_as_half():
     summary = summarize(study_of({("a", "first"): [1, 3, 5], ("a", "second"): [3, 4]}))
-    assert summary.comparisons["a", "second"].effect == pytest.approx(3.5 / 6)
+    assert summary.comparisons["a", "first", "second"].effect == pytest.approx(3.5 / 6)
 
 
 def test_equal_errors_are_no_evidence():
-    test = summarize(study_of({("a", "x"): [0] * 9, ("a", "y"): [0] * 9})).comparisons["a", "y"]
+    (test,) = summarize(study_of({("a", "x"): [0] * 9, ("a", "y"): [0] * 9})).comparisons.values()
     assert (test.p, test.effect) == (1, 0.5)
 
 
@@ -46,11 +48,58 @@ def test_holm_steps_down_and_never_falls():
     assert holm([0.6, 0.9]) == [1, 1]
 
 
-def test_holm_corrects_each_pair_over_the_problems():
+def test_every_pair_is_tested_and_better_follows_the_correction_for_all_tests():
     errors = {(p, "roids"): [1, 2, 3, 4, 5] for p in "abc"}
     errors |= {(p, m): [6, 7, 8, 9, 10] for p in "abc" for m in ("ids", "rds")}
-    for test in summarize(study_of(errors)).comparisons.values():
-        assert test.p_holm == pytest.approx(3 * 2 / 252)
+    study = study_of(errors)
+    tests = summarize(study).comparisons
+    assert {key[1:] for key in tests} == {("roids", "ids"), ("roids", "rds"), ("ids", "rds")}
+    test = tests["b", "roids", "rds"]
+    assert (test.p_holm, test.p_corrected) == pytest.approx((3 * 2 / 252, 9 * 2 / 252))
+    assert test.better is None
+    text = exports.markdown(grids(study, summarize(study)))
+    assert "| b | roids against rds | not significant | 0.0079 | 0.071 | 1.00 |" in text
+
+
+LOW, MIDDLE, HIGH = (np.arange(10.0) + start for start in (0, 20, 40))
+
+
+@pytest.mark.parametrize(
+    ("roids", "ids", "rds", "words"),
+    [
+        (HIGH, MIDDLE, LOW, "The winner is rds: it is significantly better than roids and ids."),
+        (HIGH, LOW + 1, LOW, "rds has the lowest median, and is significantly better than roids, "),
+        (LOW, LOW, HIGH, "No winner: roids and ids share the lowest median."),
+        ([1, 2], [3, 4], [5, 6], "With so few runs, no difference can be significant."),
+        ([None], [None], [None], "every method failed"),
+    ],
+)
+def test_the_verdict_names_a_winner_only_if_it_beats_all_others(roids, ids, rds, words):
+    study = study_of({("a", "roids"): roids, ("a", "ids"): ids, ("a", "rds"): rds})
+    assert words in overall_verdict(study, summarize(study))
+
+
+def test_the_verdict_on_several_problems_counts_the_wins():
+    errors = {(p, "x"): LOW for p in "abc"} | {(p, "y"): HIGH for p in "ab"} | {("c", "y"): LOW + 1}
+    study = study_of(errors)
+    assert overall_verdict(study, summarize(study)) == (
+        "Of 3 problems, x wins 2 and 1 has no clear winner. The best mean rank, 1.00, is that of x."
+    )
+
+
+def test_exports_say_which_runs_are_missing_or_failed():
+    study = replace(study_of({("a", "x"): [1, 2], ("a", "y"): [3, 4, None]}), repetitions=30)
+    summary = summarize(study)
+    tables = [write(grids(study, summary)) for write in (exports.markdown, exports.latex)]
+    sheets = [exports.summary_csv([(study, summary)]), exports.pairs_csv(study, summary)]
+    for text in tables + sheets:
+        assert "unfinished: the figures rest on 5 of its 60 runs. 1 of 5 runs failed" in text
+    for text in tables:
+        assert "2 of 30 runs" in text
+        assert "1 of 3 failed" in text
+    rows = csv.DictReader(io.StringIO(sheets[0]))
+    counts = [(row["runs"], row["planned_runs"], row["failed_runs"]) for row in rows]
+    assert counts == [("2", "30", "0"), ("3", "30", "1")]
 
 
 def test_the_interval_of_a_median_is_near_the_binomial_one():

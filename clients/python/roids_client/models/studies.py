@@ -8,7 +8,7 @@ from pydantic import Field
 from roids_client.models.base import Name, Page, Reply, Request, Seed, example
 from roids_client.models.runs import RunMethod, SearchOverrides, Status
 
-StudyFormat = Literal["runs_csv", "summary_csv", "markdown", "latex"]
+StudyFormat = Literal["runs_csv", "summary_csv", "pairs_csv", "markdown", "latex"]
 Label = Annotated[Name, Field(min_length=1)]
 
 _EXAMPLE: dict[str, Any] = {
@@ -21,6 +21,7 @@ _EXAMPLE: dict[str, Any] = {
     "seed": 7,
     "n_runs": 60,
     "runs": {"queued": 58, "running": 2, "paused": 0, "succeeded": 0, "failed": 0, "cancelled": 0},
+    "progress": 0.01,
     "created_at": "2026-01-15T09:30:00Z",
     "tables": None,
 }
@@ -76,6 +77,7 @@ class Median(Reply):
     median: float | None
     low: float | None
     high: float | None
+    failed: int = Field(default=0, description="Those of the runs that count as infinitely bad.")
 
 
 class Comparison(Reply):
@@ -89,12 +91,38 @@ class Comparison(Reply):
     effect: float
 
 
+class Pair(Reply):
+    """As `Comparison`, for any two methods. `p_corrected` is Holm's p over all of `pairs`."""
+
+    problem: str
+    method: str
+    rival: str
+    p: float
+    p_corrected: float
+    effect: float
+    better: str | None = Field(description="The better method, if `p_corrected` is under 0.05.")
+
+
+class Verdict(Reply):
+    """A `winner` has the lowest median, and is significantly better than every other method."""
+
+    problem: str
+    winner: str | None
+    detail: str
+
+
 class StudyTables(Reply):
     """The statistics of the runs that have succeeded or failed so far."""
 
     medians: list[Median]
-    comparisons: list[Comparison]
+    comparisons: list[Comparison] = Field(
+        description="Of `roids`, or else the first method, with each other one."
+    )
     mean_ranks: dict[str, float]
+    pairs: list[Pair] = Field(default=[])
+    verdicts: list[Verdict] = Field(default=[])
+    verdict: str = Field(default="", description="The result of the whole study, in words.")
+    caveats: list[str] = Field(default=[], description="That runs are missing, or have failed.")
 
 
 class StudyInfo(Reply):
@@ -111,6 +139,9 @@ class StudyInfo(Reply):
     seed: int | str
     n_runs: int
     runs: dict[str, int]
+    progress: float = Field(
+        default=0, description="From 0 to 1. A run under way counts by its complete generations."
+    )
     created_at: datetime
     tables: StudyTables | None = None
 
