@@ -13,7 +13,7 @@ from roids_client.models.base import Name, Notice, Request
 from roids_client.models.datasets import DatasetInfo, DatasetPage
 from roids_service import limits
 from roids_service.errors import LimitError
-from roids_service.store.datasets import DatasetStore
+from roids_service.store.datasets import DatasetStore, Job
 from roids_service.store.idempotency import IdempotencyKey
 from roids_service.store.listing import new_id
 
@@ -63,6 +63,9 @@ class Datasets:
 
     def page(self, limit: int, cursor: str | None = None) -> DatasetPage:
         return self._store.page(limit, cursor)
+
+    def unfinished_jobs(self, id: str) -> list[Job]:
+        return self._store.unfinished_jobs(id)
 
     def delete(self, id: str) -> None:
         self._store.delete(id)

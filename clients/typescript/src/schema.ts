@@ -911,6 +911,12 @@ export interface components {
             low: number | null;
             /** High */
             high: number | null;
+            /**
+             * Failed
+             * @description Those of the runs that count as infinitely bad.
+             * @default 0
+             */
+            failed?: number;
         } & {
             [key: string]: unknown;
         };
@@ -955,6 +961,31 @@ export interface components {
             file_row: number | null;
             /** Score */
             score: number;
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * Pair
+         * @description As `Comparison`, for any two methods. `p_corrected` is Holm's p over all of `pairs`.
+         */
+        Pair: {
+            /** Problem */
+            problem: string;
+            /** Method */
+            method: string;
+            /** Rival */
+            rival: string;
+            /** P */
+            p: number;
+            /** P Corrected */
+            p_corrected: number;
+            /** Effect */
+            effect: number;
+            /**
+             * Better
+             * @description The better method, if `p_corrected` is under 0.05.
+             */
+            better: string | null;
         } & {
             [key: string]: unknown;
         };
@@ -1545,6 +1576,7 @@ export interface components {
          *       "problems": [
          *         "friedman1-outliers"
          *       ],
+         *       "progress": 0.01,
          *       "repetitions": 30,
          *       "runs": {
          *         "cancelled": 0,
@@ -1584,6 +1616,12 @@ export interface components {
                 [key: string]: number;
             };
             /**
+             * Progress
+             * @description From 0 to 1. A run under way counts by its complete generations.
+             * @default 0
+             */
+            progress?: number;
+            /**
              * Created At
              * Format: date-time
              */
@@ -1610,6 +1648,7 @@ export interface components {
          *           "problems": [
          *             "friedman1-outliers"
          *           ],
+         *           "progress": 0.01,
          *           "repetitions": 30,
          *           "runs": {
          *             "cancelled": 0,
@@ -1642,12 +1681,37 @@ export interface components {
         StudyTables: {
             /** Medians */
             medians: components["schemas"]["Median"][];
-            /** Comparisons */
+            /**
+             * Comparisons
+             * @description Of `roids`, or else the first method, with each other one.
+             */
             comparisons: components["schemas"]["Comparison"][];
             /** Mean Ranks */
             mean_ranks: {
                 [key: string]: number;
             };
+            /**
+             * Pairs
+             * @default []
+             */
+            pairs?: components["schemas"]["Pair"][];
+            /**
+             * Verdicts
+             * @default []
+             */
+            verdicts?: components["schemas"]["Verdict"][];
+            /**
+             * Verdict
+             * @description The result of the whole study, in words.
+             * @default
+             */
+            verdict?: string;
+            /**
+             * Caveats
+             * @description That runs are missing, or have failed.
+             * @default []
+             */
+            caveats?: string[];
         } & {
             [key: string]: unknown;
         };
@@ -1660,6 +1724,20 @@ export interface components {
             generation: number;
             /** Cases */
             cases: number[];
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * Verdict
+         * @description A `winner` has the lowest median, and is significantly better than every other method.
+         */
+        Verdict: {
+            /** Problem */
+            problem: string;
+            /** Winner */
+            winner: string | null;
+            /** Detail */
+            detail: string;
         } & {
             [key: string]: unknown;
         };
@@ -4984,7 +5062,7 @@ export interface operations {
     export_study: {
         parameters: {
             query: {
-                format: "runs_csv" | "summary_csv" | "markdown" | "latex";
+                format: "runs_csv" | "summary_csv" | "pairs_csv" | "markdown" | "latex";
             };
             header?: never;
             path: {

@@ -74,9 +74,10 @@ def _tally(verdicts: Sequence[Verdict], summary: Summary) -> list[str]:
         counts.append(f"{n_open} {'has' if n_open == 1 else 'have'} no clear winner")
     best = min(summary.mean_ranks.values())
     leaders = [method for method, rank in summary.mean_ranks.items() if rank == best]
+    tally = f"Of {len(verdicts)} problem{'s' * (len(verdicts) > 1)}, {listed(counts)}."
     return [
-        f"Of {len(verdicts)} problem{'s' * (len(verdicts) > 1)}, {listed(counts)}.",
-        f"The best mean rank, {best:.2f}, is that of {listed(leaders)}.",
+        tally if wins else "No problem has a clear winner.",
+        f"The best mean rank is that of {listed(leaders)}: {best:.2f}.",
     ]
 
 

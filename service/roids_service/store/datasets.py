@@ -2,18 +2,32 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
-from roids.errors import ConflictError
+from roids.errors import ConflictError, shortened
 from roids_client.models.datasets import DatasetInfo, DatasetPage
 from roids_client.models.runs import ENDED
 from roids_service.errors import not_found
 from roids_service.store.database import Database
 from roids_service.store.idempotency import IdempotencyKey, earlier_reply
 from roids_service.store.listing import checked_id, new_id, newest_first, owned
-from roids_service.store.schema import datasets, runs, tables
+from roids_service.store.schema import datasets, runs, studies, tables
 from roids_service.store.tables import drop_unused
+
+_MOST_JOBS_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Job:
+    section: Literal["studies", "runs"]
+    id: str
+    name: str | None
+
+    def __str__(self) -> str:
+        kind = "Study" if self.section == "studies" else "Run"
+        return f'{kind} "{shortened(self.name)}" ({self.id})' if self.name else f"{kind} {self.id}"
 
 
 @dataclass(frozen=True)
@@ -59,19 +73,35 @@ class DatasetStore:
         items = [DatasetInfo.model_validate_json(row.description) for row in rows]
         return DatasetPage(items=items, next_cursor=next_cursor)
 
+    def unfinished_jobs(self, id: str) -> list[Job]:
+        self.get(id)
+        with self._database.read() as connection:
+            return _unfinished_jobs(connection, id)
+
     def delete(self, id: str) -> None:
         statement = delete(datasets).where(_is_own(id))
         with self._database.write() as connection:
             table_id = connection.scalar(statement.returning(datasets.c.table_id))
             if table_id is None:
                 raise not_found("dataset", id)
-            unfinished = (runs.c.table_id == table_id) & runs.c.status.not_in(ENDED)
-            if run_id := connection.scalar(select(runs.c.id).where(unfinished).limit(1)):
+            if jobs := _unfinished_jobs(connection, id):
                 raise ConflictError(
-                    "dataset_in_use",
-                    f"Run {run_id} needs the data set. Let its runs end, or cancel them.",
+                    "dataset_in_use", f"{jobs[0]} needs the data set. Let it end, or cancel it."
                 )
             drop_unused(connection, [table_id])
+
+
+def _unfinished_jobs(connection: Connection, id: str) -> list[Job]:
+    """The first few studies, and runs outside studies, that still need the data set."""
+    needs = (runs.c.dataset_id == id) & runs.c.status.not_in(ENDED)
+    of_studies = select(studies.c.id, studies.c.name).where(
+        studies.c.id.in_(select(runs.c.study_id).where(needs))
+    )
+    alone = select(runs.c.id, runs.c.name).where(needs, runs.c.study_id.is_(None))
+    return [
+        *(Job("studies", *row) for row in connection.execute(of_studies.limit(_MOST_JOBS_NAMED))),
+        *(Job("runs", *row) for row in connection.execute(alone.limit(_MOST_JOBS_NAMED))),
+    ]
 
 
 def hold_datasets(connection: Connection, ids: Iterable[str]) -> None:

@@ -29,21 +29,29 @@ def page(template: str, status: int = 200, **values: Any) -> Response:
     import jinja2
 
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_FOLDER), autoescape=True)
-    return HTMLResponse(templates.get_template(template).render(**values), status, _HEADERS)
+    headers = _HEADERS | {"Cache-Control": "no-store"}  # Or Back would show it after a sign-out.
+    return HTMLResponse(templates.get_template(template).render(**values), status, headers)
 
 
 def _shell(request: Request) -> Response:
-    return page("shell.html", has_keys=bool(request.app.state.keys))
+    root = request.scope.get("root_path", "")
+    has_keys = bool(request.app.state.keys)
+    return page("shell.html", root=root, has_keys=has_keys, user=has_keys and request.state.user)
 
 
-for _path in ("", "/datasets", *(f"/{name}{id}" for name in _LISTS for id in ("", "/{id}"))):
+for _path in (
+    "",
+    "/datasets",
+    "/datasets/new",
+    *(f"/{name}{id}" for name in _LISTS for id in ("", "/{id}")),
+):
     router.add_api_route(f"/ui{_path}", _shell)
 
 
 @router.get("/")
 @router.get("/ui/")
-def to_dashboard() -> Response:
-    return RedirectResponse("/ui")
+def to_dashboard(request: Request) -> Response:
+    return RedirectResponse(request.scope.get("root_path", "") + "/ui")
 
 
 @router.get("/ui/static/plotly.js")

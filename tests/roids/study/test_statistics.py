@@ -83,7 +83,7 @@ def test_the_verdict_on_several_problems_counts_the_wins():
     errors = {(p, "x"): LOW for p in "abc"} | {(p, "y"): HIGH for p in "ab"} | {("c", "y"): LOW + 1}
     study = study_of(errors)
     assert overall_verdict(study, summarize(study)) == (
-        "Of 3 problems, x wins 2 and 1 has no clear winner. The best mean rank, 1.00, is that of x."
+        "Of 3 problems, x wins 2 and 1 has no clear winner. The best mean rank is that of x: 1.00."
     )
 
 

@@ -5,27 +5,12 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from roids import Model
 from roids_client import Client
+from tests.support.pages import PHONE, assert_fits, section, traces
 from tests.support.server import Server
 from tests.support.tables import BRAKING, MISTYPED_ROWS, SCRIPT, with_hostile_names
 
 CURVE = """document.querySelector('[aria-label^="The mean size"]')"""
-PHONE = {"width": 360, "height": 740}
-
-
-def section(page, title):
-    return page.locator("section", has=page.get_by_role("heading", name=title, exact=True))
-
-
-def traces(page, description):
-    chart = page.get_by_role("img", name=description)
-    expect(chart.locator(".main-svg").first).to_be_visible()
-    return {trace.get("name"): trace for trace in chart.evaluate("node => node.data")}
-
-
-def assert_fits(page):
-    page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_from_upload_to_formula_with_names_that_stay_text(page, server, client, tmp_path):
@@ -48,13 +33,6 @@ def test_from_upload_to_formula_with_names_that_stay_text(page, server, client, 
     assert page.locator("main :is(script, b, img)").count() == 0
     assert set(traces(page, "Predicted against")["suspect"]["customdata"]) == MISTYPED_ROWS
     page.wait_for_function(f"() => {CURVE}.data?.[0].x.length === 20")
-
-    smallest = run.front()[0]
-    page.get_by_label("Size", exact=False).and_(page.locator("select")).select_option(index=0)
-    expect(page.locator("main code")).to_have_text(run.export("text", size=smallest.size))
-    with page.expect_download() as download:
-        page.get_by_role("link", name="Model for roids predict").click()
-    assert Model.from_json(download.value.path().read_text()).formula == smallest.formula
 
     page.set_viewport_size(PHONE)
     assert_fits(page)
@@ -86,9 +64,11 @@ def test_a_run_is_watched_paused_resumed_and_cancelled_by_keyboard(page, server,
 
 
 def test_a_session_shows_what_it_was_fed(page, server, client):
-    session = client.sessions.create(n_cases=40, population_size=200, index_base=1, name=SCRIPT)
-    page.goto(f"{server.url}/ui/sessions")
-    page.get_by_role("link", name=SCRIPT).first.click()
+    with page.expect_response("**/sessions?*"):
+        page.goto(f"{server.url}/ui/sessions")
+    name = SCRIPT + " since"
+    session = client.sessions.create(n_cases=40, population_size=200, index_base=1, name=name)
+    page.get_by_role("link", name=name).click()
     expect(page.get_by_text("No generation has been served yet.")).to_be_visible()
     errors = np.random.default_rng(0).random((2, 40))
     errors[:, [6, 30]] = 99
@@ -99,22 +79,8 @@ def test_a_session_shows_what_it_was_fed(page, server, client):
     assert bars["included"]["y"] == [count / counts.generations for count in counts.included]
     rows = section(page, "Most often excluded").locator("td:first-child")
     expect(rows).to_have_text(["7", "31"])
-
-
-def test_a_study_is_started_and_its_report_read(page, server):
-    page.goto(f"{server.url}/ui/studies")
-    page.get_by_role("link", name="Start a study").click()
-    page.get_by_role("button", name="Start the study").click()
-    expect(page.get_by_role("alert")).to_contain_text("Tick at least one problem")
-    page.get_by_label("Name", exact=True).fill(SCRIPT)
-    page.get_by_label("nguyen6-even-outliers").check()
-    page.get_by_label("Repetitions").fill("2")
-    page.get_by_role("button", name="Start the study").click()
-    expect(page.get_by_text("6 of 6 runs done")).to_be_visible()
-    expect(page.get_by_role("cell", name="roids against ids")).to_be_visible()
-    page.get_by_role("link", name="Read the report").click()
-    expect(page.get_by_role("heading", level=1)).to_have_text(SCRIPT)
-    expect(page.get_by_role("img", name="Box plots")).to_be_visible()
+    rows = section(page, "Most often picked").locator("td:nth-child(2)")
+    expect(rows).to_have_text([str(n) for n in sorted(counts.included, reverse=True) if n])
 
 
 def test_a_bad_file_and_an_unknown_run_are_explained(page, server, complaints, tmp_path):
@@ -148,8 +114,14 @@ def test_with_keys_a_browser_signs_in_and_out(page, locked, complaints):
     forged = {"Origin": "http://127.0.0.1:1", "Cookie": f"roids={cookie['value']}"}
     assert httpx.post(f"{locked.url}/runs/any/cancel", headers=forged).status_code == 403
     page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_label("API key")).to_be_visible()
+    page.go_back()
+    expect(page).to_have_url(re.compile("sign-in.next="))
+    expect(page.get_by_label("API key")).to_be_visible()
     page.goto(f"{locked.url}/ui")
     expect(page.get_by_label("API key")).to_be_visible()
+    assert all("401" in line for line in complaints)  # The list may ask once more while it leaves.
+    complaints.clear()
 
 
 @pytest.mark.parametrize("path", ["/ui", "/ui/static/app.js", "/ui/views/runs/any/fit"])
@@ -177,5 +149,6 @@ def test_a_list_comes_in_pages_and_outlasts_a_restart(page, tmp_path, complaints
         client.runs.list(name="number 0")[0].cancel()
         expect(page.locator(".status")).to_have_text("cancelled")
         expect(page.get_by_role("alert")).to_have_count(0)
+        page.close()
     assert all("net::ERR_" in line for line in complaints)
     complaints.clear()

@@ -1,45 +1,58 @@
 // Calls to the server. A failure is an Error whose message can be shown as it is.
 
-async function call(path, options) {
-  const reply = await fetch(path, options).catch(() => {
+import { here, url } from "./paths.js";
+
+async function call(address, options) {
+  // After Back, the browser would answer from its cache.
+  const reply = await fetch(address, { cache: "no-store", ...options }).catch(() => {
     throw new Error("The server can't be reached. Check that it is running.");
   });
-  if (reply.status === 401) location.assign(`/ui/sign-in?next=${location.pathname}`);
+  if (reply.status === 401) location.assign(url("/ui/sign-in", { next: here }));
   if (reply.ok) return reply.status === 204 ? null : reply.json();
   const problem = await reply.json().catch(() => ({}));
   const error = new Error(problem.detail ?? `The server answered with status ${reply.status}.`);
   throw Object.assign(error, { status: reply.status, code: problem.code });
 }
 
-export function url(path, query = {}) {
-  const given = new URLSearchParams(Object.entries(query).filter(([, value]) => value ?? false));
-  return given.size ? `${path}?${given}` : path;
+export const get = (path, query) => call(url(path, query));
+export const remove = (path) => call(url(path), { method: "DELETE" });
+export const post = (path, body) => send("POST", path, body);
+export const patch = (path, body) => send("PATCH", path, body);
+
+function send(method, path, body) {
+  if (!body || body instanceof FormData) return call(url(path), { method, body });
+  const headers = { "Content-Type": "application/json" };
+  return call(url(path), { method, headers, body: JSON.stringify(body) });
 }
 
-export const get = (path, query) => call(url(path, query));
-export const remove = (path) => call(path, { method: "DELETE" });
-
-export function post(path, body) {
-  if (!body || body instanceof FormData) return call(path, { method: "POST", body });
-  const headers = { "Content-Type": "application/json" };
-  return call(path, { method: "POST", headers, body: JSON.stringify(body) });
+/** The items of every page of a list. */
+export async function getAll(path, cursor) {
+  const items = [];
+  do {
+    const page = await get(path, { cursor });
+    items.push(...page.items);
+    cursor = page.next_cursor;
+  } while (cursor);
+  return items;
 }
 
 const PAUSE_MS = 700;
 
 /**
  * Call `step` now, and again for as long as it returns true, or the server is away.
- * Gives a function that has it called again at once.
+ * A hidden tab asks nothing more. Gives a function that has it called again at once.
  */
 export function poll(errors, step) {
   let timer;
+  let hasShown = false;
   let turn = Promise.resolve();
   async function once() {
     clearTimeout(timer);
     const started = performance.now();
     let goesOn;
     try {
-      goesOn = await step();
+      goesOn = document.hidden && hasShown ? true : await step();
+      hasShown = true;
       errors.textContent = "";
     } catch (error) {
       goesOn = !(error.status < 500);

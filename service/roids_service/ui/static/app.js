@@ -1,14 +1,15 @@
 // Shows the page that the path names.
 
-import { errorLine, fill, heading, link } from "./dom.js";
-import { fitPage } from "./fit.js";
+import { el, errorLine, fill, heading, link } from "./dom.js";
+import { fitPage, uploadPage } from "./fit.js";
 import { datasetsPage, runsPage, sessionsPage, studiesPage } from "./lists.js";
 import { newStudyPage } from "./new-study.js";
+import { here, url } from "./paths.js";
 import { runPage } from "./run.js";
 import { sessionPage } from "./session.js";
 import { studyPage } from "./study.js";
 
-const [section, id] = location.pathname.split("/").slice(2);
+const [section, id] = here.split("/").slice(2);
 const home = section ? `/ui/${section}` : "/ui";
 const lists = {
   runs: runsPage,
@@ -20,10 +21,18 @@ const items = {
   runs: runPage,
   sessions: sessionPage,
   studies: id === "new" ? newStudyPage : studyPage,
+  datasets: uploadPage,
 };
 const main = document.querySelector("main");
 
-document.querySelector(`nav a[href="${home}"]`).setAttribute("aria-current", "page");
+document.querySelector(`nav a[href="${url(home)}"]`).setAttribute("aria-current", "page");
+// Back may bring the page as it was left, with things that are gone or no longer the user's to
+// see. The first page holds only the user's own file.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted || !section) return;
+  fill(main);
+  location.reload();
+});
 try {
   await ((id ? items : lists)[section] ?? fitPage)(main, id);
 } catch (error) {
@@ -34,6 +43,6 @@ try {
     main,
     heading(title),
     line,
-    error.status === 404 ? link(home, "Back to the list") : link("", "Try again"),
+    error.status === 404 ? link(home, "Back to the list") : el("a", { href: "" }, "Try again"),
   );
 }

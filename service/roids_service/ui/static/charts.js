@@ -1,6 +1,7 @@
 // Charts, drawn by Plotly. It reads tags in labels, so no user's text is ever passed to it.
 
 import { count, el, quiet } from "./dom.js";
+import { url } from "./paths.js";
 
 const [BLUE, SKY, RED, INK, GREY] = ["#0072b2", "#56b4e9", "#d55e00", "#1b1f24", "#999999"];
 const MOST_BARS = 1500;
@@ -13,7 +14,7 @@ function plotly() {
       reject(new Error("The chart library could not be loaded."));
     };
     const onload = () => resolve(window.Plotly);
-    document.head.append(el("script", { src: "/ui/static/plotly.js", onload, onerror }));
+    document.head.append(el("script", { src: url("/ui/static/plotly.js"), onload, onerror }));
   });
   return library;
 }

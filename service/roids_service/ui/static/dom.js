@@ -1,5 +1,7 @@
 // Building pages. Every string becomes a text node, so a user's text is never read as markup.
 
+import { url } from "./paths.js";
+
 const present = (children) => children.flat().filter((child) => child != null && child !== false);
 
 /** `properties` with a dash in their name are set as attributes. */
@@ -14,12 +16,27 @@ export function el(tag, properties = {}, ...children) {
 }
 
 export const fill = (node, ...children) => node.replaceChildren(...present(children));
-export const link = (href, text) => el("a", { href }, text);
+export const link = (path, text, query) => el("a", { href: url(path, query) }, text);
 export const quiet = (...text) => el("p", { className: "quiet" }, ...text);
 export const row = (...children) => el("div", { className: "row" }, ...children);
 export const pair = (...cards) => el("div", { className: "pair" }, ...cards);
-export const badge = (status) => el("span", { className: `status ${status}` }, status);
 export const errorLine = () => el("p", { className: "error", role: "alert" });
+
+export const notice = (lines) =>
+  lines.length > 0 &&
+  el(
+    "div",
+    { className: "notice" },
+    lines.map((line) => el("p", {}, line)),
+  );
+
+/** Of a run or a study. A study has not simply succeeded if some of its runs failed. */
+export function badge({ status, runs }) {
+  if (!runs?.failed || status === "failed")
+    return el("span", { className: `status ${status}` }, status);
+  const text = `${status === "succeeded" ? "ended" : status}, ${count(runs.failed)} failed`;
+  return el("span", { className: "status failed" }, text);
+}
 
 export function card(title, ...children) {
   return el("section", { className: "card" }, title && el("h2", {}, title), ...children);
@@ -30,17 +47,19 @@ export function heading(text) {
   return el("h1", {}, text);
 }
 
-export function table(header, rows, className = "") {
+/** Columns from `firstNumber` on are set to the right. */
+export function table(header, rows, className = "", firstNumber = Infinity) {
+  const side = (column) => (column >= firstNumber ? { className: "number" } : {});
   const cells = (values) =>
     el(
       "tr",
       {},
-      values.map((value) => el("td", {}, value)),
+      values.map((value, column) => el("td", side(column), value)),
     );
   const head = el(
     "tr",
     {},
-    header.map((name) => el("th", { scope: "col" }, name)),
+    header.map((name, column) => el("th", { scope: "col", ...side(column) }, name)),
   );
   const whole = el("table", {}, el("thead", {}, head), el("tbody", {}, rows.map(cells)));
   return el("div", { className: `scroll ${className}`, tabIndex: 0 }, whole);

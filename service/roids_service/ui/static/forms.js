@@ -2,12 +2,18 @@
 
 import { el } from "./dom.js";
 
-export const field = (label, control) => el("label", {}, label, control);
 export const option = ([value, text]) => el("option", { value }, text);
-export const select = (options) => el("select", {}, options.map(option));
+export const select = (options, properties) => el("select", properties, options.map(option));
 export const wholeNumber = (properties) => el("input", { type: "number", min: 1, ...properties });
 export const numberIn = (input) => (input.value === "" ? undefined : input.valueAsNumber);
-export const seedInput = () => el("input", { placeholder: "random" });
+export const seedInput = () => el("input", { name: "seed", placeholder: "random" });
+export const folded = (title, ...body) => el("details", {}, el("summary", {}, title), ...body);
+export const grid = (...fields) => el("div", { className: "fields" }, ...fields);
+
+/** A control's `name` is its path in the API, by which the server's messages call it. */
+export function field(label, control, hint) {
+  return el("label", {}, label, control, hint && el("small", {}, hint));
+}
 
 export function seedIn(input) {
   const text = input.value.trim();
@@ -16,11 +22,12 @@ export function seedIn(input) {
 
 export function checkbox(label, properties) {
   const input = el("input", { type: "checkbox", ...properties });
-  return el("label", { className: "check" }, input, label);
+  return el("label", { className: "check" }, input, el("span", {}, label));
 }
 
-export function choices(legend, boxes) {
-  return el("fieldset", {}, el("legend", {}, legend), el("div", { className: "choices" }, boxes));
+export function choices(legend, boxes, className = "") {
+  const list = el("div", { className: `choices ${className}` }, boxes);
+  return el("fieldset", {}, el("legend", {}, legend), list);
 }
 
 export const ticked = (group) => [...group.querySelectorAll(":checked")].map((box) => box.value);
@@ -34,22 +41,54 @@ async function perform(button, errors, work) {
     await work();
   } catch (error) {
     errors.textContent = error.message;
+    errors.scrollIntoView({ block: "nearest" });
   } finally {
     button.removeAttribute("aria-disabled");
   }
 }
 
+/** A double click acts once, even where the first click has changed what the button does. */
 export function action(label, errors, work) {
   const button = el("button", { type: "button" }, label);
-  button.onclick = () => perform(button, errors, work);
+  button.onclick = (event) => void (event.detail > 1 || perform(button, errors, work));
   return button;
 }
 
 export function form(label, errors, work, ...fields) {
   const button = el("button", { className: "primary" }, label);
-  const onsubmit = (event) => {
+  // The browser's own check says nothing about a field that is folded away.
+  const node = el("form", { noValidate: true }, ...fields, errors, button);
+  node.onsubmit = (event) => {
     event.preventDefault();
-    perform(button, errors, work);
+    perform(button, errors, async () => {
+      refuseInvalid(node);
+      await work().catch((error) => Promise.reject(inWordsOf(node, error)));
+    });
   };
-  return el("form", { onsubmit }, ...fields, errors, button);
+  return node;
+}
+
+const labelOf = (control) => `“${control.labels[0].firstChild.textContent}”`;
+
+function reveal(control) {
+  control.closest("details")?.setAttribute("open", "");
+  control.focus();
+}
+
+function refuseInvalid(node) {
+  const control = node.querySelector("input:invalid");
+  if (!control) return;
+  reveal(control);
+  throw new Error(`${labelOf(control)}: ${control.validationMessage}`);
+}
+
+function inWordsOf(node, error) {
+  if (!error.status) return error;
+  const message = error.message.replace(/\b(gp|sampling)\.\w+|^\w+(?=:)/g, (path) => {
+    const control = node.querySelector(`[name="${path}"]`);
+    if (!control) return path;
+    reveal(control);
+    return labelOf(control);
+  });
+  return new Error(message);
 }

@@ -3,15 +3,15 @@
 import { post, remove } from "./api.js";
 import { badge, el, errorLine, fill, onChange, row } from "./dom.js";
 import { action } from "./forms.js";
+import { go } from "./paths.js";
 
 export const ENDED = ["succeeded", "failed", "cancelled"];
-export const isActive = (job) => ["queued", "running"].includes(job.status);
 
 export function deleteButton(section, id, errors) {
   return action("Delete", errors, async () => {
     if (!confirm("Delete this for good?")) return;
     await remove(`/${section}/${id}`);
-    location.assign(`/ui/${section}`);
+    await go(`/ui/${section}`);
   });
 }
 
@@ -19,7 +19,7 @@ export function deleteButton(section, id, errors) {
 export function jobControls(section, id, refresh) {
   const errors = errorLine();
   const status = el("span", { role: "status" });
-  const showStatus = onChange((name) => fill(status, badge(name)));
+  const showStatus = onChange((state) => fill(status, badge(state)));
   const progress = el("progress", { "aria-label": "Progress" });
   const words = el("span", { className: "quiet" });
   const command = async (name) => {
@@ -34,7 +34,7 @@ export function jobControls(section, id, refresh) {
 
   function show(job) {
     const hasEnded = ENDED.includes(job.status);
-    showStatus(job.status);
+    showStatus({ status: job.status, runs: { failed: job.runs?.failed } });
     pause.textContent = job.status === "paused" ? "Resume" : "Pause";
     pause.hidden = cancel.hidden = progress.hidden = hasEnded;
     forget.hidden = !hasEnded || Boolean(job.study_id);

@@ -1,6 +1,6 @@
 // The lists of runs, sessions, studies and data sets, a page at a time.
 
-import { get, poll, remove, url } from "./api.js";
+import { get, poll, remove } from "./api.js";
 import {
   badge,
   card,
@@ -18,35 +18,34 @@ import {
   when,
 } from "./dom.js";
 import { action, field, select } from "./forms.js";
-import { ENDED, isActive } from "./job.js";
+import { ENDED } from "./job.js";
+import { asked, go, here } from "./paths.js";
 
 const PAGE_SIZE = 50;
-const asked = new URLSearchParams(location.search);
 
 function listPage(main, { title, path, header, cells, empty, filters = {}, tools }) {
-  const [errors, refusals] = [errorLine(), errorLine()];
+  const errors = errorLine();
   const body = card("", quiet("Loading…"));
   const cursor = asked.get("cursor");
-  const here = (from) => url(location.pathname, { ...filters, cursor: from });
+  const page = (text, from) => link(here, text, { ...filters, cursor: from });
   const show = onChange(({ items, next_cursor }) =>
     fill(
       body,
       items.length
         ? table(
             header,
-            items.map((item) => cells(item, refusals, reload)),
+            items.map((item) => cells(item, reload)),
             "long",
           )
         : el("p", {}, empty),
       (cursor || next_cursor) &&
-        row(cursor && link(here(null), "Newest"), next_cursor && link(here(next_cursor), "Older")),
+        row(cursor && page("Newest"), next_cursor && page("Older", next_cursor)),
     ),
   );
-  fill(main, heading(title), tools, errors, refusals, body);
+  fill(main, heading(title), tools, errors, body);
   const reload = poll(errors, async () => {
-    const page = await get(path, { ...filters, cursor, limit: PAGE_SIZE });
-    await show(page);
-    return page.items.some(isActive);
+    await show(await get(path, { ...filters, cursor, limit: PAGE_SIZE }));
+    return true;
   });
 }
 
@@ -60,7 +59,7 @@ export function runsPage(main) {
   status.value = filters.status ?? "";
   const onsubmit = (event) => {
     event.preventDefault();
-    location.assign(url(location.pathname, { ...filters, status: status.value }));
+    go(here, { ...filters, status: status.value });
   };
   listPage(main, {
     title: filters.study_id ? "A study's runs" : "Runs",
@@ -72,10 +71,11 @@ export function runsPage(main) {
       field("Status", status),
       el("button", {}, "Filter"),
     ),
-    header: ["run", "status", "generation", "size", "test MSE", "created"],
+    header: ["run", "target", "status", "generation", "nodes", "test MSE", "created"],
     cells: (run) => [
       named("runs", run, [...new Set([run.problem, run.name])].filter(Boolean).join(", ")),
-      badge(run.status),
+      run.target ?? "–",
+      badge(run),
       `${run.generation} of ${run.settings.gp.generations}`,
       run.result?.size ?? "–",
       figure(run.result?.test_mse),
@@ -108,13 +108,13 @@ export const studiesPage = (main) =>
     title: "Studies",
     path: "/studies",
     tools: row(link("/ui/studies/new", "Start a study")),
-    header: ["study", "status", "problems", "methods", "runs", "created"],
+    header: ["study", "status", "problems", "methods", "runs done", "created"],
     cells: (study) => [
       named("studies", study, study.name),
-      badge(study.status),
+      badge(study),
       study.problems.join(", "),
       study.methods.join(", "),
-      count(study.n_runs),
+      `${count(study.runs.succeeded + study.runs.failed)} of ${count(study.n_runs)}`,
       when(study.created_at),
     ],
     empty: "No studies yet. A study compares down-sampling methods over many runs.",
@@ -124,18 +124,34 @@ export const datasetsPage = (main) =>
   listPage(main, {
     title: "Data sets",
     path: "/datasets",
-    header: ["file", "target", "rows", "features", "uploaded", "action"],
-    cells: (dataset, errors, reload) => [
+    tools: row(link("/ui/datasets/new", "Upload a data set")),
+    header: ["name", "target", "from", "rows", "uploaded", "action"],
+    cells: (dataset, reload) => [
       dataset.name,
       dataset.target,
+      el("span", { title: dataset.features.join(", ") }, dataset.features.join(", ")),
       count(dataset.n_rows),
-      dataset.features.length,
       when(dataset.created_at),
-      action("Delete", errors, async () => {
-        if (!confirm(`Delete ${dataset.name}? Its runs keep their own copy.`)) return;
-        await remove(`/datasets/${dataset.id}`);
-        await reload();
-      }),
+      datasetDeletion(dataset, reload),
     ],
-    empty: ["No data sets yet. ", link("/ui", "Fit a table"), " to upload one."],
+    empty: "No data sets yet. Fitting a table keeps it here too.",
   });
+
+/** A refusal stands beside the button, with links to what needs the data set. */
+function datasetDeletion({ id, name }, reload) {
+  const errors = errorLine();
+  const button = action("Delete", errors, async () => {
+    if (!confirm(`Delete ${name}? Its runs keep their own copy.`)) return;
+    try {
+      await remove(`/datasets/${id}`);
+      await reload();
+    } catch (error) {
+      if (error.code !== "dataset_in_use") throw error;
+      const jobs = await get(`/ui/views/datasets/${id}/jobs`);
+      const links = jobs.flatMap((job) => [named(job.section, job, job.name), ", "]).slice(0, -1);
+      fill(errors, "It is needed by ", links, ". Let that end, or cancel it.");
+      errors.scrollIntoView({ block: "nearest" });
+    }
+  });
+  return [button, errors];
+}

@@ -1,46 +1,26 @@
 // A run's model, or another from its front: the formula, its errors, its suspects, its exports.
 
-import { get, url } from "./api.js";
+import { get } from "./api.js";
 import { chart, drawFront, drawPredictions } from "./charts.js";
-import {
-  card,
-  count,
-  el,
-  errorLine,
-  figure,
-  fill,
-  onChange,
-  pair,
-  quiet,
-  row,
-  table,
-} from "./dom.js";
+import { card, count, el, errorLine, figure, fill, onChange, pair, quiet, table } from "./dom.js";
+import { exportsView } from "./exports.js";
 import { field, option, select } from "./forms.js";
+import { formulaView } from "./formula.js";
 import { ENDED } from "./job.js";
-
-const EXPORTS = [
-  ["text", "Text", "formula.txt"],
-  ["latex", "LaTeX", "formula.tex"],
-  ["python", "Python", "formula.py"],
-  ["sympy", "SymPy", "formula_sympy.py"],
-  ["c", "C", "formula.c"],
-  ["json", "Model for roids predict", "model.json"],
-];
+import { asked, here, url } from "./paths.js";
 
 export function modelView(id, target) {
   const errors = errorLine();
   const none = quiet();
-  const formula = el("div", { className: "scroll formula", tabIndex: 0 });
-  const exact = el("code");
-  const downloads = row();
-  const sizes = select([]);
+  const formula = formulaView();
+  const exported = exportsView();
+  const sizes = select([], { autocomplete: "off" });
   const tools = el(
     "div",
     { hidden: true },
-    formula,
-    el("details", {}, el("summary", {}, "At full precision"), exact),
+    formula.node,
     el("div", { className: "filter" }, field("Size", sizes)),
-    downloads,
+    exported.node,
   );
   const [errorTable, suspects] = [el("div"), el("div")];
   const predictions = chart("Predicted against actual values");
@@ -53,44 +33,37 @@ export function modelView(id, target) {
   charts.hidden = tables.hidden = true;
   let front = [];
   let latest = 0;
+  let picked = asked.get("size") ?? ""; // The size of the formula shown, or "" for the run's choice.
 
-  async function show() {
+  async function show(size) {
     const turn = ++latest;
-    const size = Number(sizes.value) || undefined;
     const fit = await get(`/ui/views/runs/${id}/fit`, { size });
     if (turn !== latest) return;
+    sizes.value = picked = size;
+    history.replaceState(null, "", url(here, { size }));
     none.hidden = true;
     tools.hidden = charts.hidden = tables.hidden = false;
-    formula.innerHTML = `<math><mtext></mtext><mo form="infix">=</mo></math> ${fit.mathml}`; // Escaped by the server.
-    formula.querySelector("mtext").textContent = target;
-    exact.textContent = fit.text;
-    const links = EXPORTS.map(([format, label, download]) =>
-      el("a", { href: url(`/runs/${id}/export`, { format, size }), download }, label),
-    );
-    fill(downloads, "Download:", links);
+    formula.show(target, fit.mathml);
+    exported.show(fit);
     fill(errorTable, errorsOf(fit));
     fill(suspects, suspectsOf(fit));
     await drawPredictions(predictions, fit);
-    await drawFront(
-      frontChart,
-      front,
-      size ?? front.find((model) => model.is_chosen).size,
-      (chosen) => {
-        sizes.value = front.some((model) => model.size === chosen && !model.is_chosen)
-          ? chosen
-          : "";
-        sizes.onchange();
-      },
-    );
+    await drawFront(frontChart, front, fit.size, (clicked) => pick(offered(String(clicked))));
   }
-  sizes.onchange = () => {
+  const offered = (size) => ([...sizes.options].some(({ value }) => value === size) ? size : "");
+
+  function pick(size) {
     errors.textContent = "";
-    show().catch((error) => (errors.textContent = error.message));
-  };
+    show(size).catch((error) => {
+      errors.textContent = error.message;
+      sizes.value = picked;
+    });
+  }
+  sizes.onchange = () => pick(sizes.value);
 
   const showResult = onChange(async () => {
     front = (await get(`/runs/${id}/front`)).items;
-    const picked = sizes.value;
+    const wanted = sizes.length ? sizes.value : picked;
     const options = front.map(({ size, is_chosen, validation_mse }) =>
       option([
         is_chosen ? "" : size,
@@ -98,12 +71,11 @@ export function modelView(id, target) {
       ]),
     );
     fill(sizes, options);
-    sizes.value = options.some(({ value }) => value === picked) ? picked : "";
+    sizes.value = offered(wanted);
     // A running search may have dropped that size from its front since.
-    await show().catch((error) => {
+    await show(sizes.value).catch((error) => {
       if (error.code !== "unknown_size") throw error;
-      sizes.value = "";
-      return show();
+      return show("");
     });
   });
   return {
@@ -126,7 +98,7 @@ function errorsOf(fit) {
     ...[model.mse, linear.mse, model.median, linear.median].map(figure),
   ]);
   return [
-    table(["rows", "MSE", "linear MSE", "median miss", "linear median miss"], rows, "numbers"),
+    table(["rows", "MSE", "linear MSE", "median miss", "linear median miss"], rows, "", 1),
     quiet(
       "The search never saw the test rows. The baseline is a linear least-squares fit. A few outliers can rule an MSE; they hardly move the median miss.",
     ),
@@ -145,7 +117,8 @@ function suspectsOf({ suspects, n_suspects, has_file_rows }) {
     table(
       [has_file_rows ? "row in the file" : "row, from 0", "actual", "predicted", "score"],
       rows,
-      "numbers",
+      "",
+      1,
     ),
     quiet(
       `Missed by far: ${count(n_suspects)}${cut}. A row may be right and the formula wrong: look before you delete.`,

@@ -1,78 +1,136 @@
 // The form that starts a study.
 
-import { get, post } from "./api.js";
-import { el, errorLine, fill, heading, link, quiet } from "./dom.js";
+import { get, getAll, post } from "./api.js";
+import { count, el, errorLine, fill, heading, link, quiet, row, when } from "./dom.js";
 import * as forms from "./forms.js";
+import { go } from "./paths.js";
+import { METHODS, searchSettings } from "./search-settings.js";
 
-const METHODS = {
-  rds: "rds: at random",
-  ids: "ids: informed",
-  roids: "roids: informed, no outliers",
-  lof_ids: "lof_ids: LOF, then informed",
-  none: "none: all cases",
-};
+const USUAL_METHODS = ["rds", "ids", "roids"];
 
 export async function newStudyPage(main) {
-  const [builtIn, uploaded] = await Promise.all([get("/problems"), get("/datasets")]);
+  const [builtIn, uploaded] = await Promise.all([get("/problems"), getAll("/datasets")]);
   const problems = forms.choices(
     "Built-in problems",
     builtIn.items.map(({ name, description }) =>
       forms.checkbox(name, { value: name, title: description }),
     ),
   );
-  const labels = new Map();
-  for (const { id, name, target } of uploaded.items) {
-    const isAlone = uploaded.items.filter((other) => other.name === name).length === 1;
-    labels.set(
-      id,
-      isAlone ? name : `${name.slice(0, 150)} (${target.slice(0, 50)}, ${id.slice(0, 6)})`,
-    );
-  }
-  const datasets = forms.choices(
-    "Your data sets",
-    [...labels].map(([value, label]) => forms.checkbox(label, { value })),
-  );
-  if (!labels.size)
-    datasets.append(quiet("None yet. ", link("/ui", "Fit a table"), " to upload one."));
+  const datasets = forms.choices("Your data sets", uploaded.map(datasetBox), "wide");
+  datasets.append(quiet(link("/ui/datasets/new", "Upload a data set")));
   const methods = forms.choices(
     "Methods",
-    Object.entries(METHODS).map(([value, label], place) =>
-      forms.checkbox(label, { value, checked: place < 3 }),
+    Object.entries(METHODS).map(([value, label]) =>
+      forms.checkbox(label, { value, checked: USUAL_METHODS.includes(value) }),
     ),
+    "wide",
   );
+  const errors = errorLine();
+  const variants = variantList(errors);
   const name = el("input", { maxLength: 256, placeholder: "optional" });
-  const repetitions = forms.wholeNumber({ value: 30, required: true });
+  const repetitions = forms.wholeNumber({ name: "repetitions", value: 30, required: true });
   const preset = forms.select([
-    ["paper", "paper: to compare down-sampling"],
-    ["robust", "robust"],
+    ["paper", "paper: plain tree GP"],
+    ["robust", "robust: the default search"],
   ]);
+  const shared = searchSettings(
+    ...["rate", "outlier_rate", "parent_rate", "refresh_interval"].map(
+      (each) => `sampling.${each}`,
+    ),
+    ...["population_size", "generations", "max_size", "selection"].map((each) => `gp.${each}`),
+  );
+  const testShare = forms.wholeNumber({
+    name: "test_fraction",
+    min: 0,
+    max: 1,
+    step: "any",
+    placeholder: "0.15",
+  });
   const seed = forms.seedInput();
 
   async function submit() {
-    const own = forms.ticked(datasets).map((id) => ({ dataset_id: id, name: labels.get(id) }));
+    const ids = forms.ticked(datasets);
+    const own = uploaded.filter(({ id }) => ids.includes(id));
     const request = {
       name: name.value || undefined,
-      problems: [...forms.ticked(problems), ...own],
-      methods: forms.ticked(methods),
+      problems: [...forms.ticked(problems), ...named(own, forms.ticked(problems))],
+      methods: [...forms.ticked(methods), ...variants.values()],
       repetitions: forms.numberIn(repetitions),
       preset: preset.value,
+      ...shared.values(),
+      test_fraction: forms.numberIn(testShare),
       seed: forms.seedIn(seed),
     };
     if (!request.problems.length) throw new Error("Tick at least one problem or data set.");
     if (!request.methods.length) throw new Error("Tick at least one method.");
-    location.assign(`/ui/studies/${(await post("/studies", request)).id}`);
+    await go(`/ui/studies/${(await post("/studies", request)).id}`);
   }
   const form = forms.form(
     "Start the study",
-    errorLine(),
+    errors,
     submit,
     forms.field("Name", name),
     problems,
     datasets,
     methods,
-    forms.field("Repetitions", repetitions),
-    forms.field("Preset", preset),
-    forms.field("Seed", seed),
+    variants.node,
+    forms.grid(forms.field("Repetitions", repetitions), forms.field("Preset", preset)),
+    forms.folded(
+      "More settings",
+      quiet("These hold for every method, unless a variant has its own."),
+      forms.grid(
+        shared.fields,
+        forms.field("Share of rows held out", testShare, "Where a problem has no test set."),
+        forms.field("Seed", seed),
+      ),
+    ),
   );
   fill(main, heading("Start a study"), el("div", { className: "card narrow" }, form));
+}
+
+function datasetBox({ id, name, target, features, n_rows, created_at }) {
+  const from = features.slice(0, 5).join(", ") + (features.length > 5 ? ", …" : "");
+  const about = `${target} from ${from}; ${count(n_rows)} rows; ${when(created_at)}`;
+  return forms.checkbox([name, el("small", {}, about)], { value: id });
+}
+
+/** Each data set under the shortest name that no other problem of the study has. */
+function named(datasets, taken) {
+  const namesOf = ({ id, name, target }) => {
+    const [file, column] = [name.slice(0, 150), target.slice(0, 50)];
+    return [name, `${file} (${column})`, `${file} (${column}, ${id.slice(0, 6)})`];
+  };
+  const all = [...taken, ...datasets.flatMap(namesOf)];
+  return datasets.map((dataset) => ({
+    dataset_id: dataset.id,
+    name: namesOf(dataset).find((name) => all.indexOf(name) === all.lastIndexOf(name)),
+  }));
+}
+
+/** Methods with settings of their own, such as roids with another share of outliers. */
+function variantList(errors) {
+  const list = el("div");
+  const readers = new Map();
+  const add = forms.action("Add a variant with its own settings", errors, () => {
+    const name = el("input", { maxLength: 256, required: true });
+    const own = searchSettings(
+      "sampling.method",
+      "sampling.rate",
+      "sampling.outlier_rate",
+      "gp.generations",
+    );
+    const node = el(
+      "fieldset",
+      { className: "variant" },
+      forms.grid(forms.field("Variant's name", name), own.fields),
+      forms.action("Remove", errors, () => node.remove()),
+    );
+    readers.set(node, () => ({ name: name.value, ...own.values() }));
+    list.append(node);
+    name.focus();
+  });
+  return {
+    node: el("div", {}, list, row(add)),
+    values: () => [...list.children].map((node) => readers.get(node)()),
+  };
 }

@@ -1,6 +1,6 @@
 // A run, followed until it ends.
 
-import { get, poll } from "./api.js";
+import { get, getAll, patch, poll } from "./api.js";
 import { chart, drawCases, drawErrors, drawSizes } from "./charts.js";
 import {
   card,
@@ -10,11 +10,15 @@ import {
   figure,
   fill,
   heading,
+  link,
+  notice,
+  row,
   onChange,
   pair,
   quiet,
   settingsCard,
 } from "./dom.js";
+import * as forms from "./forms.js";
 import { ENDED, jobControls } from "./job.js";
 import { modelView } from "./model.js";
 
@@ -24,22 +28,25 @@ export async function runPage(main, id) {
   const dataset = await get(`/ui/views${path}/dataset`);
   const [errors, failure] = [errorLine(), errorLine()];
   const controls = jobControls("runs", id, () => refresh());
-  const model = modelView(id, dataset?.target ?? "y");
+  const model = modelView(id, first.target ?? "y");
   const waiting = "No generation is complete.";
   const errorChart = chart("The error in each generation", waiting);
   const sizeChart = chart("The mean size in each generation", waiting);
   const caseChart = chart("How often each case was included and excluded", waiting);
   const { preset, seed, sampling } = first.settings;
   const source = dataset && `${count(dataset.n_rows)} rows, ${dataset.features.length} features. `;
-  const warnings = (dataset?.warnings ?? []).map((warning) => el("p", {}, warning.detail));
   fill(
     main,
-    heading(first.name || first.problem || `Run ${id.slice(0, 8)}`),
-    quiet(source, `Preset ${preset}, down-sampling ${sampling.method}, seed ${seed}.`),
+    renamable(first),
+    quiet(
+      source,
+      `Preset ${preset}, down-sampling ${sampling.method}, seed ${seed}. `,
+      first.study_id && link(`/ui/studies/${first.study_id}`, "See its study"),
+    ),
     controls.node,
     errors,
     failure,
-    warnings.length > 0 && el("div", { className: "notice" }, warnings),
+    notice((dataset?.warnings ?? []).map((warning) => warning.detail)),
     model.formulaCard,
     model.charts,
     pair(card("Error of each generation's best", errorChart), card("Size", sizeChart)),
@@ -55,14 +62,10 @@ export async function runPage(main, id) {
     settingsCard(first.settings),
   );
 
-  const history = [];
+  let history = [];
   const drawProgress = onChange(async (generation) => {
     if (generation === 0) return;
-    for (let cursor = String(history.length); cursor;) {
-      const page = await get(`${path}/history`, { cursor });
-      history.push(...page.items);
-      cursor = page.next_cursor;
-    }
+    history = history.concat(await getAll(`${path}/history`, String(history.length)));
     await drawErrors(errorChart, history);
     await drawSizes(sizeChart, history);
     const counts = await get(`${path}/cases`);
@@ -84,4 +87,33 @@ export async function runPage(main, id) {
     await drawProgress(run.generation);
     return !ENDED.includes(run.status);
   });
+}
+
+/** The run's name as the page's heading, with the means to change it. */
+function renamable(run) {
+  const node = el("div");
+  const name = el("input", { name: "name", maxLength: 256, required: true, pattern: ".*\\S.*" });
+  const errors = errorLine();
+  const rename = forms.action("Rename", errors, () => {
+    name.value = run.name ?? "";
+    form.hidden = false;
+    name.select();
+  });
+  const form = forms.form(
+    "Save the name",
+    errors,
+    async () => {
+      run = await patch(`/runs/${run.id}`, { name: name.value.trim() });
+      show();
+      rename.focus();
+    },
+    forms.field("New name", name),
+  );
+  form.onkeydown = ({ key }) => void (key === "Escape" && show());
+  function show() {
+    form.hidden = true;
+    fill(node, row(heading(run.name || run.problem || `Run ${run.id.slice(0, 8)}`), rename), form);
+  }
+  show();
+  return node;
 }

@@ -10,6 +10,7 @@ import {
   fill,
   heading,
   onChange,
+  pair,
   quiet,
   row,
   settingsCard,
@@ -26,7 +27,7 @@ export async function sessionPage(main, id) {
   const state = el("span");
   const cases = el("div");
   const caseChart = chart("How often each case was included and excluded");
-  const excluded = el("div");
+  const [picked, excluded] = [el("div"), el("div")];
   fill(
     main,
     heading(name || `Session ${id.slice(0, 8)}`),
@@ -37,7 +38,7 @@ export async function sessionPage(main, id) {
     errors,
     refusals,
     card("Cases included and excluded", cases),
-    card("Most often excluded", excluded),
+    pair(card("Most often picked", picked), card("Most often excluded", excluded)),
     settingsCard(settings),
   );
   const numbers = Array.from({ length: n_cases }, (_, index) => index + settings.index_base);
@@ -47,22 +48,24 @@ export async function sessionPage(main, id) {
       ? ` Errors are next due at generation ${next_refresh.generation}.`
       : "";
     state.textContent = `Generations served: ${count(counts.generations)}.${due}`;
-    fill(excluded, mostExcluded(counts, numbers));
+    fill(picked, mostOften("included", counts, numbers));
+    fill(excluded, mostOften("excluded", counts, numbers));
     fill(cases, counts.generations ? caseChart : quiet("No generation has been served yet."));
     if (counts.generations) await drawCases(caseChart, counts, numbers, "case");
   });
   poll(errors, async () => {
-    if (!document.hidden) await show(await get(path));
+    await show(await get(path));
     return true;
   });
 }
 
-function mostExcluded({ included, excluded }, numbers) {
-  const rows = [...excluded.keys()]
-    .filter((index) => excluded[index])
-    .sort((one, other) => excluded[other] - excluded[one])
+function mostOften(what, counts, numbers) {
+  const times = counts[what];
+  const rows = [...times.keys()]
+    .filter((index) => times[index])
+    .sort((one, other) => times[other] - times[one])
     .slice(0, MOST_LISTED)
-    .map((index) => [numbers[index], excluded[index], included[index]]);
-  if (!rows.length) return quiet("No case has been excluded.");
-  return table(["case", "generations excluded", "generations included"], rows, "numbers");
+    .map((index) => [numbers[index], counts.included[index], counts.excluded[index]]);
+  if (!rows.length) return quiet(`No case has been ${what}.`);
+  return table(["case", "generations included", "generations excluded"], rows, "", 1);
 }

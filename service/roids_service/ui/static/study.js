@@ -1,27 +1,30 @@
 // A study, followed until it ends.
 
-import { get, poll, url } from "./api.js";
+import { get, poll } from "./api.js";
 import {
   card,
   count,
   el,
   errorLine,
-  figure,
   fill,
   heading,
   link,
+  notice,
   onChange,
   quiet,
   row,
   table,
 } from "./dom.js";
+import { folded } from "./forms.js";
 import { ENDED, jobControls } from "./job.js";
+import { url } from "./paths.js";
 
 const EXPORTS = [
-  ["runs_csv", "Runs as CSV", "runs.csv"],
-  ["summary_csv", "Summary as CSV", "summary.csv"],
-  ["markdown", "Markdown", "tables.md"],
-  ["latex", "LaTeX", "tables.tex"],
+  ["markdown", "Markdown", "tables", "md"],
+  ["latex", "LaTeX", "tables", "tex"],
+  ["summary_csv", "Medians as CSV", "summary", "csv"],
+  ["pairs_csv", "Tests as CSV", "pairs", "csv"],
+  ["runs_csv", "Runs as CSV", "runs", "csv"],
 ];
 
 export async function studyPage(main, id) {
@@ -30,13 +33,14 @@ export async function studyPage(main, id) {
   const errors = errorLine();
   const controls = jobControls("studies", id, () => refresh());
   const results = el("div", {}, card("", quiet("Loading…")));
-  const downloads = EXPORTS.map(([format, label, download]) =>
-    el("a", { href: url(`${path}/export`, { format }), download }, label),
-  );
+  const [downloads, settings] = [row(), el("div")];
   fill(
     main,
     heading(first.name || `Study ${id.slice(0, 8)}`),
-    quiet(`Repetitions: ${first.repetitions}. Seed ${first.seed}.`),
+    quiet(
+      `Repetitions: ${first.repetitions}. Seed ${first.seed}. `,
+      "In each repetition, all methods meet the same data and split.",
+    ),
     controls.node,
     errors,
     results,
@@ -44,67 +48,60 @@ export async function studyPage(main, id) {
       "Report",
       row(
         link(`${path}/report`, "Read the report"),
-        link(url("/ui/runs", { study_id: id }), "See its runs"),
+        link("/ui/runs", "See its runs", { study_id: id }),
       ),
       quiet(
         "The report adds box plots, and maps of the cases included. Drawing them can take minutes.",
       ),
-      row("Download:", downloads),
+      downloads,
     ),
+    card("", folded("Settings", settings)),
   );
-  const show = onChange(async () => fill(results, cardsOf(await get(path))));
+  const show = onChange(async (ended) => {
+    const found = await get(`/ui/views${path}`);
+    fill(
+      results,
+      ended ? cardsOf(found) : card("", quiet("No run has ended, so there are no results.")),
+    );
+    fill(settings, gridOf(found.settings));
+    const part = ended < first.n_runs ? `-${ended}-of-${first.n_runs}-runs` : "";
+    const links = EXPORTS.map(([format, label, name, ending]) =>
+      el(
+        "a",
+        { href: url(`${path}/export`, { format }), download: `${name}${part}.${ending}` },
+        label,
+      ),
+    );
+    fill(downloads, "Download:", links);
+  });
   const refresh = poll(errors, async () => {
     const study = await get(path, { tables: "false" });
     const ended = study.runs.succeeded + study.runs.failed;
-    const failed = study.runs.failed ? `, ${count(study.runs.failed)} of them failed` : "";
-    controls.update(
-      study,
-      ended,
-      study.n_runs,
-      `${count(ended)} of ${count(study.n_runs)} runs done${failed}`,
-    );
+    const done = `${count(ended)} of ${count(study.n_runs)} runs done`;
+    controls.update(study, study.progress, 1, `${Math.floor(100 * study.progress)}%, ${done}`);
     await show(ended);
     return !ENDED.includes(study.status);
   });
 }
 
-function cardsOf({ problems, methods, tables: { medians, comparisons, mean_ranks } }) {
-  if (!medians.length) return card("", quiet("No run has ended, so there are no results."));
-  const cell = (problem, method) => {
-    const found = medians.find((each) => each.problem === problem && each.method === method);
-    if (!found) return "–";
-    const interval = el(
-      "small",
-      { className: "quiet" },
-      ` (${figure(found.low)} to ${figure(found.high)})`,
-    );
-    return [figure(found.median), interval];
-  };
-  const rows = problems.map((problem) => [
-    problem,
-    ...methods.map((method) => cell(problem, method)),
-  ]);
-  const ranks = [
-    "mean rank",
-    ...methods.map((method) =>
-      figure(Object.hasOwn(mean_ranks, method) ? mean_ranks[method] : null),
-    ),
-  ];
-  const tests = comparisons.map(({ problem, method, rival, p, p_holm, effect }) => [
-    problem,
-    `${method} against ${rival}`,
-    ...[p, p_holm, effect].map(figure),
-  ]);
+function cardsOf({ verdict, caveats, verdicts, grids: [medians, tests] }) {
   return [
+    notice(caveats),
     card(
-      "Median test MSE, with its 95% interval",
-      table(["problem", ...methods], [...rows, ranks], "numbers long"),
+      "Verdict",
+      el("p", { className: "verdict" }, verdict),
+      verdicts.rows.length > 1 && gridOf(verdicts),
     ),
-    tests.length > 0 &&
-      card(
-        "Mann-Whitney U tests",
-        table(["problem", "methods", "p", "Holm's p", "effect"], tests, "numbers long"),
-        quiet("The effect is the chance that a run of the first method has the lower error."),
-      ),
+    card("Median test error", gridOf(medians)),
+    tests && card("Significance tests", gridOf(tests)),
   ];
+}
+
+function gridOf({ caption, header, rows, n_text_columns }) {
+  const cell = ({ text, is_best, notes }) => [
+    is_best ? el("strong", {}, text) : text,
+    ...notes.map((note) => el("small", {}, note)),
+  ];
+  const cells = rows.map((each) => each.map(cell));
+  return el("div", {}, table(header, cells, "long wrapped", n_text_columns), quiet(caption));
 }

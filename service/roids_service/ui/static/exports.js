@@ -1,0 +1,68 @@
+// Copying and saving what the page holds, so that it is what the user sees.
+
+import { el, errorLine, row } from "./dom.js";
+import { action, field, select } from "./forms.js";
+
+const FORMATS = {
+  text: ["Text", ".txt"],
+  spreadsheet: ["Spreadsheet formula", "-spreadsheet.txt"],
+  latex: ["LaTeX", ".tex"],
+  python: ["Python", ".py"],
+  sympy: ["SymPy", "-sympy.py"],
+  c: ["C", ".c"],
+  json: ["Model for roids predict", ".json"],
+};
+
+export function save(name, text) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  el("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** The Clipboard API is missing from pages served by plain HTTP, as a lab's server often is. */
+function copy(node) {
+  const oncopy = (event) => {
+    event.clipboardData.setData("text/plain", node.textContent);
+    event.preventDefault();
+  };
+  getSelection().selectAllChildren(node);
+  document.addEventListener("copy", oncopy, { once: true });
+  return document.execCommand("copy");
+}
+
+export function exportsView() {
+  const errors = errorLine();
+  const format = select([]);
+  const text = el("code");
+  const done = el("span", { className: "quiet", role: "status" });
+  let shown;
+  const buttons = [
+    action("Copy", errors, () => {
+      done.textContent = copy(text) ? "Copied." : "Press Ctrl+C to copy.";
+    }),
+    action("Download", errors, () =>
+      save(`formula-${shown.size}-nodes${FORMATS[format.value][1]}`, text.textContent),
+    ),
+  ];
+  format.onchange = () => {
+    const { content = "", refusal = "" } = shown.exports[format.value];
+    [text.textContent, errors.textContent, done.textContent] = [content, refusal, ""];
+    for (const each of [...buttons, text.parentNode]) each.hidden = Boolean(refusal);
+  };
+  return {
+    node: el(
+      "div",
+      { className: "filter" },
+      row(field("Export as", format), buttons, done),
+      errors,
+      el("pre", { tabIndex: 0 }, text),
+    ),
+    show(fit) {
+      if (!shown)
+        for (const [name, [label]] of Object.entries(FORMATS))
+          if (name in fit.exports) format.add(new Option(label, name));
+      shown = fit;
+      format.onchange();
+    },
+  };
+}

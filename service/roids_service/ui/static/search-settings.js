@@ -1,0 +1,48 @@
+// The fields for a search's settings. One that is left empty keeps the preset's value.
+
+import * as forms from "./forms.js";
+
+export const METHODS = {
+  rds: "rds: random cases",
+  ids: "ids: informed down-sampling",
+  roids: "roids: informed, without the worst cases",
+  lof_ids: "lof_ids: informed, after an outlier filter",
+  none: "none: all cases",
+};
+
+const placeholder = "default";
+const whole = (min) => () => forms.wholeNumber({ min, placeholder });
+const share = (min, max) => () => forms.wholeNumber({ min, max, step: "any", placeholder });
+const oneOf = (options) => () => forms.select([["", placeholder], ...Object.entries(options)]);
+
+const FIELDS = {
+  "gp.max_size": [
+    "Most nodes in the formula",
+    whole(1),
+    "A node is a column, number or operation.",
+  ],
+  "gp.generations": ["Generations", whole(1)],
+  "gp.population_size": ["Population size", whole(2)],
+  "gp.selection": ["Selection", oneOf({ tournament: "tournament", lexicase: "ε-lexicase" })],
+  "sampling.method": ["Down-sampling", oneOf(METHODS)],
+  "sampling.rate": ["Share of cases in a subset", share(0, 1), "0.1 is a tenth."],
+  "sampling.outlier_rate": ["Share excluded as outliers", share(0, 1), "The γ of roids."],
+  "sampling.parent_rate": ["Share of parents measured", share(0, 1), "For ids and roids."],
+  "sampling.refresh_interval": ["Refresh interval", whole(1), "Generations between measurements."],
+};
+
+/** `values` gives the `gp` and `sampling` of a request. */
+export function searchSettings(...paths) {
+  const controls = paths.map((name) => Object.assign(FIELDS[name][1](), { name }));
+  return {
+    fields: controls.map((each) => forms.field(FIELDS[each.name][0], each, FIELDS[each.name][2])),
+    values() {
+      const values = { gp: {}, sampling: {} };
+      for (const control of controls.filter(({ value }) => value !== "")) {
+        const [group, name] = control.name.split(".");
+        values[group][name] = control.type === "number" ? control.valueAsNumber : control.value;
+      }
+      return values;
+    },
+  };
+}

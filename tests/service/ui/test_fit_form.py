@@ -1,0 +1,59 @@
+import os
+
+from playwright.sync_api import expect
+
+from tests.support.pages import button, take_refusals
+from tests.support.tables import BRAKING
+
+
+def choose(page, server, file):
+    page.goto(f"{server.url}/ui")
+    page.get_by_label("Your file").set_input_files(file)
+    expect(page.get_by_label("Column to predict")).to_be_visible()
+
+
+def test_a_mended_file_is_asked_for_again_and_back_gives_the_form(
+    page, server, client, tmp_path, complaints
+):
+    file = tmp_path / "mended.csv"
+    rows = "x,z,y\n" + "".join(f"{i},{i % 3},{2 * i}\n" for i in range(30))
+    file.write_text(rows + '"12,3O",1,2\n')
+    choose(page, server, file)
+    page.get_by_role("checkbox", name="z").uncheck()
+    button(page, "Find a formula").click()
+    expect(page.get_by_role("alert")).to_contain_text("12,3O")
+    take_refusals(complaints, 422)
+
+    file.write_text(rows)
+    os.utime(file, (1e9, 1e9))
+    button(page, "Find a formula").click()
+    expect(page.get_by_role("alert")).to_contain_text("has changed since you chose it")
+    page.get_by_label("Your file").set_input_files(file)
+    button(page, "Find a formula").click()
+    expect(page.get_by_role("heading", name=file.name)).to_be_visible()
+    (run,) = client.runs.list(name=file.name)
+    assert client.datasets.get(run.dataset_id).features == ["x"]
+
+    page.go_back()
+    expect(page.get_by_label("Column to predict")).to_be_visible()
+
+
+def test_bad_settings_are_explained_in_the_words_of_the_page(page, server, complaints):
+    choose(page, server, BRAKING)
+    page.get_by_text("More settings").click()
+    page.get_by_label("Generations").fill("0")
+    page.get_by_text("More settings").click()
+    button(page, "Find a formula").click()
+    expect(page.get_by_role("alert")).to_contain_text("“Generations”")
+    expect(page.get_by_label("Generations")).to_be_focused()
+
+    page.get_by_label("Generations").clear()
+    page.get_by_label("Most nodes").fill("5000")
+    button(page, "Find a formula").click()
+    expect(page.get_by_role("alert")).to_contain_text("“Most nodes in the formula” can be at most")
+    take_refusals(complaints, 422)
+
+    for box in page.get_by_role("checkbox").all():
+        box.uncheck()
+    button(page, "Find a formula").click()
+    expect(page.get_by_role("alert")).to_have_text("Tick at least one column to predict from.")
