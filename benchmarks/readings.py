@@ -52,9 +52,11 @@ def _readings(problem: str) -> dict[str, str]:
     published = PARTS["synthetic"].published[problem]
     cells = {
         "the paper": " / ".join(published[method] for method in METHODS).replace("*", r"\*"),
-        "our reading": _cell(ours),
+        "our interpretation": _cell(ours),
         "absolute case errors": _cell(absolute),
-        "everyone validated": _cell({each: errors(each, candidates="all") for each in METHODS}),
+        "every individual validated": _cell(
+            {each: errors(each, candidates="all") for each in METHODS}
+        ),
         f"ROIDS on {FIXED_SPLITS} fixed data sets": f"{number(min(fixed))} to {number(max(fixed))}",
     }
     is_clean = np.array([_has_clean_validation(problem, seed) for seed in SEEDS])
@@ -66,9 +68,9 @@ def _readings(problem: str) -> dict[str, str]:
 
 def _real_readings() -> Iterator[list[str]]:
     readings: dict[str, dict[str, Any]] = {
-        "our reading": {},
+        "our interpretation": {},
         "absolute case errors": {"absolute": True},
-        "everyone validated": {"candidates": "all"},
+        "every individual validated": {"candidates": "all"},
     }
     for seed in range(FIXED_SPLITS):
         readings[f"fixed test rows, draw {seed}"] = {

@@ -121,7 +121,7 @@ def _one_call(port: int) -> list[list[str]]:
     return [
         ["`GET /health`, ms", spread(health, 1000)],
         ["a session call for a new generation between refreshes, ms", spread(session, 1000)],
-        ["the second over the first", f"**{ratios(session, health)}**"],
+        ["session call ÷ health check", f"**{ratios(session, health)}**"],
     ]
 
 
@@ -170,7 +170,7 @@ def _crowd(port: int) -> list[list[str]]:
     return [
         [f"{_CLIENTS} clients at once, calls a second", figure(calls / seconds)],
         [
-            "their errors; their subsets unlike the in-process ones",
+            "of those, calls that failed; subsets that differ from the library's",
             f"**{sum(failures)}; {wrong}** of {calls:,}",
         ],
     ]
