@@ -1,8 +1,9 @@
-from typing import get_type_hints
+from typing import get_args, get_type_hints
 
 import pytest
 
 from roids.sampling.settings import SamplingSettings, SessionSettings
+from roids.search.presets import PRESETS
 from roids.search.settings import GpSettings, RunSampling, RunSettings
 from roids_client import options
 from roids_client.models import runs, sampling, sessions, studies
@@ -13,7 +14,7 @@ def bounds(model, name):
     schema = model.model_json_schema()["properties"][name]
     return [
         {
-            key: value
+            key: sorted(value["enum"]) if key == "items" and "enum" in value else value
             for key, value in each.items()
             if key not in ("title", "description", "default")
         }
@@ -33,8 +34,12 @@ def bounds(model, name):
     ],
 )
 def test_the_wire_has_the_librarys_bounds(wire, library):
-    for name in library.model_fields.keys() - {"sampling", "gp"}:
+    for name in library.model_fields.keys() - {"preset", "sampling", "gp"}:
         assert bounds(wire, name) == bounds(library, name), name
+
+
+def test_the_wire_has_the_librarys_presets():
+    assert set(get_args(runs.Preset)) == set(PRESETS)
 
 
 def test_the_wire_has_the_librarys_defaults():
@@ -51,7 +56,7 @@ def test_replies_declare_every_setting():
 @pytest.mark.parametrize(
     ("keywords", "request_model", "apart"),
     [
-        (options.DownsampleOptions, sampling.DownsampleRequest, {"errors"}),
+        (options.DownsampleOptions, sampling.DownsampleRequest, {"errors", "not_evaluated"}),
         (options.SessionOptions, sessions.SessionRequest, {"n_cases", "population_size"}),
         (options.RunSamplingOptions, runs.SamplingOverrides, set()),
         (options.GPOptions, runs.GPOverrides, set()),

@@ -53,11 +53,13 @@ def test_every_declared_error_is_a_problem(document):
 @pytest.mark.parametrize("id", ["0" * 32, "a%00b", "%ff%ed%a0%80", "x" * 3000], ids=range(4))
 def test_every_route_declares_and_gives_404_for_an_unknown_id(http, document, id):
     bodies = {"rewind": {"generation": 0}, "downsample": {"generation": 0}, "predict": {"X": [[1]]}}
+    bodies |= {name: {"generation": 0, "errors": [[1]]} for name in ("tell", "measurements")}
+    bodies["grow"] = {"n_cases": 1}
     paths = [path for path in document["paths"] if "{id}" in path]
     assert paths
     for path in paths:
         for method, operation in document["paths"][path].items():
-            body = bodies.get(path.rpartition("/")[2])
+            body = {"name": "new"} if method == "patch" else bodies.get(path.rpartition("/")[2])
             query = {"format": "latex"} if path.endswith("export") else None
             response = http.request(method, path.format(id=id), json=body, params=query)
             kind = path.split("/")[1].replace("ies", "y").removesuffix("s")

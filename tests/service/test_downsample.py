@@ -86,7 +86,7 @@ def test_a_large_body_is_read_and_refused_like_a_small_one(http):
     [
         ({"errors": [[1, 2], [1]]}, 422, "invalid_request", "row 1"),
         ({"errors": [[1, "2"]]}, 422, "invalid_request", "row 0"),
-        ({"errors": [[1, True]]}, 422, "invalid_request", "row 0"),
+        ({"errors": [[1, 2]], "not_evaluated": [[True]]}, 422, "shape_mismatch", "not_evaluated"),
         ({"errors": [1, 2]}, 422, "invalid_request", "row 0"),
         ({"errors": []}, 422, "invalid_errors", "empty"),
         ({"errors": [[]]}, 422, "invalid_errors", "empty"),

@@ -98,10 +98,10 @@ def test_generations_may_be_skipped_and_asked_for_out_of_order(new_session):
     session.downsample(0, some_errors(0))
     session.downsample(25, some_errors(1))
     session.downsample(7)
-    assert conflict_code(session.downsample, 15) == "errors_required"
+    session.downsample(15)
     assert conflict_code(session.downsample, 15, some_errors(0)) == "generation_conflict"
     assert session.reload().latest_generation == 25
-    assert_counts(session, {0: 0, 7: 0, 25: 1})
+    assert_counts(session, {0: 0, 7: 0, 15: 0, 25: 1})
 
 
 def test_new_errors_for_a_served_generation_need_a_rewind(new_session):

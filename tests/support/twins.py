@@ -5,8 +5,8 @@ from dataclasses import asdict
 from roids.data.problems import problem_table
 from roids.data.split import split
 from roids.search.checkpoint import case_counts
+from roids.search.presets import stored_settings
 from roids.search.run import advance
-from roids.search.settings import RunSettings
 from roids_client import Client, Run
 from tests.support.server import eventually
 
@@ -28,7 +28,7 @@ def assert_like_unbroken(run: Run) -> None:
     settings = run.reload().settings.model_dump(exclude={"test_fraction"})
     settings["gp"]["generations"] = run.generation
     data = split(problem_table(run.problem, run.settings.seed), run.settings.seed)
-    twin = advance(data, RunSettings.parse(settings), None)
+    twin = advance(data, stored_settings(settings), None)
     assert run.result.model_dump() == asdict(twin.result) | {"seconds": run.result.seconds}
     assert [each.model_dump() for each in run.history()] == list(map(asdict, twin.history))
     assert run.case_counts().included == case_counts(twin.checkpoint).included.tolist()

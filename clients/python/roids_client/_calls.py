@@ -3,7 +3,7 @@
 import io
 import json
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -50,16 +50,43 @@ def post_file(path: str, file: Path, fields: Mapping[str, Any]) -> Call:
 
 def post_errors(path: str, errors: Errors | None, fields: Mapping[str, Any]) -> Call:
     """A call that carries a matrix: as `.npy` if it is large, and otherwise as JSON."""
+    if (mask := _mask_of(errors)) is not None:
+        return post(path, {**fields, "errors": errors, "not_evaluated": mask})
     matrix = _numeric(errors)
-    if matrix is None or matrix.size < _LEAST_NPY_CELLS:
+    has_lists = any(fields.get(name) is not None for name in ("always", "strata"))
+    if matrix is None or matrix.size < _LEAST_NPY_CELLS or has_lists:
         return post(path, {**fields, "errors": errors if matrix is None else matrix})
     file = io.BytesIO()
     np.save(file, matrix, allow_pickle=False)
     return Call("POST", path, given(fields), file.getvalue(), {"Content-Type": "application/x-npy"})
 
 
+def post_told(path: str, values: Errors, generation: int) -> Call:
+    """A matrix of errors, or one fitness for each member."""
+    rows: Any = np.asanyarray(values) if hasattr(values, "__array__") else values
+    if not isinstance(rows, Sequence | np.ndarray) or not len(rows) or np.ndim(rows[0]):
+        return post_errors(path, rows, {"generation": generation})
+    fields = {"generation": generation, "fitness": rows, "not_evaluated": _mask_of([rows])}
+    return post(path, fields)
+
+
 def given(values: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
+
+
+def _mask_of(errors: Any) -> list[list[bool]] | None:
+    """Which cells are masked, if any: in a masked array, in masked rows, or one by one."""
+    if isinstance(errors, np.ma.MaskedArray):
+        return np.ma.getmaskarray(errors).tolist() if np.ma.is_masked(errors) else None
+    if not isinstance(errors, list | tuple) or not any(map(_has_mask, errors)):
+        return None
+    return [[cell is np.ma.masked for cell in row] for row in errors]
+
+
+def _has_mask(row: Any) -> bool:
+    if isinstance(row, list | tuple):
+        return type(np.ma.masked) in set(map(type, row))
+    return np.ndim(row) == 1 and np.ma.is_masked(row)
 
 
 def _numeric(errors: Errors | None) -> np.ndarray | None:
@@ -75,5 +102,7 @@ def _numeric(errors: Errors | None) -> np.ndarray | None:
 
 def _plain(value: Any) -> Any:
     if hasattr(value, "__array__"):
-        return np.asarray(value).tolist()
+        return np.asanyarray(value).tolist()
+    if isinstance(value, Iterable) and not isinstance(value, bytes):
+        return sorted(value) if isinstance(value, set | frozenset) else list(value)
     raise TypeError(f"A {type(value).__name__} can't be sent; pass numbers, lists or arrays.")

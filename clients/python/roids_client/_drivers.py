@@ -71,7 +71,7 @@ class Driver:
         if isinstance(step, Sleep):
             return time.sleep(step.seconds)
         if isinstance(step, Evaluate):
-            return step.errors_of(step.parents)
+            return step.errors_of()
         retries = Retries(step, self.http.base_url, self._retry_seconds)
         while isinstance(verdict := retries.judge(self._attempt(step)), Sleep):
             time.sleep(verdict.seconds)
@@ -125,7 +125,7 @@ class AsyncDriver:
         if isinstance(step, Sleep):
             return await asyncio.sleep(step.seconds)
         if isinstance(step, Evaluate):
-            errors = step.errors_of(step.parents)
+            errors = step.errors_of()
             return await errors if inspect.isawaitable(errors) else errors
         retries = Retries(step, self.http.base_url, self._retry_seconds)
         while isinstance(verdict := retries.judge(await self._attempt(step)), Sleep):

@@ -31,10 +31,9 @@ class Sleep:
 
 @dataclass(frozen=True)
 class Evaluate:
-    """Ask the caller's own code for the errors of some parents."""
+    """Ask the caller's own code for the errors of some members."""
 
-    errors_of: Callable[[list[int]], Any]
-    parents: list[int]
+    errors_of: Callable[[], Any]
 
 
 T = TypeVar("T")

@@ -3,13 +3,13 @@
 The server alone checks them. None, like a missing key, stands for the default.
 """
 
-from collections.abc import Sequence
-from typing import Literal, Required, TypedDict
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, Required, TypedDict
 
 from numpy.typing import ArrayLike
 
 from roids_client.models.runs import Candidates, Engine, Preset, Primitive, RunMethod, Selection
-from roids_client.models.sampling import Direction, Layout, Method, Metric, Transform
+from roids_client.models.sampling import Aggregate, Direction, Layout, Method, Metric, Transform
 
 Errors = ArrayLike | Sequence[Sequence[float | None]]
 
@@ -27,6 +27,9 @@ class SamplingOptions(TypedDict, total=False):
     layout: Layout | None
     index_base: int | None
     seed: int | str | None
+    aggregate: Aggregate | None
+    always: Iterable[int] | None
+    strata: Iterable[Any] | None
 
 
 class DownsampleOptions(SamplingOptions, total=False):
@@ -41,6 +44,8 @@ class SessionOptions(SamplingOptions, total=False):
     keep_refreshes: int | None
     parent_rate: float | None
     refresh_interval: int | None
+    parents: int | None
+    measure_rate: float | None
 
 
 class RunSamplingOptions(TypedDict, total=False):
@@ -51,6 +56,9 @@ class RunSamplingOptions(TypedDict, total=False):
     parent_rate: float | None
     refresh_interval: int | None
     metric: Metric | None
+    aggregate: Aggregate | None
+    parents: int | None
+    measure_rate: float | None
 
 
 class GPOptions(TypedDict, total=False):

@@ -11,8 +11,8 @@ export {
   RunFailedError,
   ServerUnreachableError,
 } from "./errors.js";
-export type { Errors } from "./matrix.js";
+export { type Errors, NOT_EVALUATED, type Value } from "./matrix.js";
 export type { Run, RunFilters, Runs } from "./runs.js";
-export type { ErrorsOf, Session, Sessions } from "./sessions.js";
+export type { ErrorsOf, Measure, Session, Sessions } from "./sessions.js";
 export type { ClientOptions } from "./transport.js";
 export type { Schemas } from "./wire.js";

@@ -1,7 +1,13 @@
 import { type Call, post } from "./calls.js";
 
-/** One row per individual, as arrays or typed arrays. null, NaN and infinities are failures. */
-export type Errors = readonly ArrayLike<number | null>[];
+/** In place of a value: the member was not evaluated on this case. */
+export const NOT_EVALUATED = Symbol("not evaluated");
+
+/** null, NaN and infinities are failures. */
+export type Value = number | boolean | null | typeof NOT_EVALUATED;
+
+/** One row per individual, as arrays or typed arrays. */
+export type Errors = readonly ArrayLike<Value>[];
 
 // Under this many values JSON is as quick, and easier to read in a proxy's log.
 const LEAST_NPY_VALUES = 1000;
@@ -9,15 +15,29 @@ const NPY_HEADER_BYTES = 128;
 
 /** A call that carries a matrix: as `.npy` if it is large, and otherwise as JSON. */
 export function postErrors(path: string, errors: Errors | null | undefined, fields: object): Call {
-  const body = errors && asNpy(errors);
+  const body = errors && !Object.values(fields).some(Array.isArray) && asNpy(errors);
   if (body) {
     const headers = { "Content-Type": "application/x-npy" };
     return { method: "POST", path, query: fields, headers, body };
   }
-  return post(path, { ...fields, errors: errors?.map(asJsonRow) });
+  return post(path, { ...fields, errors: errors?.map(asJsonRow), ...maskOf(errors ?? []) });
 }
 
-function asJsonRow(row: ArrayLike<number | null>): unknown {
+/** A call that carries a matrix of errors, or one fitness for each member. */
+export function postTold(path: string, told: Errors | ArrayLike<Value>, generation: number): Call {
+  if (told[0] && typeof told[0] === "object") {
+    return postErrors(path, told as Errors, { generation });
+  }
+  const fitness = told as ArrayLike<Value>;
+  return post(path, { generation, fitness: asJsonRow(fitness), ...maskOf([fitness]) });
+}
+
+function maskOf(errors: Errors): { not_evaluated?: boolean[][] } {
+  const mask = errors.map((row) => Array.from(row ?? [], (value) => value === NOT_EVALUATED));
+  return mask.some((row) => row.includes(true)) ? { not_evaluated: mask } : {};
+}
+
+function asJsonRow(row: ArrayLike<Value>): unknown {
   if (typeof row?.length !== "number") return row;
   return Array.from(row, (value) =>
     typeof value === "number" && !Number.isFinite(value) ? null : value,

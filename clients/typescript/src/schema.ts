@@ -132,6 +132,86 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sessions/{id}/tell": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Tell Session
+         * @description Tell an adaptive session how a generation did, and get the next one's cases.
+         */
+        post: operations["tell_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sessions/{id}/measurements": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Measure Session
+         * @description Send the errors that `measure` asked for, and get the next generation's cases anew.
+         */
+        post: operations["measure_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sessions/{id}/findings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Session Findings
+         * @description The cases that an adaptive session takes for wrong or hard, and what it has saved.
+         */
+        get: operations["get_session_findings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sessions/{id}/grow": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Grow Session
+         * @description Add cases at the end. `roids` and `ids` then need errors on all of them.
+         */
+        post: operations["grow_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sessions/{id}/rewind": {
         parameters: {
             query?: never;
@@ -755,6 +835,8 @@ export interface components {
          *         2
          *       ],
          *       "settings": {
+         *         "aggregate": "mean",
+         *         "always": null,
          *         "direction": "minimize",
          *         "failure_threshold": null,
          *         "index_base": 0,
@@ -788,6 +870,79 @@ export interface components {
             settings: components["schemas"]["SamplingSettings"];
             /** Warnings */
             warnings: components["schemas"]["Notice"][];
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * Findings
+         * @description What an adaptive session has learnt. An evaluation is of one member on one case.
+         * @example {
+         *       "evaluations": 408,
+         *       "hard": [
+         *         3
+         *       ],
+         *       "history": [
+         *         {
+         *           "evaluations": 408,
+         *           "generation": 0,
+         *           "n_hard": 1,
+         *           "n_wrong": 1,
+         *           "saved": 392
+         *         }
+         *       ],
+         *       "measured": 8,
+         *       "saved": 392,
+         *       "wrong": [
+         *         2
+         *       ]
+         *     }
+         */
+        Findings: {
+            /**
+             * Wrong
+             * @description The cases that it takes for outliers.
+             */
+            wrong: number[];
+            /**
+             * Hard
+             * @description Those that are missed and could be learnt, hardest first.
+             */
+            hard: number[];
+            /**
+             * Evaluations
+             * @description Those that were told and measured.
+             */
+            evaluations: number;
+            /** Measured */
+            measured: number;
+            /**
+             * Saved
+             * @description How many more it would have taken on all cases.
+             */
+            saved: number;
+            /**
+             * History
+             * @description Up to 200 generations of the run.
+             */
+            history: components["schemas"]["FindingsPoint"][];
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * FindingsPoint
+         * @description The findings as they stood after one generation, in counts.
+         */
+        FindingsPoint: {
+            /** Generation */
+            generation: number;
+            /** Evaluations */
+            evaluations: number;
+            /** Saved */
+            saved: number;
+            /** N Wrong */
+            n_wrong: number;
+            /** N Hard */
+            n_hard: number;
         } & {
             [key: string]: unknown;
         };
@@ -891,6 +1046,18 @@ export interface components {
             items: components["schemas"]["GenerationRecord"][];
             /** Next Cursor */
             next_cursor: string | null;
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * Measure
+         * @description Members of the population that was just told, and the cases to evaluate them on.
+         */
+        Measure: {
+            /** Members */
+            members: number[];
+            /** Cases */
+            cases: number[];
         } & {
             [key: string]: unknown;
         };
@@ -1356,12 +1523,22 @@ export interface components {
             index_base: number;
             /** Seed */
             seed: number | string;
+            /**
+             * Aggregate
+             * @default mean
+             */
+            aggregate?: string;
+            /**
+             * Always
+             * @default null
+             */
+            always?: number[] | null;
         } & {
             [key: string]: unknown;
         };
         /**
          * SessionDownsampleReply
-         * @description The subsets, and when errors are next due (null for `rds`).
+         * @description The subsets, and when errors are next due (null for `rds` and `adaptive`).
          * @example {
          *       "excluded": [
          *         2
@@ -1374,14 +1551,18 @@ export interface components {
          *         ]
          *       },
          *       "settings": {
+         *         "aggregate": "mean",
+         *         "always": null,
          *         "direction": "minimize",
          *         "failure_threshold": null,
          *         "index_base": 0,
          *         "layout": "individuals_by_cases",
+         *         "measure_rate": 0.2,
          *         "method": "roids",
          *         "metric": "euclidean",
          *         "outlier_rate": 0.25,
          *         "parent_rate": 0.01,
+         *         "parents": null,
          *         "rate": null,
          *         "refresh_interval": 10,
          *         "seed": 7,
@@ -1433,14 +1614,18 @@ export interface components {
          *       },
          *       "population_size": 200,
          *       "settings": {
+         *         "aggregate": "mean",
+         *         "always": null,
          *         "direction": "minimize",
          *         "failure_threshold": null,
          *         "index_base": 0,
          *         "layout": "individuals_by_cases",
+         *         "measure_rate": 0.2,
          *         "method": "roids",
          *         "metric": "euclidean",
          *         "outlier_rate": 0.25,
          *         "parent_rate": 0.01,
+         *         "parents": null,
          *         "rate": null,
          *         "refresh_interval": 10,
          *         "seed": 7,
@@ -1497,14 +1682,18 @@ export interface components {
          *           },
          *           "population_size": 200,
          *           "settings": {
+         *             "aggregate": "mean",
+         *             "always": null,
          *             "direction": "minimize",
          *             "failure_threshold": null,
          *             "index_base": 0,
          *             "layout": "individuals_by_cases",
+         *             "measure_rate": 0.2,
          *             "method": "roids",
          *             "metric": "euclidean",
          *             "outlier_rate": 0.25,
          *             "parent_rate": 0.01,
+         *             "parents": null,
          *             "rate": null,
          *             "refresh_interval": 10,
          *             "seed": 7,
@@ -1554,10 +1743,30 @@ export interface components {
             index_base: number;
             /** Seed */
             seed: number | string;
+            /**
+             * Aggregate
+             * @default mean
+             */
+            aggregate?: string;
+            /**
+             * Always
+             * @default null
+             */
+            always?: number[] | null;
             /** Parent Rate */
             parent_rate: number;
             /** Refresh Interval */
             refresh_interval: number;
+            /**
+             * Parents
+             * @default null
+             */
+            parents?: number | null;
+            /**
+             * Measure Rate
+             * @default 0.2
+             */
+            measure_rate?: number;
         } & {
             [key: string]: unknown;
         };
@@ -1728,6 +1937,40 @@ export interface components {
             [key: string]: unknown;
         };
         /**
+         * TellReply
+         * @description What to measure, if anything. `next_subset` holds unless a measurement follows.
+         * @example {
+         *       "measure": {
+         *         "cases": [
+         *           0,
+         *           1,
+         *           2,
+         *           3
+         *         ],
+         *         "members": [
+         *           31,
+         *           154
+         *         ]
+         *       },
+         *       "next_subset": {
+         *         "cases": [
+         *           0,
+         *           2
+         *         ],
+         *         "generation": 1
+         *       },
+         *       "warnings": []
+         *     }
+         */
+        TellReply: {
+            measure: components["schemas"]["Measure"] | null;
+            next_subset: components["schemas"]["Subset"];
+            /** Warnings */
+            warnings: components["schemas"]["Notice"][];
+        } & {
+            [key: string]: unknown;
+        };
+        /**
          * Verdict
          * @description A `winner` has the lowest median, and is significantly better than every other method.
          */
@@ -1768,14 +2011,14 @@ export interface components {
         DownsampleRequest: {
             /**
              * Method
-             * @description `ids` excludes nothing; `rds` picks at random.
+             * @description `adaptive` needs a session. `ids` excludes nothing; `rds` picks at random.
              * @default roids
              * @enum {string}
              */
-            method?: "roids" | "ids" | "rds";
+            method?: "roids" | "ids" | "rds" | "adaptive";
             /**
              * Rate
-             * @description The share of cases picked: 0.1 without `size`.
+             * @description The share of cases picked: 0.1 without `size`. `adaptive` chooses.
              * @default null
              */
             rate?: number | null;
@@ -1844,11 +2087,36 @@ export interface components {
              */
             seed?: number | string | null;
             /**
+             * Aggregate
+             * @description How `roids` ranks a case over the individuals.
+             * @default mean
+             * @enum {string}
+             */
+            aggregate?: "mean" | "median";
+            /**
+             * Always
+             * @description Cases that are in every subset, and count towards its size.
+             * @default null
+             */
+            always?: number[] | null;
+            /**
+             * Strata
+             * @description A label for each case. Subsets hold every stratum.
+             * @default null
+             */
+            strata?: unknown[] | null;
+            /**
              * Errors
              * @description One row per individual; null is a failure. `rds` needs none.
              * @default null
              */
             errors?: (number | null)[][] | null;
+            /**
+             * Not Evaluated
+             * @description Shaped like `errors`: true where a cell was not evaluated.
+             * @default null
+             */
+            not_evaluated?: boolean[][] | null;
             /**
              * N Cases
              * @description Checked against `errors`, if both are given.
@@ -1933,6 +2201,72 @@ export interface components {
              * @default null
              */
             threads?: number | null;
+        };
+        /**
+         * GrowRequest
+         * @description Cases that join at the end.
+         * @example {
+         *       "n_cases": 6
+         *     }
+         */
+        GrowRequest: {
+            /**
+             * N Cases
+             * @description The new total.
+             */
+            n_cases: number;
+            /**
+             * Generation
+             * @description The first with them: by default the one after the latest served.
+             * @default null
+             */
+            generation?: number | null;
+            /**
+             * Strata
+             * @description The new cases' labels.
+             * @default null
+             */
+            strata?: unknown[] | null;
+        };
+        /**
+         * MeasurementRequest
+         * @description The answer to `measure`.
+         * @example {
+         *       "errors": [
+         *         [
+         *           0.1,
+         *           0.2,
+         *           9,
+         *           0.4
+         *         ],
+         *         [
+         *           0.3,
+         *           0.1,
+         *           8,
+         *           0.9
+         *         ]
+         *       ],
+         *       "generation": 0
+         *     }
+         */
+        MeasurementRequest: {
+            /**
+             * Generation
+             * @description The one that was told.
+             */
+            generation: number;
+            /**
+             * Errors
+             * @description A row for each member, with a value for each case; null fails.
+             * @default null
+             */
+            errors?: (number | null)[][] | null;
+            /**
+             * Not Evaluated
+             * @description Shaped like `errors`: true where a cell was not evaluated.
+             * @default null
+             */
+            not_evaluated?: boolean[][] | null;
         };
         /**
          * MethodVariant
@@ -2130,7 +2464,7 @@ export interface components {
              * Method
              * @default null
              */
-            method?: ("roids" | "ids" | "rds" | "none" | "lof_ids") | null;
+            method?: ("roids" | "ids" | "rds" | "none" | "lof_ids" | "adaptive") | null;
             /**
              * Rate
              * @default null
@@ -2161,6 +2495,21 @@ export interface components {
              * @default null
              */
             metric?: ("euclidean" | "manhattan" | "hamming") | null;
+            /**
+             * Aggregate
+             * @default null
+             */
+            aggregate?: ("mean" | "median") | null;
+            /**
+             * Parents
+             * @default null
+             */
+            parents?: number | null;
+            /**
+             * Measure Rate
+             * @default null
+             */
+            measure_rate?: number | null;
         };
         /**
          * SessionDownsampleRequest
@@ -2194,6 +2543,12 @@ export interface components {
              */
             errors?: (number | null)[][] | null;
             /**
+             * Not Evaluated
+             * @description Shaped like `errors`: true where a cell was not evaluated.
+             * @default null
+             */
+            not_evaluated?: boolean[][] | null;
+            /**
              * Count
              * @description Generations in a row; stops short of the next refresh.
              * @default 1
@@ -2214,14 +2569,14 @@ export interface components {
         SessionRequest: {
             /**
              * Method
-             * @description `ids` excludes nothing; `rds` picks at random.
+             * @description `adaptive` needs a session. `ids` excludes nothing; `rds` picks at random.
              * @default roids
              * @enum {string}
              */
-            method?: "roids" | "ids" | "rds";
+            method?: "roids" | "ids" | "rds" | "adaptive";
             /**
              * Rate
-             * @description The share of cases picked: 0.1 without `size`.
+             * @description The share of cases picked: 0.1 without `size`. `adaptive` chooses.
              * @default null
              */
             rate?: number | null;
@@ -2289,6 +2644,25 @@ export interface components {
              * @default null
              */
             seed?: number | string | null;
+            /**
+             * Aggregate
+             * @description How `roids` ranks a case over the individuals.
+             * @default mean
+             * @enum {string}
+             */
+            aggregate?: "mean" | "median";
+            /**
+             * Always
+             * @description Cases that are in every subset, and count towards its size.
+             * @default null
+             */
+            always?: number[] | null;
+            /**
+             * Strata
+             * @description A label for each case. Subsets hold every stratum.
+             * @default null
+             */
+            strata?: unknown[] | null;
             /** N Cases */
             n_cases: number;
             /** Population Size */
@@ -2322,6 +2696,18 @@ export interface components {
              * @default 10
              */
             refresh_interval?: number;
+            /**
+             * Parents
+             * @description A count, instead of `parent_rate`.
+             * @default null
+             */
+            parents?: number | null;
+            /**
+             * Measure Rate
+             * @description The largest share of all evaluations that `adaptive` asks for.
+             * @default 0.2
+             */
+            measure_rate?: number;
         };
         /**
          * StudyDataset
@@ -2384,7 +2770,7 @@ export interface components {
              *       "roids"
              *     ]
              */
-            methods?: (("roids" | "ids" | "rds" | "none" | "lof_ids") | components["schemas"]["MethodVariant"])[];
+            methods?: (("roids" | "ids" | "rds" | "none" | "lof_ids" | "adaptive") | components["schemas"]["MethodVariant"])[];
             /**
              * Repetitions
              * @default 30
@@ -2407,6 +2793,45 @@ export interface components {
              * @default null
              */
             name?: string | null;
+        };
+        /**
+         * TellRequest
+         * @description How the members did on a generation's cases: give `errors` or `fitness`.
+         * @example {
+         *       "errors": [
+         *         [
+         *           0.1,
+         *           0.4
+         *         ],
+         *         [
+         *           0.3,
+         *           0.9
+         *         ]
+         *       ],
+         *       "generation": 0
+         *     }
+         */
+        TellRequest: {
+            /** Generation */
+            generation: number;
+            /**
+             * Errors
+             * @description A row for each member, with a value for each case; null fails.
+             * @default null
+             */
+            errors?: (number | null)[][] | null;
+            /**
+             * Not Evaluated
+             * @description Shaped like `errors`: true where a cell was not evaluated.
+             * @default null
+             */
+            not_evaluated?: boolean[][] | null;
+            /**
+             * Fitness
+             * @description One value for each member; null fails.
+             * @default null
+             */
+            fitness?: (number | null)[] | null;
         };
     };
     responses: never;
@@ -2488,7 +2913,7 @@ export interface operations {
         parameters: {
             query?: {
                 /** @description Only with a `.npy` body. */
-                method?: "roids" | "ids" | "rds";
+                method?: "roids" | "ids" | "rds" | "adaptive";
                 /** @description Only with a `.npy` body. */
                 rate?: number | null;
                 /** @description Only with a `.npy` body. */
@@ -2511,6 +2936,8 @@ export interface operations {
                 index_base?: number;
                 /** @description Only with a `.npy` body. */
                 seed?: number | string | null;
+                /** @description Only with a `.npy` body. */
+                aggregate?: "mean" | "median";
                 /** @description Only with a `.npy` body. */
                 n_cases?: number | null;
                 /** @description Only with a `.npy` body. */
@@ -2877,6 +3304,357 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SessionDownsampleReply"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Content Too Large */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    tell_session: {
+        parameters: {
+            query?: {
+                /** @description Only with a `.npy` body. */
+                generation?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TellRequest"];
+                "application/x-npy": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TellReply"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Content Too Large */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    measure_session: {
+        parameters: {
+            query?: {
+                /** @description Only with a `.npy` body. */
+                generation?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MeasurementRequest"];
+                "application/x-npy": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TellReply"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Content Too Large */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_session_findings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Findings"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    grow_session: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GrowRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionInfo"];
                 };
             };
             /** @description Unauthorized */

@@ -1,6 +1,6 @@
-import { postOnce } from "./calls.js";
+import { type Call, post, postOnce } from "./calls.js";
 import { ErrorsRequiredError } from "./errors.js";
-import { type Errors, postErrors } from "./matrix.js";
+import { type Errors, postErrors, postTold, type Value } from "./matrix.js";
 import type { Transport } from "./transport.js";
 import type { Schemas } from "./wire.js";
 
@@ -10,6 +10,11 @@ type Reply = Schemas["SessionDownsampleReply"];
 /** Gives the errors of these members of the population on all cases. */
 export type ErrorsOf = (parents: number[]) => Errors | Promise<Errors>;
 
+/** Gives the errors of these members on these cases, a row for each member. */
+export type Measure = (members: number[], cases: number[]) => Errors | Promise<Errors>;
+
+// `cases` and `tell` show no reply, and these say that the session is not doing its job.
+const LOUD_WARNINGS = ["no_usable_errors", "cases_alike", "wild_individual"];
 const MOST_GENERATIONS_AHEAD = 100;
 const MOST_INDICES_AHEAD = 2_000_000;
 
@@ -19,6 +24,9 @@ const pathOf = (id: string) => `/sessions/${encodeURIComponent(id)}`;
 export class Session {
   readonly #transport: Transport;
   #fetched = new Map<number, number[]>();
+  /** The caller's: later ones may be fetched already. */
+  #nextGeneration?: number;
+  readonly #warned = new Set<string>();
 
   constructor(
     transport: Transport,
@@ -38,16 +46,64 @@ export class Session {
    */
   async cases(generation: number, errorsOf?: ErrorsOf): Promise<number[]> {
     if (!this.#fetched.has(generation)) {
-      const { subsets } = await this.#fetchAhead(generation, errorsOf);
+      const { subsets, warnings } = await this.#fetchAhead(generation, errorsOf);
       this.#fetched = new Map(subsets.map((subset) => [subset.generation, subset.cases]));
+      this.#warn(warnings);
     }
+    this.#reach(generation);
     return [...this.#fetched.get(generation)!];
+  }
+
+  /**
+   * Tell an adaptive session how a generation did: each member's errors on its cases, or one
+   * fitness for each member. Without `measure`, the session learns from the subsets alone.
+   */
+  async tell(
+    generation: number,
+    told: Errors | ArrayLike<Value>,
+    measure?: Measure,
+  ): Promise<void> {
+    const path = pathOf(this.id);
+    const send = (call: Call) => this.#transport.json<Schemas["TellReply"]>(call);
+    this.#fetched.clear();
+    let reply = await send(postTold(`${path}/tell`, told, generation));
+    this.#reach(generation);
+    const latest = Math.max(this.info.latest_generation ?? 0, generation);
+    this.info = { ...this.info, latest_generation: latest };
+    if (reply.measure && measure) {
+      const errors = await measure(reply.measure.members, reply.measure.cases);
+      reply = await send(postErrors(`${path}/measurements`, errors, { generation }));
+    }
+    this.#fetched.set(reply.next_subset.generation, reply.next_subset.cases);
+    this.#warn(reply.warnings);
+  }
+
+  /** The cases that an adaptive session takes for wrong or hard, and what it has saved. */
+  findings(): Promise<Schemas["Findings"]> {
+    return this.#transport.json({ method: "GET", path: `${pathOf(this.id)}/findings` });
+  }
+
+  /** Have `nCases` in all from the next generation on. `strata` labels the new ones. */
+  async grow(nCases: number, strata?: readonly unknown[]): Promise<this> {
+    this.#fetched.clear();
+    const body = { n_cases: nCases, strata, generation: this.#nextGeneration };
+    this.info = await this.#transport.json(post(`${pathOf(this.id)}/grow`, body));
+    return this;
   }
 
   /** One request, with its whole reply: also the excluded cases and the warnings. */
   async downsample(
     generation: number,
     options: { errors?: Errors; count?: number } = {},
+  ): Promise<Reply> {
+    const reply = await this.#downsample(generation, options);
+    this.#reach(reply.subsets.at(-1)!.generation);
+    return reply;
+  }
+
+  async #downsample(
+    generation: number,
+    options: { errors?: Errors; count?: number },
   ): Promise<Reply> {
     const { errors, ...fields } = options;
     const call = postErrors(`${pathOf(this.id)}/downsample`, errors, { ...fields, generation });
@@ -63,6 +119,7 @@ export class Session {
   /** Forget this generation and all later ones, as after a restart from a checkpoint. */
   async rewind(generation: number): Promise<this> {
     this.#fetched.clear();
+    this.#nextGeneration &&= Math.min(this.#nextGeneration, generation);
     this.info = await this.#transport.json(postOnce(`${pathOf(this.id)}/rewind`, { generation }));
     return this;
   }
@@ -87,13 +144,24 @@ export class Session {
     let due = this.info.next_refresh;
     if (!errorsOf || !due || generation < due.generation) {
       try {
-        return await this.downsample(generation, { count });
+        return await this.#downsample(generation, { count });
       } catch (error) {
         if (!errorsOf || !(error instanceof ErrorsRequiredError)) throw error;
         due = error.nextRefresh;
       }
     }
-    return this.downsample(generation, { errors: await errorsOf([...due.parents]), count });
+    return this.#downsample(generation, { errors: await errorsOf([...due.parents]), count });
+  }
+
+  #reach(generation: number): void {
+    this.#nextGeneration = Math.max(this.#nextGeneration ?? 0, generation + 1);
+  }
+
+  #warn(warnings: Reply["warnings"]): void {
+    for (const { code, detail } of warnings) {
+      if (LOUD_WARNINGS.includes(code) && !this.#warned.has(code)) console.warn(detail);
+      this.#warned.add(code);
+    }
   }
 
   #countAhead(generation: number): number {

@@ -2,7 +2,8 @@
 
 import copy
 import inspect
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,8 @@ def evaluate(
 
     A fitness from an earlier subset is replaced, valid or not. When a refresh is due, the sampled
     parents alone are evaluated on all cases; they are among the first `session.population_size`
-    individuals. Indices count from 0, whatever the session's `index_base`.
+    individuals. An adaptive session is told of the result, and may have a few of those individuals
+    evaluated on more cases. Indices count from 0, whatever the session's `index_base`.
 
     A fitness with one weight is the mean error, and one with a weight per case of the subset is
     the errors themselves. Both come after the session's `transform`, and a failure is worst.
@@ -42,15 +44,22 @@ def evaluate(
     scorer = Scorer(toolbox, settings)
     scorer.check_weights(population[0])
 
-    def errors_of(parents: list[int]) -> NDArray[np.float64]:
-        members = [population[parent - settings.index_base] for parent in parents]
-        errors = np.array(scorer.errors(members, list(range(session.n_cases))))
-        return errors.T if settings.layout == "cases_by_individuals" else errors
+    base = settings.index_base
 
-    cases = [case - settings.index_base for case in session.cases(generation, errors_of)]
+    def laid_out(rows: list[NDArray[np.float64]]) -> NDArray[np.float64]:
+        return np.array(rows).T if settings.layout == "cases_by_individuals" else np.array(rows)
+
+    def measure(members: Iterable[int], cases: Iterable[int]) -> NDArray[np.float64]:
+        chosen = [population[member - base] for member in members]
+        return laid_out(scorer.errors(chosen, [int(case) - base for case in cases]))
+
+    all_cases = range(base, session.n_cases + base)
+    cases = [case - base for case in session.cases(generation, partial(measure, cases=all_cases))]
     for individual in population:
         del individual.fitness.values
-    scorer.score(population, cases)
+    errors = scorer.score(population, cases)
+    if settings.method == "adaptive":
+        session.tell(generation, laid_out(errors[: session.population_size]), measure)
     if halloffame is not None and hasattr(toolbox, "validate"):
         _admit_validated(halloffame, population, toolbox)
     elif halloffame is not None:

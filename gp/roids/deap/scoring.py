@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from roids.errors import InvalidInputError
 
+_WORST_OF_SEVERAL = 1e300
 _FORM = (
     "Register a function evaluate(individual, cases) that returns one error for each index in "
     "cases, and not their mean."
@@ -31,11 +32,13 @@ class Scorer:
         results = self._map(partial(_on_cases, self._evaluate, cases), individuals)
         return [_checked_errors(result, len(cases)) for result in results]
 
-    def score(self, individuals: Sequence[Any], cases: list[int]) -> None:
-        """Replace each individual's fitness by that on `cases`."""
-        for individual, errors in zip(individuals, self.errors(individuals, cases), strict=True):
+    def score(self, individuals: Sequence[Any], cases: list[int]) -> list[NDArray[np.float64]]:
+        """Replace each individual's fitness by that on `cases`. Gives their errors."""
+        rows = self.errors(individuals, cases)
+        for individual, errors in zip(individuals, rows, strict=True):
             aggregate = self._aggregate or self._fitness
             set_fitness(individual, aggregate(individual, self._transformed(errors)), "aggregate")
+        return rows
 
     def check_weights(self, individual: Any) -> None:
         """Refuse a fitness whose best is the sampler's worst."""
@@ -58,6 +61,13 @@ class Scorer:
 
     @np.errstate(over="ignore")
     def _fitness(self, individual: Any, errors: NDArray[np.float64]) -> list[float]:
+        settings, weights = self._settings, type(individual.fitness).weights
+        if (
+            settings.method == "adaptive"
+            and len(weights) > 1
+            and not (settings.size or settings.rate)
+        ):
+            individual.fitness.weights = (weights[0],) * len(errors)  # It chooses their number.
         n_weights = len(individual.fitness.weights)
         if n_weights not in (1, len(errors)):
             raise InvalidInputError(
@@ -80,8 +90,12 @@ def set_fitness(individual: Any, values: Any, source: str) -> None:
             f"toolbox.{source} must return a tuple with one value for each of the fitness's "
             f"{len(weights)} weights, but its result has the shape {np.shape(values)}.",
         )
+    # ε-lexicase subtracts values, and has nobody left to select once that gives NaN.
+    worst = math.inf if len(weights) == 1 else _WORST_OF_SEVERAL
     individual.fitness.values = tuple(
-        math.copysign(math.inf, -weight) if math.isnan(value) else float(value)
+        math.copysign(worst, -weight)
+        if math.isnan(value)
+        else max(-worst, min(float(value), worst))
         for value, weight in zip(values, weights, strict=True)
     )
 
@@ -96,7 +110,7 @@ def _checked_evaluate(toolbox: Any) -> Callable[..., Any]:
     if evaluate is None:
         raise _wrong_form("is not registered")
     try:
-        inspect.signature(evaluate).bind("individual", "cases")
+        inspect.signature(evaluate, follow_wrapped=False).bind("individual", "cases")
     except TypeError as error:
         raise _wrong_form(f"can't be called with an individual and cases ({error})") from None
     except ValueError:

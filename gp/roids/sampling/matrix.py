@@ -1,6 +1,7 @@
 """Reading a caller's errors as a matrix of numbers."""
 
 import hashlib
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,13 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.errors import InvalidInputError
+from roids.sampling.gaps import gaps_of, with_gaps
 from roids.sampling.settings import SamplingSettings
 
-_NUMBER_TYPES = (int, float, np.integer, np.floating, np.bool_, type(None))
+_Masked = type(np.ma.masked)
+_NUMBER_TYPES = (int, float, np.integer, np.floating, np.bool_, type(None), _Masked)
 
 
 def as_matrix(errors: Any) -> NDArray[np.float64]:
-    """`errors` as float64 in the layout that it came in, with NaN for None."""
+    """`errors` as float64 in the layout that it came in, with NaN for None and gaps for masks."""
+    if isinstance(errors, np.ma.MaskedArray):
+        return with_gaps(as_matrix(errors.filled(0)), np.ma.getmaskarray(errors))
     if isinstance(errors, Sequence) and not isinstance(errors, str | bytes):
         matrix = _from_rows(errors)
     else:
@@ -33,6 +38,15 @@ def as_matrix(errors: Any) -> NDArray[np.float64]:
     return np.asarray(matrix, dtype=np.float64)
 
 
+def as_told(values: Any) -> NDArray[np.float64]:
+    """A matrix, or a flat array if `values` has one number for each member."""
+    if isinstance(values, Sequence) and not isinstance(values, str | bytes):
+        is_flat = len(values) > 0 and isinstance(values[0], _NUMBER_TYPES)
+    else:
+        is_flat = np.ndim(values) == 1
+    return as_matrix([values])[0] if is_flat else as_matrix(values)
+
+
 def by_individual(errors: Any, settings: SamplingSettings, n_cases: int | None) -> NDArray[Any]:
     """`errors` with the shape (individuals, cases), checked against `n_cases` if that is known."""
     sent = as_matrix(errors)
@@ -49,10 +63,13 @@ def by_individual(errors: Any, settings: SamplingSettings, n_cases: int | None) 
     return matrix
 
 
-def identified(errors: Any) -> tuple[NDArray[np.float64], str]:
-    """A copy of `errors` and its digest, both the same however a failure or a zero was written."""
-    matrix = np.add(as_matrix(errors), 0.0, order="C")
-    matrix[~np.isfinite(matrix)] = np.nan
+def identified(values: NDArray[np.float64]) -> tuple[NDArray[np.float64], str]:
+    """A copy of `values` and its digest, both the same however a failure or a zero was written."""
+    with np.errstate(invalid="ignore"):
+        matrix = np.add(values, 0.0, order="C")
+    if not (is_finite := np.isfinite(matrix)).all():
+        matrix[~is_finite] = np.nan
+        matrix = np.ascontiguousarray(with_gaps(matrix, gaps_of(values)))
     digest = hashlib.sha256(str(matrix.shape).encode())
     digest.update(matrix.data)
     return matrix, digest.hexdigest()
@@ -81,6 +98,8 @@ def _from_rows(rows: Sequence[Any]) -> NDArray[np.float64]:
 
 
 def _from_row(row: Any, number: int) -> NDArray[np.float64]:
+    if isinstance(row, np.ma.MaskedArray) and row.ndim == 1:
+        return with_gaps(_from_row(row.filled(0), number), np.ma.getmaskarray(row))
     if not isinstance(row, Sequence) and np.ndim(row) == 1:
         row = np.asarray(row)
     elif not isinstance(row, Sequence) or isinstance(row, str | bytes):
@@ -89,19 +108,22 @@ def _from_row(row: Any, number: int) -> NDArray[np.float64]:
             "individual."
         )
     if not (isinstance(row, np.ndarray) and row.dtype.kind in "biuf"):
-        for kind in set(map(type, row)):
+        kinds = set(map(type, row))
+        for kind in kinds:
             if not issubclass(kind, _NUMBER_TYPES):
                 raise _invalid(
                     f"errors row {number} holds a value of type {kind.__name__}. Send numbers, "
                     "with null where an individual failed."
                 )
+        if _Masked in kinds:
+            is_gap = np.array([cell is np.ma.masked for cell in row])
+            cells = [None if cell is np.ma.masked else cell for cell in row]
+            return with_gaps(_from_row(cells, number), is_gap)
     try:
         return np.asarray(row, dtype=np.float64)
-    except OverflowError:
-        raise _invalid(
-            f"errors row {number} holds an integer too large for a 64-bit float. Send null for a "
-            "failure, or cap the errors."
-        ) from None
+    except OverflowError:  # An integer past the largest float is infinite, and so a failure.
+        cells = [None if cell and abs(cell) > sys.float_info.max else cell for cell in row]
+        return np.asarray(cells, dtype=np.float64)
 
 
 def _invalid(detail: str) -> InvalidInputError:

@@ -24,6 +24,7 @@ class Schedule:
     settings: SessionSettings
     population_size: int
     first_generation: int = 0
+    grown_at: tuple[int, ...] = ()  # New cases need new errors.
 
     def next_refresh(self, latest_refresh: int | None) -> NextRefresh | None:
         """The refresh after the one at generation `latest_refresh`; None if none is ever due."""
@@ -36,7 +37,8 @@ class Schedule:
         if latest_refresh is None:
             return self.first_generation
         interval = self.settings.refresh_interval
-        return (latest_refresh // interval + 1) * interval
+        regular = (latest_refresh // interval + 1) * interval
+        return min(regular, next((at for at in self.grown_at if at > latest_refresh), regular))
 
     def parents(self, generation: int) -> list[int]:
         count = self.settings.parent_count(self.population_size)

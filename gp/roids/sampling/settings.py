@@ -2,7 +2,7 @@
 
 import functools
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -14,6 +14,8 @@ from roids.errors import invalid_settings
 # Every integer under this survives a JSON parser that reads numbers as doubles.
 INTEGER_LIMIT = 2**53
 DEFAULT_RATE = 0.1
+DEFAULT_PARENT_RATE = 0.01
+DEFAULT_MEASURE_RATE = 0.2
 
 Seed = (
     Annotated[int, Field(ge=0, lt=INTEGER_LIMIT)]
@@ -24,7 +26,8 @@ Generation = Annotated[int, Field(ge=0, lt=INTEGER_LIMIT)]
 Rate = Annotated[float, Field(gt=0, le=1)]
 
 # Each method is the module of that name in `roids.sampling.methods`.
-MethodName = Literal["roids", "ids", "rds"]
+MethodName = Literal["roids", "ids", "rds", "adaptive"]
+Aggregate = Literal["mean", "median"]
 Metric = Literal["euclidean", "manhattan", "hamming"]
 Transform = Literal["none", "absolute", "squared"]
 Direction = Literal["minimize", "maximize"]
@@ -40,6 +43,14 @@ def draw_seed() -> int:
 def share_of(rate: float, total: int) -> Fraction:
     """`rate` × `total` with the rate read as a decimal: 0.29 of 100 is exactly 29."""
     return Fraction(repr(float(rate))) * total
+
+
+def _plain(value: Any) -> Any:
+    """As in JSON, which has no NumPy types and one kind of number: 100.0 is an integer."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) < INTEGER_LIMIT
+    return int(value) if is_whole else value
 
 
 class Settings(BaseModel):
@@ -62,7 +73,7 @@ class Settings(BaseModel):
             return values
         return cls._completed(
             {
-                name: value.item() if isinstance(value, np.generic) else value
+                name: _plain(value)
                 for name, value in values.items()
                 if value is not None or name not in cls.model_fields
             }
@@ -73,6 +84,13 @@ class Settings(BaseModel):
         """Add the defaults that depend on what else was given."""
         return given
 
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        """Settings that came after a pickle was made get their defaults."""
+        super().__setstate__(state)
+        for name, field in type(self).model_fields.items():
+            if name not in vars(self) and not field.is_required():
+                vars(self)[name] = field.get_default(call_default_factory=True)
+
 
 class SubsetSettings(Settings):
     """What every user of the sampler sets: how large a subset is, and how it is spread."""
@@ -81,12 +99,14 @@ class SubsetSettings(Settings):
     size: Count | None = None
     outlier_rate: Annotated[float, Field(ge=0, lt=1)] | Literal["auto"] = 0.05
     metric: Metric = "euclidean"
+    aggregate: Aggregate = "mean"
 
     @classmethod
     def _completed(cls, given: dict[str, Any]) -> dict[str, Any]:
         if "rate" in given and "size" in given:
             raise ValueError("rate and size both set the subset's size; give only one of them")
-        return given if "size" in given else {"rate": DEFAULT_RATE, **given}
+        has_size = "size" in given or given.get("method") == "adaptive"
+        return super()._completed(given if has_size else {"rate": DEFAULT_RATE, **given})
 
     def subset_size(self, n_cases: int) -> int:
         return self.size or max(1, int(share_of(self.rate or DEFAULT_RATE, n_cases)))
@@ -95,11 +115,21 @@ class SubsetSettings(Settings):
 class RefreshSettings(Settings):
     """How often errors are measured anew, and on how many parents."""
 
-    parent_rate: Rate = 0.01
+    parent_rate: Rate = DEFAULT_PARENT_RATE
+    parents: Count | None = None
     refresh_interval: Count = 10
+    measure_rate: Annotated[float, Field(ge=0, le=0.5)] = DEFAULT_MEASURE_RATE
+
+    @classmethod
+    def _completed(cls, given: dict[str, Any]) -> dict[str, Any]:
+        has_rate = given.get("parent_rate", DEFAULT_PARENT_RATE) != DEFAULT_PARENT_RATE
+        if "parents" in given and has_rate:
+            raise ValueError("parents and parent_rate both set the parents' number; give only one")
+        return super()._completed(given)
 
     def parent_count(self, population_size: int) -> int:
-        return min(population_size, max(2, int(share_of(self.parent_rate, population_size))))
+        count = self.parents or max(2, int(share_of(self.parent_rate, population_size)))
+        return min(population_size, count)
 
 
 class SamplingSettings(SubsetSettings):
@@ -113,6 +143,16 @@ class SamplingSettings(SubsetSettings):
     layout: Layout = "individuals_by_cases"
     index_base: Annotated[int, Field(ge=0, le=1)] = 0
     seed: Seed = Field(default_factory=draw_seed)
+    always: list[Generation] | None = None
+
+    @classmethod
+    def _completed(cls, given: dict[str, Any]) -> dict[str, Any]:
+        always = given.get("always")
+        if isinstance(always, set | frozenset):
+            always = sorted(always)
+        if isinstance(always, Iterable) and not isinstance(always, str | bytes | Mapping):
+            given = {**given, "always": [_plain(case) for case in always]}
+        return super()._completed(given)
 
 
 class SessionSettings(SamplingSettings, RefreshSettings):

@@ -1,5 +1,6 @@
 """`roids.downsample`: subsets from one matrix of errors."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, Never
 
@@ -9,6 +10,7 @@ from roids.sampling.matrix import as_matrix, by_individual
 from roids.sampling.methods import kind_of, method_for
 from roids.sampling.methods.base import Lesson, Method
 from roids.sampling.settings import (
+    Aggregate,
     Count,
     Direction,
     Generation,
@@ -21,6 +23,7 @@ from roids.sampling.settings import (
     split_arguments,
 )
 from roids.sampling.storage import Subsets
+from roids.sampling.strata import labels_of, numbered
 
 
 @dataclass(frozen=True)
@@ -65,13 +68,16 @@ def downsample(
     layout: Layout = "individuals_by_cases",
     index_base: int = 0,
     seed: int | str | None = None,
+    strata: Iterable[Any] | None = None,
+    always: Iterable[int] | None = None,
+    aggregate: Aggregate = "mean",
     **unknown: Never,
 ) -> Reply:
     """Pick subsets of the cases from a few individuals' errors. None stands for a default.
 
     Args:
         errors: An array or a list of rows, a row for each individual and a value for each case.
-            None and NaN mark a failure.
+            None and NaN mark a failure. A masked array's masked cells were not evaluated.
         n_cases: How many cases there are. "rds" needs this or `errors`.
         generation: Each generation has a subset of its own.
         count: How many generations in a row to pick for.
@@ -88,25 +94,34 @@ def downsample(
         layout: "cases_by_individuals" if `errors` has a row for each case.
         index_base: 1 numbers cases and members from 1.
         seed: Fixes the subsets. If left out, one is drawn and shown in the reply's settings.
+        strata: A label for each case, such as its class. Subsets hold every stratum, and outliers
+            are judged within a stratum.
+        always: Cases that are in every subset, and count towards its size.
+        aggregate: How "roids" ranks a case over the individuals. "median" withstands a wild one.
 
     Raises:
         InvalidInputError: `errors` or a setting is wrong. The message names the cause.
     """
     others, settings = split_arguments(locals(), SamplingSettings)
     call = _Call.parse({name: others[name] for name in _Call.model_fields})
-    blank, lesson = prepare(errors, settings, call.n_cases)
+    blank, lesson = prepare(errors, settings, call.n_cases, strata)
     return draw(blank, lesson, call.generation, call.count)
 
 
 def prepare(
-    errors: Any, settings: SamplingSettings, n_cases: int | None
+    errors: Any, settings: SamplingSettings, n_cases: int | None, strata: Any = None
 ) -> tuple[Method, Lesson | None]:
     """A call's method and what it is to learn, before any work is spent."""
+    lesson = None
+    if kind_of(settings.method).listens:
+        raise InvalidInputError(
+            "session_required",
+            f'Method "{settings.method}" learns from one generation to the next. Create a session.',
+        )
     if errors is not None:
-        matrix = as_matrix(errors)
-        n_cases = by_individual(matrix, settings, n_cases).shape[1]
-        return method_for(settings, n_cases), {"errors": matrix}
-    if kind_of(settings.method).refreshes:
+        lesson = {"errors": as_matrix(errors)}
+        n_cases = by_individual(lesson["errors"], settings, n_cases).shape[1]
+    elif kind_of(settings.method).refreshes:
         raise InvalidInputError(
             "errors_missing",
             f'errors is missing, and method "{settings.method}" needs it. Send a few individuals\' '
@@ -117,11 +132,12 @@ def prepare(
             "n_cases_missing",
             f'n_cases is missing. Method "{settings.method}" needs it, or errors to count from.',
         )
-    return method_for(settings, n_cases), None
+    numbers = None if strata is None else numbered(labels_of(strata, n_cases))
+    return method_for(settings, n_cases, numbers), lesson
 
 
 def draw(blank: Method, lesson: Lesson | None, generation: int, count: int) -> Reply:
-    if lesson is not None and blank.refreshes:
+    if lesson is not None and kind_of(blank.settings.method).refreshes:
         method = blank.learn(lesson)
     else:
         method = blank

@@ -1,6 +1,7 @@
 """Algorithm 1 inside a run: which training rows each generation is scored on."""
 
 import warnings
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from roids.data.table import Indices, Table
 from roids.sampling.methods import method_for
 from roids.sampling.methods.base import Method
+from roids.sampling.methods.listener import Listener
 from roids.sampling.schedule import Schedule
 from roids.sampling.settings import SessionSettings
 from roids.search.checkpoint import Checkpoint
@@ -47,16 +49,38 @@ class CaseFeed:
             state.included += 1
             return state.rows
         method = self._method = self._current_method(self._sampler, source)
-        if not self._subsets:
+        if method.listens:
+            self._subsets[generation] = np.sort(method.subset(generation))
+        elif not self._subsets:
             self._draw_ahead(method, generation, self._sampler.refresh_interval)
         cases = self._cases[self._subsets.pop(generation)]
         state.included[cases] += 1
         state.excluded[self._filtered if len(self._filtered) else method.excluded] += 1
         return state.rows[cases]
 
+    def tell(
+        self,
+        fitness: NDArray[np.float64],
+        residuals_of: Callable[[Indices, Indices], NDArray[np.float64]],
+    ) -> None:
+        """Each member's loss on this generation's rows. Only `adaptive` has a use for them.
+
+        Now and then it calls `residuals_of(members, rows)`, which gives (members, rows).
+        """
+        state, method = self._state, self._method
+        if isinstance(method, Listener):
+            method = method.learn(method.hear(state.progress.generation, fitness))
+            if (request := method.request) is not None:
+                method = method.measured(residuals_of(request.members, state.rows[request.cases]))
+            self._method, state.sampler = method, method.snapshot()
+            state.progress.n_excluded = len(method.excluded)
+
     def _current_method(self, sampler: SessionSettings, source: ErrorSource) -> Method:
         progress = self._state.progress
         blank = method_for(sampler, len(self._cases))
+        if blank.listens:
+            known = self._state.sampler
+            return self._method or (blank.learn(known) if known else blank)
         if not blank.refreshes:
             return blank
         parents = None

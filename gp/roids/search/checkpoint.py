@@ -14,7 +14,7 @@ from roids.errors import InvalidInputError
 from roids.expression.trees import Forest, forest_of
 
 _FORMAT = 1
-_SEARCH = "search_"
+_SEARCH, _SAMPLER = "search_", "sampler_"
 _FORESTS = ("parents", "best", "front")
 # Format 1 stores a search's arrays of these names without the prefix, and empty if it has none.
 _UNPREFIXED: Mapping[str, NDArray[Any]] = {
@@ -58,6 +58,7 @@ class Checkpoint:
     front: Forest = field(default_factory=lambda: forest_of([]))
     # Whatever else the search needs to go on, under names of its own choice.
     search: dict[str, NDArray[Any]] = field(default_factory=dict)
+    sampler: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # What `adaptive` knows.
 
     @classmethod
     def initial(cls, rows: NDArray[np.int64]) -> Self:
@@ -73,6 +74,7 @@ class Checkpoint:
             **_UNPREFIXED,
         }
         arrays |= {_stored_name(name): array for name, array in self.search.items()}
+        arrays |= {_SAMPLER + name: array for name, array in self.sampler.items()}
         for name in _FORESTS:
             arrays |= forest_arrays(getattr(self, name), name)
         return _packed(arrays)
@@ -94,6 +96,11 @@ class Checkpoint:
                     name.removeprefix(_SEARCH): arrays[name]
                     for name in arrays
                     if name.startswith(_SEARCH) or (name in _UNPREFIXED and len(arrays[name]))
+                },
+                sampler={
+                    name.removeprefix(_SAMPLER): arrays[name]
+                    for name in arrays
+                    if name.startswith(_SAMPLER)
                 },
                 **{name: forest_in(arrays, name) for name in _FORESTS},
             )

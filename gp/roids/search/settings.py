@@ -19,7 +19,7 @@ else:
 
 
 class RunSampling(SubsetSettings, RefreshSettings):
-    method: Literal["roids", "ids", "rds", "none", "lof_ids"] = "roids"
+    method: Literal["roids", "ids", "rds", "none", "lof_ids", "adaptive"] = "roids"
 
 
 class GpSettings(Settings):
@@ -63,6 +63,7 @@ class RunSettings(Settings):
         if self.sampling.method == "none":
             return None
         method = self.sampling.method.removeprefix("lof_")
-        return SessionSettings.parse(
-            {**self.sampling.model_dump(), "method": method, "seed": self.seed}
-        )
+        own = {"method": method, "seed": self.seed}
+        if method == "adaptive":  # It is given residuals, and the others their squares.
+            own["transform"] = "squared"
+        return SessionSettings.parse({**self.sampling.model_dump(), **own})

@@ -75,5 +75,5 @@ def _query_parameters(schema: dict[str, Any]) -> list[dict[str, Any]]:
             "schema": {key: value for key, value in field.items() if key != "default"},
         }
         for name, field in schema["properties"].items()
-        if name != "errors"
+        if name not in ("errors", "fitness", "not_evaluated", "always", "strata")
     ]

@@ -27,8 +27,9 @@ class MethodCache:
         with self._lock:
             return self._methods.get(key)
 
-    def put(self, key: _Key, method: Method) -> None:
+    def put(self, key: _Key, method: Method, outdated: _Key) -> None:
         with self._lock:
+            self._methods.pop(outdated, None)
             self._methods[key] = method
 
 
@@ -40,8 +41,8 @@ class SessionHost:
     def recall(self, digest: str) -> Method | None:
         return self.cache.get((self.session_id, digest))
 
-    def remember(self, digest: str, method: Method) -> None:
-        self.cache.put((self.session_id, digest), method)
+    def remember(self, digest: str, method: Method, outdated: str | None = None) -> None:
+        self.cache.put((self.session_id, digest), method, (self.session_id, outdated or ""))
 
     def admit(self, method: Method, count: int, lesson: Lesson | None = None) -> None:
         check_cost(method, count, lesson)

@@ -2,14 +2,21 @@
 
 import json
 import time
+from dataclasses import asdict
 from datetime import UTC, datetime
 
+from roids.errors import InvalidInputError
 from roids.sampling.core import SessionCore
-from roids.sampling.methods import method_for
+from roids.sampling.plan import Plan
 from roids.sampling.settings import SessionSettings
 from roids.sampling.stateless import reply_of
+from roids.sampling.strata import labels_of
+from roids.sampling.telling import Heard
 from roids_client.models.sessions import (
     CaseCounts,
+    Findings,
+    GrowRequest,
+    MeasurementRequest,
     NextRefresh,
     RewindRequest,
     SessionDownsampleReply,
@@ -17,10 +24,13 @@ from roids_client.models.sessions import (
     SessionInfo,
     SessionPage,
     SessionRequest,
+    TellReply,
+    TellRequest,
 )
 from roids_service import limits
 from roids_service.sampling.host import MethodCache, SessionHost
 from roids_service.sampling.replies import reply_fields
+from roids_service.sampling.values import Values, masked
 from roids_service.store.idempotency import IdempotencyKey
 from roids_service.store.listing import new_id
 from roids_service.store.session_rows import StoredSession
@@ -38,7 +48,9 @@ class Sessions:
         )
         limits.CASES.check(request.n_cases, "n_cases")
         limits.POPULATION.check(request.population_size, "population_size")
-        method_for(settings, request.n_cases).check_subset_fits()
+        strata = None if request.strata is None else labels_of(request.strata, request.n_cases)
+        shape = (request.n_cases, request.population_size, request.first_generation)
+        plan = Plan(*shape, request.keep_refreshes, settings, strata=strata).checked()
         session = StoredSession(
             id=new_id(),
             name=request.name,
@@ -49,7 +61,7 @@ class Sessions:
             settings=json.dumps(settings.model_dump()),
             created_at=time.time(),
         )
-        return _info(self._store.create(session, IdempotencyKey.of(key, "sessions", request)))
+        return _info(self._store.create(session, plan, IdempotencyKey.of(key, "sessions", request)))
 
     def get(self, id: str) -> SessionInfo:
         return _info(self._store.get(id))
@@ -69,17 +81,54 @@ class Sessions:
         return CaseCounts(**vars(self._store.case_counts(id)))
 
     def downsample(self, id: str, request: SessionDownsampleRequest) -> SessionDownsampleReply:
-        if request.errors is not None:
-            limits.MATRIX_CELLS.check(request.errors.size, "The number of values in errors")
-        served = self._core(id).serve(request.generation, request.errors, request.count)
+        errors = masked(request.errors, request.not_evaluated)
+        served = self._core(id).serve(request.generation, errors, request.count)
         due = served.next_refresh
         return SessionDownsampleReply(
             **reply_fields(reply_of(served.method, served.subsets)),
             next_refresh=NextRefresh(**vars(due)) if due else None,
         )
 
+    def tell(self, id: str, request: TellRequest) -> TellReply:
+        if request.errors is not None and request.fitness is not None:
+            raise InvalidInputError("invalid_request", "Give errors or fitness, but not both.")
+        values = request.errors if request.fitness is None else request.fitness
+        told = _required(masked(values, request.not_evaluated), "errors or fitness")
+        return _reply(self._core(id).telling.tell(request.generation, told), request.generation)
+
+    def measure(self, id: str, request: MeasurementRequest) -> TellReply:
+        errors = _required(masked(request.errors, request.not_evaluated), "errors")
+        heard = self._core(id).telling.measure(request.generation, errors)
+        return _reply(heard, request.generation)
+
+    def findings(self, id: str) -> Findings:
+        return Findings(**asdict(self._core(id).telling.findings()))
+
+    def grow(self, id: str, request: GrowRequest) -> SessionInfo:
+        limits.CASES.check(request.n_cases, "n_cases")
+        return _info(self._store.grow(id, request.generation, request.n_cases, request.strata))
+
     def _core(self, id: str) -> SessionCore:
         return SessionCore(self._store.records(id), SessionHost(self._methods, id))
+
+
+def _required(values: Values | None, name: str) -> Values:
+    if values is None:
+        raise InvalidInputError("errors_missing", f"The request has no values. Give {name}.")
+    return values
+
+
+def _reply(heard: Heard, generation: int) -> TellReply:
+    method, base = heard.method, heard.method.settings.index_base
+    wanted = heard.request and heard.request._asdict()
+    cases = (method.subset(generation + 1) + base).tolist()
+    return TellReply.model_validate(
+        {
+            "measure": wanted and {name: (each + base).tolist() for name, each in wanted.items()},
+            "next_subset": {"generation": generation + 1, "cases": cases},
+            "warnings": [vars(warning) for warning in method.warnings],
+        }
+    )
 
 
 def _info(session: StoredSession) -> SessionInfo:
@@ -87,7 +136,7 @@ def _info(session: StoredSession) -> SessionInfo:
     return SessionInfo(
         id=session.id,
         name=session.name,
-        n_cases=session.n_cases,
+        n_cases=session.plan.latest_n_cases,
         population_size=session.population_size,
         first_generation=session.first_generation,
         keep_refreshes=session.keep_refreshes,

@@ -6,6 +6,7 @@ from roids_client.models.sampling import DownsampleReply, DownsampleRequest
 from roids_service import limits
 from roids_service.sampling.cost import check_cost
 from roids_service.sampling.replies import reply_fields
+from roids_service.sampling.values import masked
 
 
 def downsample(request: DownsampleRequest) -> DownsampleReply:
@@ -13,8 +14,7 @@ def downsample(request: DownsampleRequest) -> DownsampleReply:
         request.model_dump(include=set(SamplingSettings.model_fields))
     )
     limits.CASES.check(request.n_cases or 0, "n_cases")
-    if request.errors is not None:
-        limits.MATRIX_CELLS.check(request.errors.size, "The number of values in errors")
-    method, lesson = prepare(request.errors, settings, request.n_cases)
+    errors = masked(request.errors, request.not_evaluated)
+    method, lesson = prepare(errors, settings, request.n_cases, request.strata)
     check_cost(method, request.count, lesson)
     return DownsampleReply(**reply_fields(draw(method, lesson, request.generation, request.count)))

@@ -39,9 +39,11 @@ def newest_first(
     limit: int,
     cursor: str | None,
     *conditions: ColumnElement[bool],
+    without: str | None = None,
 ) -> tuple[Sequence[Row[*tuple[Any, ...]]], str | None]:
     """A page of the user's rows, and the next one's cursor. New rows don't shift the pages."""
-    query = select(table).where(owned(table), *conditions)
+    columns = (column for column in table.c if column.name != without)
+    query = select(*columns).where(owned(table), *conditions)
     query = query.order_by(table.c.position.desc()).limit(limit + 1)
     if cursor is not None:
         query = query.where(table.c.position <= int(cursor))

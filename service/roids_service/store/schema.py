@@ -66,7 +66,7 @@ sessions = Table(
     Column("latest_refresh", BigInteger),
     # Raised by each refresh and rewind, to refuse a write that was planned before it.
     Column("revision", BigInteger, nullable=False),
-    Column("growth", Text),  # [generation, n_cases] for each time that cases were added.
+    Column("growth", Text),  # When cases were added, and a digest of `strata`.
     Column("strata", Text),  # A label for each case, added ones too.
 )
 

@@ -1,18 +1,31 @@
-"""A session's own row, and how its lists of cases are packed."""
+"""A session's own row, and how its lists of cases and its lessons are packed."""
 
-import functools
+import hashlib
+import io
 import json
-from dataclasses import dataclass, fields
+import threading
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
+from roids.sampling.methods.base import Lesson
 from roids.sampling.order import Indices
+from roids.sampling.plan import Plan
+from roids.sampling.rules import OvertakenError
 from roids.sampling.settings import SessionSettings
-from roids.sampling.storage import Plan
 from roids_service.store.listing import owned
 from roids_service.store.schema import sessions
+
+_CACHED_PLAN_TEXT, _LEAST_PLAN_TEXT = 2**25, 2**13  # Plans are weighed by their length as JSON.
+
+_plans: LRUCache[tuple[Any, ...], tuple[Plan, int]] = LRUCache(
+    _CACHED_PLAN_TEXT, lambda kept: kept[1]
+)
+_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -28,11 +41,35 @@ class StoredSession:
     latest_generation: int | None = None
     latest_refresh: int | None = None
     revision: int = 0
+    # With a digest of the strata, which are too long to read at every call.
+    growth: str | None = None
 
     @property
     def plan(self) -> Plan:
-        shape = (self.n_cases, self.population_size, self.first_generation, self.keep_refreshes)
-        return _plan(self.settings, *shape)
+        """Without its strata."""
+        key = (*self._shape, self.settings, self.growth)
+        return _recalled(key) or _remembered(key, self._parsed())
+
+    def whole_plan(self, connection: Connection) -> Plan:
+        digest = self.growth and json.loads(self.growth)["strata"]
+        if not digest:
+            return self.plan
+        key = (*self._shape, self.settings, self.growth, digest)
+        if plan := _recalled(key):
+            return plan
+        labels = connection.scalar(select(sessions.c.strata).where(sessions.c.id == self.id))
+        if labels is None or _digest_of(labels) != digest:
+            raise OvertakenError
+        return _remembered(key, replace(self.plan, strata=tuple(json.loads(labels))), len(labels))
+
+    @property
+    def _shape(self) -> tuple[int, int, int, int | None]:
+        return self.n_cases, self.population_size, self.first_generation, self.keep_refreshes
+
+    def _parsed(self) -> Plan:
+        steps = json.loads(self.growth)["steps"] if self.growth else ()
+        settings = SessionSettings.parse(json.loads(self.settings))
+        return Plan(*self._shape, settings, tuple((start, n_cases) for start, n_cases in steps))
 
 
 SESSION = select(*(sessions.c[field.name] for field in fields(StoredSession))).where(
@@ -48,12 +85,35 @@ def unpacked(content: bytes) -> NDArray[np.uint32]:
     return np.frombuffer(content, "<u4")
 
 
-@functools.lru_cache(maxsize=4096)
-def _plan(settings: str, n_cases: int, population_size: int, first: int, keep: int | None) -> Plan:
-    return Plan(
-        n_cases=n_cases,
-        population_size=population_size,
-        first_generation=first,
-        keep_refreshes=keep,
-        settings=SessionSettings.parse(json.loads(settings)),
-    )
+def plan_columns(plan: Plan) -> dict[str, str | None]:
+    """What growing can change."""
+    labels = None if plan.strata is None else json.dumps(plan.strata)
+    growth = {"steps": plan.growth, "strata": labels and _digest_of(labels)}
+    return {"growth": json.dumps(growth) if any(growth.values()) else None, "strata": labels}
+
+
+def packed_lesson(lesson: Lesson) -> bytes:
+    file = io.BytesIO()
+    np.savez(file, allow_pickle=False, **lesson)
+    return file.getvalue()
+
+
+def unpacked_lesson(content: bytes) -> Lesson:
+    with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
+        return dict(arrays)
+
+
+def _digest_of(labels: str) -> str:
+    return hashlib.sha256(labels.encode()).hexdigest()
+
+
+def _recalled(key: tuple[Any, ...]) -> Plan | None:
+    with _lock:
+        return _plans.get(key, (None, 0))[0]
+
+
+def _remembered(key: tuple[Any, ...], plan: Plan, n_label_bytes: int = 0) -> Plan:
+    size = _LEAST_PLAN_TEXT + n_label_bytes + sum(len(str(part)) for part in key)
+    with _lock:
+        _plans[key] = plan, min(size, _CACHED_PLAN_TEXT)
+    return plan

@@ -1,4 +1,4 @@
-"""Sessions in the database: creating, listing, rewinding and deleting them."""
+"""Sessions in the database: creating, listing, growing, rewinding and deleting them."""
 
 import json
 from collections.abc import Iterator
@@ -8,7 +8,8 @@ from typing import Any
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, Row, Table, delete, func, insert, select, update
 
-from roids.sampling.core import CaseCounts, count_cases
+from roids.sampling.findings import CaseCounts, count_cases
+from roids.sampling.plan import Plan
 from roids.sampling.storage import History
 from roids_service.errors import not_found
 from roids_service.store.database import Database
@@ -17,7 +18,7 @@ from roids_service.store.listing import checked_id, newest_first, owned
 from roids_service.store.matrices import drop_matrices
 from roids_service.store.schema import refreshes, sessions, subsets
 from roids_service.store.session_records import SessionRecords
-from roids_service.store.session_rows import SESSION, StoredSession, unpacked
+from roids_service.store.session_rows import SESSION, StoredSession, plan_columns, unpacked
 
 
 class SessionStore:
@@ -25,11 +26,15 @@ class SessionStore:
         self._database = database
         self._insert_subset = database.insert_if_absent(subsets)
 
-    def create(self, session: StoredSession, key: IdempotencyKey | None) -> StoredSession:
+    def create(
+        self, session: StoredSession, plan: Plan, key: IdempotencyKey | None
+    ) -> StoredSession:
+        columns = plan_columns(plan)
+        session = replace(session, growth=columns["growth"])
         with self._database.write() as connection:
             if earlier := self._earlier(connection, key, session):
                 return earlier
-            connection.execute(insert(sessions), asdict(session))
+            connection.execute(insert(sessions), asdict(session) | columns)
         return session
 
     def get(self, id: str) -> StoredSession:
@@ -38,7 +43,7 @@ class SessionStore:
 
     def page(self, limit: int, cursor: str | None) -> tuple[list[StoredSession], str | None]:
         with self._database.read() as connection:
-            rows, next_cursor = newest_first(connection, sessions, limit, cursor)
+            rows, next_cursor = newest_first(connection, sessions, limit, cursor, without="strata")
         return [_session_of(row) for row in rows], next_cursor
 
     def delete(self, id: str) -> None:
@@ -55,21 +60,26 @@ class SessionStore:
     def rewind(self, id: str, generation: int, key: IdempotencyKey | None) -> StoredSession:
         with self._database.write() as connection:
             session = _get(connection, id, lock=True)
-            changes: dict[str, Any] = {
-                "latest_generation": _latest_before(connection, subsets, id, generation),
-                "latest_refresh": _latest_before(connection, refreshes, id, generation),
-                "revision": session.revision + 1,
-            }
-            session = replace(session, **changes)
-            if earlier := self._earlier(connection, key, session):
+            changes = _changes(connection, session, generation)
+            if session.plan.rewound(generation).growth != session.plan.growth:
+                changes |= plan_columns(session.whole_plan(connection).rewound(generation))
+            if earlier := self._earlier(connection, key, _changed(session, changes)):
                 return earlier
-            connection.execute(update(sessions).where(sessions.c.id == id).values(changes))
-            drop_matrices(connection, id, refreshes.c.generation >= generation)
-            for table in (subsets, refreshes):
-                connection.execute(
-                    delete(table).where(table.c.session_id == id, table.c.generation >= generation)
-                )
-        return session
+            return _rewind(connection, session, generation, changes)
+
+    def grow(self, id: str, generation: int | None, n_cases: int, strata: Any) -> StoredSession:
+        """Generations from that one on are forgotten, since they were drawn from fewer cases."""
+        with self._database.write() as connection:
+            session = _get(connection, id, lock=True)
+            if generation is None:
+                latest = session.latest_generation
+                generation = session.first_generation if latest is None else latest + 1
+            former = session.whole_plan(connection)
+            plan = former.grown(generation, n_cases, strata, session.latest_refresh)
+            if plan is former:
+                return session
+            changes = _changes(connection, session, generation) | plan_columns(plan)
+            return _rewind(connection, session, generation, changes)
 
     def case_counts(self, id: str) -> CaseCounts:
         with self._database.snapshot() as connection:
@@ -79,7 +89,7 @@ class SessionStore:
                     connection, refreshes, id, refreshes.c.generation, refreshes.c.excluded
                 ),
             )
-            return count_cases(history, _get(connection, id).n_cases)
+            return count_cases(history, _get(connection, id).plan.latest_n_cases)
 
     def _earlier(
         self, connection: Connection, key: IdempotencyKey | None, session: StoredSession
@@ -98,6 +108,32 @@ def _get(connection: Connection, id: str, *, lock: bool = False) -> StoredSessio
 
 def _session_of(row: Row[*tuple[Any, ...]]) -> StoredSession:
     return StoredSession(*(getattr(row, field.name) for field in fields(StoredSession)))
+
+
+def _changes(connection: Connection, session: StoredSession, generation: int) -> dict[str, Any]:
+    """To the session's row, once this generation and all later ones are forgotten."""
+    return {
+        "latest_generation": _latest_before(connection, subsets, session.id, generation),
+        "latest_refresh": _latest_before(connection, refreshes, session.id, generation),
+        "revision": session.revision + 1,
+    }
+
+
+def _changed(session: StoredSession, changes: dict[str, Any]) -> StoredSession:
+    return replace(session, **{name: value for name, value in changes.items() if name != "strata"})
+
+
+def _rewind(
+    connection: Connection, session: StoredSession, generation: int, changes: dict[str, Any]
+) -> StoredSession:
+    id = session.id
+    connection.execute(update(sessions).where(sessions.c.id == id).values(changes))
+    drop_matrices(connection, id, refreshes.c.generation >= generation)
+    for table in (subsets, refreshes):
+        connection.execute(
+            delete(table).where(table.c.session_id == id, table.c.generation >= generation)
+        )
+    return _changed(session, changes)
 
 
 def _latest_before(connection: Connection, table: Table, id: str, generation: int) -> int | None:

@@ -110,7 +110,6 @@ def test_the_callers_matrix_is_left_alone():
     [
         ([[1, 2], [3]], {}, "invalid_errors", "row 1 has 1 values"),
         ([[1, 2], [3, "4"]], {}, "invalid_errors", "row 1 holds a value of type str"),
-        ([[1, 10**400]], {}, "invalid_errors", "row 0 holds an integer too large"),
         ([1, 2], {}, "invalid_errors", "row 0 is not a list"),
         ([], {}, "invalid_errors", "empty"),
         ([[]], {}, "invalid_errors", "empty"),

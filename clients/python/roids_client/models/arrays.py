@@ -45,10 +45,20 @@ def _array(convert: Callable[[Any], Floats], item: core_schema.CoreSchema) -> Ge
 
 
 _NUMBER = core_schema.float_schema(strict=True, allow_inf_nan=False)
+_ANY_FLOAT = core_schema.float_schema(strict=True, allow_inf_nan=True)
+_TRUTH = core_schema.bool_schema(strict=True)
 _NUMBER_OR_FAILURE = core_schema.nullable_schema(
-    core_schema.float_schema(strict=True, allow_inf_nan=True)
+    core_schema.union_schema(
+        [_ANY_FLOAT, _TRUTH],
+        mode="left_to_right",
+        custom_error_type="float_type",
+        # Generated clients would wrap each value of a union in an object.
+        metadata={"pydantic_js_functions": [lambda _schema, handler: handler(_ANY_FLOAT)]},
+    )
 )
 
 Vector = Annotated[Floats, _array(_vector, _NUMBER)]
 Matrix = Annotated[Floats, _array(_matrix, _list_of(_NUMBER))]
 ErrorMatrix = Annotated[Floats, _array(_matrix, _list_of(_NUMBER_OR_FAILURE))]
+FitnessVector = Annotated[Floats, _array(_vector, _NUMBER_OR_FAILURE)]
+Mask = Annotated[Floats, _array(_matrix, _list_of(_TRUTH))]

@@ -2,19 +2,24 @@
 
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 # Every integer under this survives a JSON parser that reads numbers as doubles.
 INTEGER_LIMIT = 2**53
 
-Count = Annotated[int, Field(ge=1, lt=INTEGER_LIMIT)]
-Generation = Annotated[int, Field(ge=0, lt=INTEGER_LIMIT)]
+
+def _whole(value: Any) -> Any:
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) < INTEGER_LIMIT
+    return int(value) if is_whole else value
+
+
+WHOLE = BeforeValidator(_whole)  # JSON has one kind of number: 100.0 is an integer.
+Count = Annotated[int, Field(ge=1, lt=INTEGER_LIMIT), WHOLE]
+Generation = Annotated[int, Field(ge=0, lt=INTEGER_LIMIT), WHOLE]
 Rate = Annotated[float, Field(gt=0, le=1)]
+MeasureRate = Annotated[float, Field(ge=0, le=0.5)]
 OutlierRate = Annotated[float, Field(ge=0, lt=1)] | Literal["auto"]
-Seed = (
-    Annotated[int, Field(ge=0, lt=INTEGER_LIMIT)]
-    | Annotated[str, Field(min_length=1, max_length=256)]
-)
+Seed = Generation | Annotated[str, Field(min_length=1, max_length=256)]
 # PostgreSQL can't store NUL in text.
 Name = Annotated[str, Field(max_length=256, pattern=r"^[^\x00]*$")]
 

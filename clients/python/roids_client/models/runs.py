@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from roids_client.models.arrays import Matrix, Vector
 from roids_client.models.base import (
     Count,
+    MeasureRate,
     Name,
     Notice,
     OutlierRate,
@@ -18,13 +19,13 @@ from roids_client.models.base import (
     Seed,
     example,
 )
-from roids_client.models.sampling import Metric
+from roids_client.models.sampling import Aggregate, Metric
 from roids_client.models.sessions import CaseCounts
 
 Status = Literal["queued", "running", "paused", "succeeded", "failed", "cancelled"]
 Preset = Literal["robust", "paper"]
 Engine = Literal["native", "deap"]
-RunMethod = Literal["roids", "ids", "rds", "none", "lof_ids"]
+RunMethod = Literal["roids", "ids", "rds", "none", "lof_ids", "adaptive"]
 Candidates = Literal["generation_best", "all"]
 Selection = Literal["tournament", "lexicase"]
 Primitive = Literal[
@@ -122,6 +123,9 @@ class SamplingOverrides(Request):
     parent_rate: Rate | None = None
     refresh_interval: Count | None = None
     metric: Metric | None = None
+    aggregate: Aggregate | None = None
+    parents: Count | None = None
+    measure_rate: MeasureRate | None = None
 
 
 class GPOverrides(Request):

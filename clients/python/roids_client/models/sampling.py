@@ -1,11 +1,12 @@
 """The bodies of `POST /downsample`."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from roids_client.models.arrays import ErrorMatrix
+from roids_client.models.arrays import ErrorMatrix, Mask
 from roids_client.models.base import (
+    WHOLE,
     Count,
     Generation,
     Notice,
@@ -17,11 +18,17 @@ from roids_client.models.base import (
     example,
 )
 
-Method = Literal["roids", "ids", "rds"]
+Method = Literal["roids", "ids", "rds", "adaptive"]
+Aggregate = Literal["mean", "median"]
 Metric = Literal["euclidean", "manhattan", "hamming"]
 Transform = Literal["none", "absolute", "squared"]
 Direction = Literal["minimize", "maximize"]
 Layout = Literal["individuals_by_cases", "cases_by_individuals"]
+
+Labels = list[Any]  # Strings, numbers, booleans or null.
+NotEvaluated = Annotated[
+    Mask | None, Field(description="Shaped like `errors`: true where a cell was not evaluated.")
+]
 
 EXAMPLE_ERRORS = [[0.1, 0.2, 9.0, 0.4], [0.3, 0.1, 8.0, 0.9]]
 EXAMPLE_SETTINGS: dict[str, Any] = {
@@ -37,6 +44,8 @@ EXAMPLE_SETTINGS: dict[str, Any] = {
     "layout": "individuals_by_cases",
     "index_base": 0,
     "seed": 7,
+    "aggregate": "mean",
+    "always": None,
 }
 EXAMPLE_REPLY: dict[str, Any] = {
     "subsets": [{"generation": 0, "cases": [1, 3]}],
@@ -50,10 +59,12 @@ class SamplingFields(Request):
     """All that a subset depends on, besides the errors and the generation."""
 
     method: Method = Field(
-        default="roids", description="`ids` excludes nothing; `rds` picks at random."
+        default="roids",
+        description="`adaptive` needs a session. `ids` excludes nothing; `rds` picks at random.",
     )
     rate: Rate | None = Field(
-        default=None, description="The share of cases picked: 0.1 without `size`."
+        default=None,
+        description="The share of cases picked: 0.1 without `size`. `adaptive` chooses.",
     )
     size: Count | None = Field(default=None, description="An exact subset size, instead of `rate`.")
     outlier_rate: OutlierRate = Field(
@@ -71,8 +82,19 @@ class SamplingFields(Request):
         default=None, description="A value this bad or worse counts as a failure."
     )
     layout: Layout = Field(default="individuals_by_cases", description="What a row of `errors` is.")
-    index_base: int = Field(default=0, ge=0, le=1, description="The first case's index in a reply.")
+    index_base: Annotated[int, Field(ge=0, le=1), WHOLE] = Field(
+        default=0, description="The first case's index in a reply."
+    )
     seed: Seed | None = Field(default=None, description="Drawn and echoed if left out.")
+    aggregate: Aggregate = Field(
+        default="mean", description="How `roids` ranks a case over the individuals."
+    )
+    always: Annotated[list[Generation], Field(fail_fast=True)] | None = Field(
+        default=None, description="Cases that are in every subset, and count towards its size."
+    )
+    strata: Labels | None = Field(
+        default=None, description="A label for each case. Subsets hold every stratum."
+    )
 
 
 class DownsampleRequest(SamplingFields):
@@ -85,6 +107,7 @@ class DownsampleRequest(SamplingFields):
     errors: ErrorMatrix | None = Field(
         default=None, description="One row per individual; null is a failure. `rds` needs none."
     )
+    not_evaluated: NotEvaluated = None
     n_cases: Count | None = Field(
         default=None, description="Checked against `errors`, if both are given."
     )
@@ -109,6 +132,8 @@ class SamplingSettings(Reply):
     layout: str
     index_base: int
     seed: int | str
+    aggregate: str = "mean"
+    always: list[int] | None = None
 
 
 class Subset(Reply):

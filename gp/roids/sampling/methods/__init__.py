@@ -4,12 +4,17 @@ import functools
 from importlib import import_module
 
 from roids.sampling.methods.base import Method
+from roids.sampling.methods.stratified import Stratified
+from roids.sampling.order import Indices
 from roids.sampling.settings import SamplingSettings
 
 
-def method_for(settings: SamplingSettings, n_cases: int) -> Method:
+def method_for(settings: SamplingSettings, n_cases: int, strata: Indices | None = None) -> Method:
     """The method that `settings` names, before it has learnt anything."""
-    return kind_of(settings.method)(settings, n_cases)
+    kind = kind_of(settings.method)
+    if kind.listens or (strata is None and not settings.always):
+        return kind(settings, n_cases, strata)
+    return Stratified(settings, n_cases, strata, kind=kind)
 
 
 @functools.cache

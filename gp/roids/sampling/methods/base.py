@@ -29,9 +29,11 @@ class Method(ABC):
 
     # Whether a few parents' errors on all cases are due every `refresh_interval` generations.
     refreshes: ClassVar[bool] = False
+    listens: ClassVar[bool] = False  # Whether it is a `Listener`.
 
     settings: SamplingSettings
     n_cases: int
+    strata: Indices | None = None  # Each case's stratum, numbered from 0 without holes.
     excluded: Indices = field(default_factory=lambda: np.empty(0, np.int64))
     warnings: tuple[SamplingWarning, ...] = ()
 
@@ -46,6 +48,19 @@ class Method(ABC):
     @property
     def size(self) -> int:
         return self.settings.subset_size(self.n_cases)
+
+    @property
+    def always(self) -> Indices:
+        """The cases that every subset holds, each once."""
+        cases = list(dict.fromkeys(self.settings.always or ()))
+        return np.array(cases, np.int64) - self.settings.index_base
+
+    @property
+    def strata_to_cover(self) -> Indices:
+        """The strata that need a place in a subset, since none of the `always` cases is theirs."""
+        if self.strata is None:
+            return np.empty(0, np.int64)
+        return np.delete(np.arange(self.strata.max() + 1), self.strata[self.always])
 
     @property
     def n_outliers(self) -> int:
@@ -66,12 +81,25 @@ class Method(ABC):
         return ORDERING_WORK * self.n_cases
 
     def check_subset_fits(self) -> None:
-        """Raises InvalidInputError if too few cases are left after the exclusion."""
-        n_kept = self.n_cases - self.n_outliers
+        """Raises InvalidInputError if a subset can't hold all that it must, or can't be filled."""
+        base, always = self.settings.index_base, self.always
+        if len(strays := always[(always < 0) | (always >= self.n_cases)]):
+            raise InvalidInputError(
+                "invalid_request",
+                f"always has case {strays[0] + base}, but the cases run from {base} to "
+                f"{self.n_cases - 1 + base}.",
+            )
+        field = "size" if self.settings.size else "rate"
+        n_kept, n_strata = self.n_cases - self.n_outliers, len(self.strata_to_cover)
         if self.size > n_kept:
-            field = "size" if self.settings.size else "rate"
             raise InvalidInputError(
                 "subset_too_large",
                 f"{field} asks for {self.size} cases, but only {n_kept} of {self.n_cases} are "
                 f"kept. Lower {field}{' or outlier_rate' if self.n_outliers else ''}.",
+            )
+        if self.size < len(always) + n_strata:
+            raise InvalidInputError(
+                "subset_too_small",
+                f"{field} asks for {self.size} cases, but a subset must hold {len(always)} for "
+                f"always and {n_strata} for strata. Raise {field}.",
             )

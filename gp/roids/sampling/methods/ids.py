@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.sampling.case_errors import CaseErrors, SamplingWarning
+from roids.sampling.case_errors import CASES_ALIKE, CaseErrors, SamplingWarning
 from roids.sampling.matrix import by_individual
 from roids.sampling.methods.base import ORDERING_WORK, Lesson, Method
 from roids.sampling.methods.rds import RandomSampling
@@ -34,13 +34,15 @@ class InformedSampling(Method):
         self.check_subset_fits()
         is_excluded, warnings = self.exclude(errors, lesson)
         kept = np.flatnonzero(~is_excluded)
-        euclidean = self.settings.metric == "euclidean"
+        euclidean, coordinates = self.settings.metric == "euclidean", errors.coordinates(kept)
+        if self.size < len(kept) and all(row.min() == row.max() for row in coordinates):
+            warnings = self._with_cases_alike(warnings)
         return replace(
             self,
             excluded=np.flatnonzero(is_excluded),
             warnings=(*errors.warnings, *warnings),
             n_individuals=errors.n_individuals,
-            traversal=arrange(errors.coordinates(kept), kept, self.size, euclidean=euclidean),
+            traversal=arrange(coordinates, kept, self.size, euclidean=euclidean),
         )
 
     def exclude(self, errors: CaseErrors, lesson: Lesson) -> Exclusion:
@@ -63,6 +65,21 @@ class InformedSampling(Method):
         # each individual, until it is compared with them all.
         comparisons = min(size, 4 << min(individuals, size.bit_length()))
         return self.n_cases * (ORDERING_WORK + individuals * comparisons)
+
+    def _with_cases_alike(
+        self, warnings: tuple[SamplingWarning, ...]
+    ) -> tuple[SamplingWarning, ...]:
+        """If the values are equal, the cut is tied too, and its warning says both."""
+        advice = "Check that errors has each case's own value, and not the fitness."
+        if self.settings.metric == "hamming":
+            advice = (
+                f"Check solved_threshold: it is {self.settings.solved_threshold:g}, and a value "
+                "that good or better solves a case. Scores of 0 and 1 need 1."
+            )
+        detail = f"All cases look alike to these individuals, so the subset is random. {advice}"
+        if self.settings.metric != "hamming" and warnings and warnings[-1].code == "tie_at_cut":
+            return (*warnings[:-1], replace(warnings[-1], detail=f"{warnings[-1].detail} {detail}"))
+        return (*warnings, SamplingWarning(CASES_ALIKE, detail))
 
 
 METHOD = InformedSampling

@@ -7,7 +7,7 @@ from roids.sampling.case_errors import CaseErrors, SamplingWarning
 from roids.sampling.methods.auto_rate import MOST_OUTLIERS, count_outliers
 from roids.sampling.methods.base import Lesson
 from roids.sampling.methods.ids import Exclusion, InformedSampling
-from roids.sampling.order import first_in_order
+from roids.sampling.order import Indices, first_in_order
 from roids.sampling.settings import share_of
 from roids.streams import stream_for
 
@@ -35,8 +35,27 @@ class RobustInformedSampling(InformedSampling):
             )
             warnings += (SamplingWarning("auto_outlier_rate", detail),)
         if count:
-            warnings += _mark_worst(errors.badness(), count, self.settings.seed, is_excluded)
+            badness = errors.badness(self.settings.aggregate)
+            warnings += _mark_worst(badness, count, self.settings.seed, is_excluded)
+            if self.settings.aggregate == "mean":
+                warnings += _of_wild_individuals(errors, np.flatnonzero(is_excluded))
         return is_excluded, warnings
+
+
+def _of_wild_individuals(errors: CaseErrors, excluded: Indices) -> tuple[SamplingWarning, ...]:
+    """A warning if one individual's errors got a quarter of the excluded cases there."""
+    doubtful = excluded[errors.ruled_by_one(excluded)]
+    if 4 * len(doubtful) < len(excluded):
+        return ()
+    medians = errors.badness("median")
+    count = np.count_nonzero(medians[doubtful] < np.sort(medians)[-len(excluded)])
+    if 4 * count < len(excluded):
+        return ()
+    detail = (
+        f"{count} of the {len(excluded)} excluded cases are out only because one individual's "
+        'error on them is huge, so true outliers may be in. Set aggregate to "median".'
+    )
+    return (SamplingWarning("wild_individual", detail),)
 
 
 def _mark_worst(

@@ -62,12 +62,12 @@ class DeapPopulation:
 
     def mean_squared_errors(self, members: Indices, rows: Indices) -> NDArray[np.float64]:
         with np.errstate(all="ignore"):
-            means = np.array([errors.mean() for errors in self._errors(members, rows)])
+            means = np.array([np.square(each).mean() for each in self._residuals(members, rows)])
         return np.where(np.isnan(means), np.inf, means)
 
-    def squared_errors(self, members: Indices, rows: Indices) -> NDArray[np.float64]:
+    def residuals(self, members: Indices, rows: Indices) -> NDArray[np.float64]:
         with np.errstate(all="ignore"):
-            return np.array(list(self._errors(members, rows)))
+            return np.array(list(self._residuals(members, rows)))
 
     def hold_tournaments(self, fitness: NDArray[np.float64]) -> Indices:
         for member, value in zip(self._members, fitness.tolist(), strict=True):
@@ -92,10 +92,10 @@ class DeapPopulation:
     def random_state(self) -> NDArray[np.uint64]:
         return np.array(self._random.getstate()[1], np.uint64)
 
-    def _errors(self, members: Indices, rows: Indices) -> Iterator[NDArray[np.float64]]:
+    def _residuals(self, members: Indices, rows: Indices) -> Iterator[NDArray[np.float64]]:
         columns, y = list(self._table.X[rows].T.copy()), self._table.y[rows]
         for member in members:
-            yield np.square(gp.compile(self._members[member], self._primitives)(*columns) - y)
+            yield gp.compile(self._members[member], self._primitives)(*columns) - y
 
     def _individual(self, tree: Tree) -> _Individual:
         named = self._primitives.mapping

@@ -37,8 +37,8 @@ class Population(Protocol):
     def mean_squared_errors(self, members: Indices, rows: Indices) -> NDArray[np.float64]:
         """(members,), infinite for one that overflows or gives NaN on any row."""
 
-    def squared_errors(self, members: Indices, rows: Indices) -> NDArray[np.float64]:
-        """(members, rows)"""
+    def residuals(self, members: Indices, rows: Indices) -> NDArray[np.float64]:
+        """(members, rows) predictions less targets."""
 
     def hold_tournaments(self, fitness: NDArray[np.float64]) -> Indices:
         """A winner for each place in the population. Low fitness is good."""
@@ -49,3 +49,8 @@ class Population(Protocol):
     def forest(self, members: Indices) -> Forest: ...
 
     def random_state(self) -> NDArray[np.uint64]: ...
+
+
+def squared(residuals: NDArray[np.float64]) -> NDArray[np.float64]:
+    with np.errstate(all="ignore"):
+        return np.square(residuals)

@@ -15,7 +15,7 @@ from roids.search.checkpoint import Checkpoint
 from roids.search.crew import Crew
 from roids.search.history import GenerationRecord, finite_or_none
 from roids.search.paper.engines import open_population
-from roids.search.paper.population import Population, SavedPopulation
+from roids.search.paper.population import Population, SavedPopulation, squared
 from roids.search.paper.settings import PaperSettings
 from roids.search.selection import lexicase_winners
 from roids.search.suspects import count_with_margin
@@ -45,6 +45,7 @@ class PaperSearch:
         progress = self._state.progress
         rows = self._feed.next_rows(self)
         fitness = self._score(self._everyone, rows)
+        self._feed.tell(fitness, self._residuals)
         record = GenerationRecord(
             generation=progress.generation,
             subset_mse=finite_or_none(fitness.min()),
@@ -66,23 +67,22 @@ class PaperSearch:
     def parent_errors(self, parents: Indices | None, rows: Indices) -> NDArray[np.float64]:
         if parents is None:  # Resumed between two refreshes. An unbroken run would not count this.
             former = self._state.parents
-            return self._open(former).squared_errors(np.arange(len(former.sizes)), rows)
+            return squared(self._open(former).residuals(np.arange(len(former.sizes)), rows))
         self._state.parents = self._population.forest(parents)
-        self._count(parents, rows)
-        return self._population.squared_errors(parents, rows)
+        return squared(self._residuals(parents, rows))
 
     def count_outliers(self) -> int:
         if not len(self._state.best.sizes):
             return 0
         rows = self._data.train
-        errors = self._open(self._state.best).squared_errors(np.arange(1), rows)[0]
+        errors = squared(self._open(self._state.best).residuals(np.arange(1), rows)[0])
         return count_with_margin(np.sqrt(errors), self._data.table.y[rows])
 
     def _select(self, fitness: NDArray[np.float64], rows: Indices) -> Indices:
         if self._settings.gp.selection == "tournament":
             return self._population.hold_tournaments(fitness)
         stream = stream_for("lexicase", self._settings.seed, self._state.progress.generation)
-        errors = self._population.squared_errors(self._everyone, rows)
+        errors = squared(self._population.residuals(self._everyone, rows))
         return lexicase_winners(errors, np.array([stream]))
 
     def _open(self, forest: Forest) -> Population:
@@ -126,6 +126,10 @@ class PaperSearch:
     def _score(self, members: Indices, rows: Indices) -> NDArray[np.float64]:
         self._count(members, rows)
         return self._population.mean_squared_errors(members, rows)
+
+    def _residuals(self, members: Indices, rows: Indices) -> NDArray[np.float64]:
+        self._count(members, rows)
+        return self._population.residuals(members, rows)
 
     def _count(self, members: Indices, rows: Indices) -> None:
         self._state.progress.evaluations += len(members) * len(rows)

@@ -74,6 +74,7 @@ class RobustSearch:
         population[is_fitter], scores[is_fitter] = children[is_fitter], born[is_fitter]
 
         kept["leader"] = population[_fitness(scores, recipe).argmin()].copy()
+        self._feed.tell(_fitness(scores, recipe), self._residuals)
         subset_mse, validation_mse = self._watch(cases)
         record = GenerationRecord(
             progress.generation, subset_mse, validation_mse, float(scores["size"].mean())
@@ -171,6 +172,10 @@ class RobustSearch:
             return [
                 finite_or_none(float(np.mean((each * self._units.spread) ** 2))) for each in both
             ]
+
+    def _residuals(self, members: Indices, rows: Indices) -> Floats:
+        genomes, cases = self._kept["population"][members], self._cases(rows)
+        return np.array([self._fitter.residuals(genome, cases) for genome in genomes])
 
     def _squared_errors(self, genomes: Genes, cases: Cases) -> Floats:
         with np.errstate(over="ignore"):

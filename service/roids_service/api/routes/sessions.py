@@ -7,12 +7,17 @@ from fastapi.concurrency import run_in_threadpool
 
 from roids_client.models.sessions import (
     CaseCounts,
+    Findings,
+    GrowRequest,
+    MeasurementRequest,
     RewindRequest,
     SessionDownsampleReply,
     SessionDownsampleRequest,
     SessionInfo,
     SessionPage,
     SessionRequest,
+    TellReply,
+    TellRequest,
 )
 from roids_service.api.bodies import Body
 from roids_service.api.error_replies import problems
@@ -58,6 +63,38 @@ async def downsample_session(
     """A generation's cases. Repeating a call gives the same reply, and counts once."""
     # As a plain function, this busiest route would change threads twice instead of once.
     return await run_in_threadpool(sessions.downsample, id, request)
+
+
+@router.post("/sessions/{id}/tell", responses=problems(404, 409, 413))
+async def tell_session(
+    id: str, request: Annotated[TellRequest, Depends(Body(TellRequest))], sessions: TheSessions
+) -> TellReply:
+    """Tell an adaptive session how a generation did, and get the next one's cases."""
+    return await run_in_threadpool(sessions.tell, id, request)
+
+
+@router.post("/sessions/{id}/measurements", responses=problems(404, 409, 413))
+async def measure_session(
+    id: str,
+    request: Annotated[MeasurementRequest, Depends(Body(MeasurementRequest))],
+    sessions: TheSessions,
+) -> TellReply:
+    """Send the errors that `measure` asked for, and get the next generation's cases anew."""
+    return await run_in_threadpool(sessions.measure, id, request)
+
+
+@router.get("/sessions/{id}/findings", responses=problems(404, 409))
+def get_session_findings(id: str, sessions: TheSessions) -> Findings:
+    """The cases that an adaptive session takes for wrong or hard, and what it has saved."""
+    return sessions.findings(id)
+
+
+@router.post("/sessions/{id}/grow", responses=problems(404, 409, 413))
+def grow_session(
+    id: str, request: Annotated[GrowRequest, Depends(Body(GrowRequest))], sessions: TheSessions
+) -> SessionInfo:
+    """Add cases at the end. `roids` and `ids` then need errors on all of them."""
+    return sessions.grow(id, request)
 
 
 @router.post("/sessions/{id}/rewind", responses=problems(404, 409, 413))

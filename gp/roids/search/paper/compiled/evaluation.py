@@ -50,7 +50,7 @@ class _Job(NamedTuple):
     block: int
     chunk: int
     sums: NDArray[np.float64]  # (chunks, members)
-    errors: NDArray[np.float64]  # (members, rows in whole lanes), or empty if only sums are wanted
+    errors: NDArray[np.float64]  # Residuals as (members, rows in whole lanes), or empty for none.
 
 
 class Evaluator:
@@ -66,7 +66,7 @@ class Evaluator:
         _average(self._run(program, nodes, rows, _NO_ERRORS), program.twins, len(rows), means)
         return means
 
-    def squared_errors(
+    def residuals(
         self, program: Program, nodes: NDArray[np.void], rows: NDArray[np.int64]
     ) -> NDArray[np.float64]:
         errors = np.empty((len(program.twins), _whole_lanes(len(rows))))
@@ -145,7 +145,7 @@ def _run_block(
                 miss = load(cells, first + case, LANES) - load(cells, targets + case, LANES)
                 sums = fma(miss * miss, load(cells, weights + case, LANES), sums)
                 if len(job.errors):
-                    store(job.errors, member * job.errors.shape[1] + start + case, miss * miss)
+                    store(job.errors, member * job.errors.shape[1] + start + case, miss)
             store(lane_sums, member * LANES, sums)
         else:
             _apply(op, cells, out, first, second, width)

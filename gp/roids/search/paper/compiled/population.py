@@ -49,9 +49,9 @@ class CompiledPopulation:
         program = self._assembler.assemble(self._roots[members])
         return self._evaluator.mean_squared_errors(program, self._graph.nodes, rows)
 
-    def squared_errors(self, members: Indices, rows: Indices) -> NDArray[np.float64]:
+    def residuals(self, members: Indices, rows: Indices) -> NDArray[np.float64]:
         program = self._assembler.assemble(self._roots[members])
-        return self._evaluator.squared_errors(program, self._graph.nodes, rows)
+        return self._evaluator.residuals(program, self._graph.nodes, rows)
 
     def hold_tournaments(self, fitness: NDArray[np.float64]) -> Indices:
         return tournament_winners(fitness, self._tournament_size, self._breeder.random)

@@ -70,7 +70,7 @@ def test_the_evaluator_equals_deaps_compile_on_random_trees(random_trees, n_rows
 
     population = population_of([tree for tree, _ in random_trees], X, y)
     everyone = np.arange(len(random_trees))
-    np.testing.assert_allclose(population.squared_errors(everyone, rows), expected, 1e-9, 1e-12)
+    np.testing.assert_allclose(population.residuals(everyone, rows) ** 2, expected, 1e-9, 1e-12)
     np.testing.assert_allclose(
         population.mean_squared_errors(everyone, rows), expected.mean(axis=1), 1e-9
     )
@@ -121,7 +121,7 @@ def test_sine_and_cosine_equal_numpys_from_tiny_to_huge_arguments(op, function):
         expected = function(x)
     # The evaluator gives only squared misses, so let NumPy's value be the target.
     population = population_of([tree_of([(op, 0), X0])], x[:, None], np.nan_to_num(expected))
-    misses = np.sqrt(population.squared_errors(np.arange(1), np.arange(len(x)))[0])
+    misses = np.abs(population.residuals(np.arange(1), np.arange(len(x)))[0])
     np.testing.assert_array_equal(np.isnan(misses), ~np.isfinite(x))
     assert np.nanmax(misses / np.spacing(np.abs(expected))) <= 4
 
@@ -163,7 +163,7 @@ def test_the_other_functions_equal_numpys_on_all_floats(op):
     tree = tree_of([(operators.MULTIPLY, 0), (op, 0), X0, (operators.VARIABLE, 1)])
     target = np.where(np.isfinite(expected), expected * scales, 0)
     population = population_of([tree], np.column_stack([x, scales]), target)
-    misses = np.sqrt(population.squared_errors(np.arange(1), np.arange(len(x)))[0])
+    misses = np.abs(population.residuals(np.arange(1), np.arange(len(x)))[0])
     finite = np.isfinite(expected)
     np.testing.assert_array_equal(misses[~finite], np.abs(expected[~finite]))
     assert np.max(misses[finite] / scales[finite] / np.spacing(np.abs(expected[finite]) / 2)) <= 8

@@ -1,0 +1,1 @@
+"""The samplers inside whole evolutionary systems, each given the same number of evaluations."""

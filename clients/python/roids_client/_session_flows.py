@@ -1,0 +1,144 @@
+"""What a session's calls do, for the blocking and the awaited session alike."""
+
+import warnings
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import PrivateAttr
+
+from roids_client._calls import get, post, post_errors, post_told
+from roids_client._flow import Evaluate, Flow, fetch, fetch_all
+from roids_client._handle import Handle
+from roids_client.exceptions import ErrorsRequiredError
+from roids_client.models.base import Notice
+from roids_client.models.sessions import (
+    CaseCounts,
+    Findings,
+    SessionDownsampleReply,
+    SessionInfo,
+    SessionPage,
+    TellReply,
+)
+from roids_client.options import Errors, SessionOptions
+
+Indices = NDArray[np.int64]
+_ErrorsOf = Callable[[list[int]], Any]
+
+_MOST_GENERATIONS_AHEAD = 100
+_MOST_INDICES_AHEAD = 2_000_000
+# `cases` and `tell` show no reply, and these say that the session is not doing its job.
+_LOUD_WARNINGS = ("no_usable_errors", "cases_alike", "wild_individual")
+
+
+class SessionFlows(SessionInfo, Handle):
+    _collection: ClassVar[str] = "/sessions"
+    _fetched: dict[int, list[int]] = PrivateAttr(default_factory=dict)
+    _next_generation: int | None = PrivateAttr(None)  # The caller's: later ones may be fetched.
+    _warned: set[str] = PrivateAttr(default_factory=set)
+
+    @classmethod
+    def _create(
+        cls, n_cases: int, population_size: int, options: SessionOptions, driver: object
+    ) -> Flow[Self]:
+        body = {"n_cases": n_cases, "population_size": population_size, **options}
+        return cls._open(post(cls._collection, body, once=True), driver)
+
+    @classmethod
+    def _list(cls, driver: object) -> Flow[list[Self]]:
+        sessions = yield from fetch_all(cls._collection, SessionPage)
+        return [cls._of(session, driver) for session in sessions]
+
+    def _cases(self, generation: int, errors_of: _ErrorsOf | None) -> Flow[list[int]]:
+        if generation not in self._fetched:
+            reply = yield from self._fetch_ahead(generation, errors_of)
+            self._fetched = {subset.generation: subset.cases for subset in reply.subsets}
+            self._warn(reply.warnings)
+        self._reach(generation)
+        return list(self._fetched[generation])
+
+    def _tell(
+        self, generation: int, errors: Errors, measure: Callable[[Indices, Indices], Any] | None
+    ) -> Flow[None]:
+        self._fetched = {}
+        reply = yield from fetch(post_told(f"{self._path}/tell", errors, generation), TellReply)
+        self.latest_generation = max(self.latest_generation or 0, generation)
+        self._reach(generation)
+        if (wanted := reply.measure) is not None and measure is not None:
+            members, cases = np.array(wanted.members, np.int64), np.array(wanted.cases, np.int64)
+            measured = yield Evaluate(partial(measure, members, cases))
+            call = post_errors(f"{self._path}/measurements", measured, {"generation": generation})
+            reply = yield from fetch(call, TellReply)
+        self._fetched = {reply.next_subset.generation: reply.next_subset.cases}
+        self._warn(reply.warnings)
+
+    def _grow(self, n_cases: int, strata: Iterable[Any] | None) -> Flow[Self]:
+        self._fetched = {}
+        body = {"n_cases": n_cases, "strata": strata, "generation": self._next_generation}
+        return self._update(post(f"{self._path}/grow", body))
+
+    def _findings(self) -> Flow[Findings]:
+        return fetch(get(f"{self._path}/findings"), Findings)
+
+    def _reach(self, generation: int) -> None:
+        self._next_generation = max(self._next_generation or 0, generation + 1)
+
+    def _warn(self, notices: list[Notice]) -> None:
+        for notice in notices:
+            if notice.code in _LOUD_WARNINGS and notice.code not in self._warned:
+                self._warned.add(notice.code)
+                warnings.warn(notice.detail, stacklevel=5)
+
+    def _fetch_ahead(
+        self, generation: int, errors_of: _ErrorsOf | None
+    ) -> Flow[SessionDownsampleReply]:
+        count = self._count_ahead(generation)
+        due = self.next_refresh
+        if errors_of is None or due is None or generation < due.generation:
+            try:
+                return (yield from self._downsample(generation, None, count))
+            except ErrorsRequiredError as error:
+                if errors_of is None:
+                    raise
+                due = error.next_refresh
+        errors = yield Evaluate(partial(errors_of, list(due.parents)))
+        return (yield from self._downsample(generation, errors, count))
+
+    def _count_ahead(self, generation: int) -> int:
+        interval = self.settings.refresh_interval
+        size = self.settings.size or max(1, int((self.settings.rate or 1) * self.n_cases))
+        most = min(_MOST_GENERATIONS_AHEAD, max(1, _MOST_INDICES_AHEAD // size))
+        return min(interval - generation % interval, most)
+
+    def _downsample(
+        self, generation: int, errors: Errors | None, count: int
+    ) -> Flow[SessionDownsampleReply]:
+        fields = {"generation": generation, "count": count}
+        call = post_errors(f"{self._path}/downsample", errors, fields)
+        reply = yield from fetch(call, SessionDownsampleReply)
+        last = reply.subsets[-1].generation
+        # The reply about an earlier generation names a refresh that has since been made.
+        if self.latest_generation is None or last >= self.latest_generation:
+            self.latest_generation, self.next_refresh = last, reply.next_refresh
+        return reply
+
+    def _served(
+        self, generation: int, errors: Errors | None, count: int
+    ) -> Flow[SessionDownsampleReply]:
+        reply = yield from self._downsample(generation, errors, count)
+        self._reach(reply.subsets[-1].generation)
+        return reply
+
+    def _rewind(self, generation: int) -> Flow[Self]:
+        self._fetched = {}
+        self._next_generation = self._next_generation and min(self._next_generation, generation)
+        return self._update(post(f"{self._path}/rewind", {"generation": generation}, once=True))
+
+    def _reload(self) -> Flow[Self]:
+        self._fetched = {}
+        return self._update(get(self._path))
+
+    def _case_counts(self) -> Flow[CaseCounts]:
+        return fetch(get(f"{self._path}/cases"), CaseCounts)

@@ -1,0 +1,109 @@
+"""How many cases a subset has, and when how much is measured."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from roids.sampling.methods.adaptive.neighbours import BLOCK
+from roids.sampling.methods.adaptive.pool import Pool
+from roids.sampling.methods.listener import Tally
+from roids.sampling.order import Indices
+from roids.sampling.settings import DEFAULT_MEASURE_RATE, SamplingSettings
+
+MOST_CANDIDATES = 10
+
+# Few cases buy many generations. As a population converges, it takes more to tell members apart.
+_FIRST_SIZE, _GRADED_SIZE, _LARGEST_SIZE = 7, 10, 64
+_MEMBERS_FOR_ONE_MORE = 3300  # The size grows with the root of the members told, in these units.
+
+_FIRST_MEMBERS, _USUAL_MEMBERS, _GRADED_MEMBERS = 6, 3, 6
+_EARLY_MEASUREMENTS = 6  # These are made as soon as `measure_rate` allows.
+_USUAL_SHARE = 0.08  # Of all evaluations. Measuring more has bought nothing.
+_LEAST_TELLS_BETWEEN = 3
+
+_LEAST_POOL, _LARGEST_POOL = 128, 8 * BLOCK
+_TELLS_TO_AFFORD_A_POOL = 40
+_MEASUREMENTS_ON_A_PART = 4
+
+
+class Progress(NamedTuple):
+    next_generation: int = 0
+    position: int = 0  # In the round of all cases.
+    tells: int = 0
+    members: int = 0
+    latest_told: int = 0  # Evaluations.
+    top_score: float = -math.inf
+    candidates: Indices = np.empty(0, np.int64)  # Members worth measuring, the best first.
+    measurements: int = 0
+    measured_at: int = 0  # `tells` at the latest measurement.
+    told_then: int = 0  # The evaluations told by then.
+    n_known: int = 0  # The number of cases then.
+    ignored: int = 0  # Requests since then.
+    pooled: int = 0  # Where in the round the next pool starts.
+    drawn: int = 0  # Places in subsets since the pool was new.
+
+    def position_at(self, generation: int, size: int) -> int:
+        """Generations that were not told move the round on too."""
+        return self.position + (generation - self.next_generation) * size
+
+
+def subset_size(progress: Progress, n_cases: int, is_graded: bool) -> int:
+    first = _GRADED_SIZE if is_graded else _FIRST_SIZE
+    grown = first + math.isqrt(progress.members // _MEMBERS_FOR_ONE_MORE)
+    return min(grown, _LARGEST_SIZE, (n_cases + 1) // 2)
+
+
+def due(
+    progress: Progress,
+    pool: Pool,
+    tally: Tally,
+    settings: SamplingSettings,
+    n_cases: int,
+    n_candidates: int,
+) -> int:
+    """How many members to measure now. The share that was measured never passes `measure_rate`."""
+    size = new_pool(progress, pool, tally, settings, n_cases)
+    if size:
+        wanted = MOST_CANDIDATES if pool.measurements else _FIRST_MEMBERS
+    else:
+        wanted = _GRADED_MEMBERS if pool.is_graded else _USUAL_MEMBERS
+    n_members = min(wanted, n_candidates)
+    cost = n_members * (size or len(pool.cases))
+    if tally.measured + cost > _allowance(tally.told, _measure_rate(settings)):
+        return 0
+    if progress.measurements >= _EARLY_MEASUREMENTS and (
+        progress.tells - progress.measured_at < _LEAST_TELLS_BETWEEN
+        or cost > _allowance(tally.told - progress.told_then, _USUAL_SHARE)
+    ):
+        return 0
+    return n_members
+
+
+def new_pool(
+    progress: Progress, pool: Pool, tally: Tally, settings: SamplingSettings, n_cases: int
+) -> int:
+    """The size of the pool that the next measurement starts, or 0 if it goes on with this one."""
+    is_spent = pool.measurements >= _MEASUREMENTS_ON_A_PART and 2 * progress.drawn > len(pool.cases)
+    is_current = pool.measurements and n_cases == progress.n_known
+    if is_current and (len(pool.cases) == n_cases or not is_spent):
+        return 0
+    told = max(_TELLS_TO_AFFORD_A_POOL * progress.latest_told, tally.told // 2)
+    affordable = int(_allowance(told, _measure_rate(settings))) // _FIRST_MEMBERS
+    own = settings.subset_size(n_cases) if settings.rate or settings.size else 0
+    useful = min(max(BLOCK, 4 * own), _LARGEST_POOL)
+    return min(n_cases, useful, max(_LEAST_POOL, affordable))
+
+
+def places_of_part(progress: Progress, pool: Pool, places: int, generation: int) -> int:
+    """Of `places`, those for a pool of only some cases: fewer, if it has had to serve for long."""
+    is_worn = progress.drawn > 4 * len(pool.cases)
+    return (places + generation % 2) // 2 if is_worn else places
+
+
+def _allowance(told: int, share: float) -> float:
+    return told * share / (1 - share)
+
+
+def _measure_rate(settings: SamplingSettings) -> float:
+    return getattr(settings, "measure_rate", DEFAULT_MEASURE_RATE)

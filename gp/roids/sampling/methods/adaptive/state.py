@@ -1,0 +1,99 @@
+"""All that the method knows, and its stored form."""
+
+from abc import ABC
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from roids.sampling.methods.adaptive import pacing
+from roids.sampling.methods.adaptive.drawing import NO_CASES, among
+from roids.sampling.methods.adaptive.judging import HARD
+from roids.sampling.methods.adaptive.notes import Notes
+from roids.sampling.methods.adaptive.pacing import Progress
+from roids.sampling.methods.adaptive.pool import Pool
+from roids.sampling.methods.adaptive.reading import Floats
+from roids.sampling.methods.base import ORDERING_WORK, Lesson
+from roids.sampling.methods.listener import Listener, Tally
+from roids.sampling.order import Indices
+
+_FORMAT = 1  # Of a snapshot and the lessons that follow it.
+
+_Record = TypeVar("_Record", bound=NamedTuple)
+
+
+@dataclass(frozen=True)
+class Knowing(Listener, ABC):
+    """It goes by the pool once that has been measured, and until then by the notes."""
+
+    progress: Progress = Progress()  # noqa: RUF009
+    pool: Pool = Pool(NO_CASES)  # noqa: RUF009
+    notes: Notes = Notes()  # noqa: RUF009
+
+    @cached_property
+    def size(self) -> int:
+        if self.settings.rate or self.settings.size:
+            return self.settings.subset_size(self.n_cases)
+        own = pacing.subset_size(self.progress, self.n_cases, self.pool.is_graded)
+        if self.strata is not None:
+            own = max(own, len(self.strata_to_cover) + own // 2)
+        return min(own + len(set(self.settings.always or ())), self.n_cases - len(self.excluded))
+
+    @property
+    def hard(self) -> Indices:
+        cases, hardness = self._hardness()
+        places = np.flatnonzero(hardness >= HARD)
+        return cases[places[np.argsort(-hardness[places], kind="stable")]]
+
+    @property
+    def n_hard(self) -> int:
+        return int(np.count_nonzero(self._hardness()[1] >= HARD))
+
+    @property
+    def nbytes(self) -> int:
+        records = (self.pool, self.notes, [self.excluded, self.strata])
+        return sum(
+            each.nbytes for record in records for each in record if isinstance(each, np.ndarray)
+        )
+
+    def work(self, lesson: Lesson | None = None) -> int:
+        return ORDERING_WORK * (self.size if self.strata is None else self.n_cases)
+
+    def snapshot(self) -> Lesson:
+        records: dict[str, Any] = {
+            "progress": self.progress,
+            "pool": self.pool,
+            "notes": self.notes,
+        }
+        return {
+            "format": np.array(_FORMAT),
+            "excluded": self.excluded,
+            "tally": np.array(self.tally, np.float64),
+            **{
+                f"{name}_{field}": np.asarray(value)
+                for name, record in records.items()
+                for field, value in zip(record._fields, record, strict=True)
+            },
+        }
+
+    def _restored(self, snapshot: Lesson) -> Self:
+        def read(name: str, kind: type[_Record]) -> _Record:
+            arrays: list[Any] = [snapshot[f"{name}_{field}"] for field in kind._fields]
+            return kind._make(each if each.ndim else each.item() for each in arrays)
+
+        return replace(
+            self,
+            excluded=snapshot["excluded"],
+            tally=Tally(*map(int, snapshot["tally"])),
+            progress=read("progress", Progress),
+            pool=read("pool", Pool),
+            notes=read("notes", Notes),
+        )
+
+    def _hardness(self) -> tuple[Indices, Floats]:
+        source = self.pool if self.pool.measurements else self.notes
+        return source.cases, source.hardness
+
+    def _without_always(self, cases: Indices) -> Indices:
+        return cases[~among(cases, self.always)] if self.settings.always else cases

@@ -1,0 +1,201 @@
+"""What the adaptive method learns, and what it asks for."""
+
+import pickle
+from copy import deepcopy
+
+import numpy as np
+import pytest
+
+import roids
+from roids.sampling.methods.adaptive.drawing import by_weight, sweep
+from roids.sampling.methods.adaptive.neighbours import N_NEIGHBOURS, nearest
+from tests.support.toy import Toy
+
+
+def adaptive(n_cases=400, population_size=60, **settings):
+    given = {"transform": "squared", "seed": 1, **settings}
+    return roids.Session(
+        n_cases=n_cases, population_size=population_size, method="adaptive", **given
+    )
+
+
+FORMS = {
+    "residuals": ({}, {}),
+    "fitness": ({}, {"flat": True}),
+    "squares": ({"transform": "none"}, {"form": np.square}),
+    "sizes": ({"transform": "none"}, {"form": np.abs}),
+    "scores": ({"transform": "none", "direction": "maximize"}, {"form": lambda r: 3 - abs(r)}),
+    "transposed": ({"layout": "cases_by_individuals", "index_base": 1}, {"form": np.transpose}),
+    "tiny": ({}, {"form": lambda r: r * 1e-100}),
+    "huge": ({}, {"form": lambda r: r * 1e100}),
+}
+
+
+@pytest.mark.parametrize(
+    ("form", "outliers"),
+    [*((form, 0.05) for form in FORMS), ("residuals", 0), ("residuals", 0.15), ("squares", 0.15)],
+)
+def test_it_tells_wrong_cases_from_hard_ones_without_a_rate(form, outliers):
+    settings, sending = FORMS[form]
+    toy, session = Toy(outliers=outliers), adaptive(**settings)
+    late = np.concatenate(toy.run(session, range(300), **sending)[150:])
+    findings, base = session.findings(), session.settings.index_base
+    wrong, hard = np.array(findings.wrong, int) - base, np.array(findings.hard) - base
+    assert np.isin(toy.wrong, wrong).sum() >= 0.9 * len(toy.wrong)
+    assert len(np.setdiff1d(wrong, toy.wrong)) <= 8
+    assert np.isin(late, toy.wrong).mean() <= outliers / 5
+    if "form" not in sending:
+        misses = np.abs(toy.residuals(np.arange(400)).mean(axis=0))
+        assert np.median(misses[hard]) > 1.5 * np.median(misses)
+    assert toy.is_on_bump[late].mean() > 1.5 * toy.is_on_bump.mean()
+
+
+@pytest.mark.parametrize("rate", [0, 0.03, 0.2])
+@pytest.mark.parametrize("n_cases", [3, 400, 100_000])
+def test_measuring_never_passes_its_share_and_the_savings_add_up(rate, n_cases):
+    toy, session, told = Toy(n_cases), adaptive(n_cases, measure_rate=rate), 0
+    for generation in range(150):
+        (cases,) = toy.run(session, [generation])
+        told += 60 * len(cases)
+        assert len(set(cases)) == len(cases)
+        assert toy.measured <= rate * (told + toy.measured)
+    findings = session.findings()
+    assert (findings.measured, findings.evaluations) == (toy.measured, told + toy.measured)
+    assert findings.saved == 150 * 60 * n_cases - findings.evaluations
+    assert (toy.measured > 0) == (rate > 0)
+    assert findings.history[-1].evaluations == findings.evaluations
+
+
+def test_a_large_set_is_measured_part_by_part():
+    toy, session = Toy(3000, size=300), adaptive(3000, 300)
+    toy.run(session, range(250))
+    wrong = session.findings().wrong
+    assert np.isin(toy.wrong, wrong).mean() > 0.8
+    assert np.isin(wrong, toy.wrong).mean() > 0.9
+
+
+@pytest.mark.parametrize("size", [None, 1, 3])
+def test_without_measuring_it_visits_every_case(size):
+    toy, session = Toy(100), adaptive(100, size=size, measure_rate=0)
+    subsets = toy.run(session, range(140 // (size or 7)))
+    assert set(np.concatenate(subsets)) == set(range(100))
+
+
+def test_without_measuring_it_still_finds_the_outliers():
+    toy, session = Toy(200), adaptive(200)
+    late = np.concatenate(toy.run(session, range(400), measures=False)[200:])
+    assert np.isin(toy.wrong, session.findings().wrong).mean() >= 0.9
+    assert np.isin(late, toy.wrong).mean() < 0.01
+
+
+@pytest.mark.parametrize("measure_rate", [0, 0.2])
+def test_a_case_that_every_program_fails_is_hard_and_not_wrong(measure_rate):
+    rng = np.random.default_rng(0)
+    session = adaptive(200, 50, transform="none", direction="maximize", measure_rate=measure_rate)
+
+    def passes(members, cases):
+        return (rng.random((len(members), len(cases))) < 0.97) & (np.array(cases) >= 4)
+
+    seen = []
+    for generation in range(150):
+        seen.append(session.cases(generation))
+        session.tell(generation, passes(range(50), seen[-1]), passes)
+    assert session.findings().wrong == []
+    assert sorted(session.findings().hard[:4]) == [0, 1, 2, 3]
+    assert np.mean([min(cases) < 4 for cases in seen[100:]]) > 0.5
+
+
+def test_cells_that_were_not_evaluated_are_neither_counted_nor_failures():
+    rng, toy, session = np.random.default_rng(0), Toy(), adaptive()
+    counted = []
+
+    def form(residuals):
+        mask = rng.random(residuals.shape) < 0.3
+        counted.append((~mask).sum())
+        return np.ma.masked_array(np.where(mask, 1e9, residuals), mask)
+
+    toy.run(session, range(300), form)
+    findings = session.findings()
+    assert findings.evaluations == sum(counted)
+    assert np.isin(toy.wrong, findings.wrong).mean() >= 0.9
+    assert len(np.setdiff1d(findings.wrong, toy.wrong)) <= 8
+
+
+def test_wild_and_failing_members_hide_no_outlier():
+    def form(residuals):
+        residuals[1::3] *= 1e200 * (np.arange(residuals.shape[1]) % 5 == 0) + 1
+        residuals[2::7, ::2] = np.nan
+        return residuals
+
+    toy, session = Toy(), adaptive()
+    toy.run(session, range(300), form)
+    assert np.isin(toy.wrong, session.findings().wrong).mean() >= 0.9
+
+
+@pytest.mark.parametrize("settings", [{}, {"measure_rate": 0}, {"keep_refreshes": 40}])
+def test_pickling_and_rewinding_change_no_subset(settings):
+    expected = Toy().run(adaptive(**settings), range(160))
+    toy, session = Toy(), adaptive(**settings)
+    subsets = []
+    for generation in range(120):
+        subsets += toy.run(session := pickle.loads(pickle.dumps(session)), [generation])
+    saved = deepcopy(toy)
+    toy.run(session, range(120, 140), np.negative)
+    assert subsets + saved.run(session.rewind(120), range(120, 160)) == expected
+    assert session.cases(130) == expected[130]
+
+
+@pytest.mark.parametrize(("settings", "size"), [({"size": 25}, 25), ({"rate": 1}, 400)])
+def test_a_given_size_is_kept(settings, size):
+    subsets = Toy().run(adaptive(**settings), range(40))
+    assert {(len(cases), len(set(cases))) for cases in subsets} == {(size, size)}
+
+
+def test_a_steady_state_loop_learns_from_two_children_a_step():
+    toy, session = Toy(200), adaptive(200)
+    for step in range(1500):
+        cases, rivals = session.cases(step), toy.rng.permutation(60)[:2]
+        residuals = toy.residuals(cases, rivals)
+        session.tell(step, residuals, lambda members, on, of=rivals: toy.residuals(on, of[members]))
+        winner, loser = rivals[np.argsort((residuals**2).sum(axis=1))]
+        toy.population[loser] = toy.population[winner] + toy.rng.normal(0, 0.1, 6)
+    assert np.isin(toy.wrong, session.findings().wrong).mean() >= 0.9
+
+
+def test_islands_with_a_session_each_draw_apart_and_agree_on_the_outliers():
+    islands = [Toy(), Toy()]
+    sessions = [adaptive(seed=f"7:{number}") for number in range(2)]
+    for start in range(0, 200, 20):
+        ours, theirs = (
+            t.run(s, range(start, start + 20)) for t, s in zip(islands, sessions, strict=True)
+        )
+        islands[0].population[:5], islands[1].population[:5] = (
+            t.population[:5].copy() for t in islands[::-1]
+        )
+    assert ours != theirs
+    for session in sessions:
+        assert np.isin(islands[0].wrong, session.findings().wrong).mean() >= 0.9
+
+
+@pytest.mark.parametrize("n_strata", [1, 3, 30])
+def test_neighbours_are_those_of_a_full_sort(n_strata):
+    rng = np.random.default_rng(n_strata)
+    points, strata = rng.integers(-63, 64, (16, 150), np.int8), rng.integers(0, n_strata, 150)
+    for case, found in enumerate(nearest(points, strata)):
+        distances = ((points.astype(int).T - points[:, case]) ** 2).sum(axis=1)
+        others = [each for each in np.argsort(distances, kind="stable") if each != case]
+        own = [each for each in others if strata[each] == strata[case]]
+        assert found.tolist() == (own + [case] * N_NEIGHBOURS)[:N_NEIGHBOURS]
+
+
+def test_cases_are_drawn_by_their_weights_without_repeats():
+    weights = np.array([1, 0, 2, 4, 1, 0, 2.0])
+    streams = np.random.default_rng(0).integers(0, 2**64, 4000, np.uint64)
+    counts = np.bincount(np.concatenate([by_weight(weights, 2, each) for each in streams]))
+    assert counts / 4000 == pytest.approx(weights / 5, abs=0.03)
+    assert sorted(by_weight(weights**9, 7, streams[0])) == [0, 2, 3, 4, 6]
+
+
+@pytest.mark.parametrize("n_cases", [1, 2, 12, 97, 1000])
+def test_a_round_has_each_case_once(n_cases):
+    assert sorted(sweep(3, n_cases, 10**15, n_cases)) == list(range(n_cases))
