@@ -3,14 +3,14 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
-from roids_client.models.base import Name, Notice, Request
-from roids_client.models.datasets import DatasetInfo, DatasetPage
+from roids_client.models.base import Count, Name, Notice, Request
+from roids_client.models.datasets import ColumnInfo, DatasetInfo, DatasetPage, DatasetPreview
 from roids_service import limits
 from roids_service.errors import LimitError
 from roids_service.store.datasets import DatasetStore, Job
@@ -18,15 +18,41 @@ from roids_service.store.idempotency import IdempotencyKey
 from roids_service.store.listing import new_id
 
 if TYPE_CHECKING:
-    from roids.data.files import ColumnPreview, FileLimits
+    from roids.data.files import FileLimits
 
 
-class UploadFields(Request):
-    """All that comes with a file's content."""
+class FileFields(Request):
+    """All that comes with a file's content. A form may repeat a field that is a list."""
 
     name: str
-    target: Name | None = None
+    encoding: Name | None = Field(default=None, description="Of text, if it is not UTF-8.")
+    sheet: Name | None = Field(default=None, description="A workbook's, by name or position.")
+
+
+class PredictFields(FileFields):
+    size: Count | None = Field(default=None, description="Use the front's model of this size.")
+
+
+class UploadFields(FileFields):
+    target: Name | None = Field(default=None, description="The last column, if left out.")
     drop: list[Name] = Field(default_factory=list)
+    weights: Name | None = Field(default=None, description="The column of the rows' weights.")
+    mixed: bool | None = Field(
+        default=None,
+        description="Keep categories, dates and rows with gaps, and take 0/1 for no/yes.",
+    )
+    kind: list[Name] | None = Field(
+        default=None,
+        description="`COLUMN=KIND`, with number, category, date, date_dmy or date_mdy. "
+        "It sets `mixed`.",
+    )
+
+    def reading(self) -> dict[str, Any]:
+        """The arguments that reading and previewing share."""
+        from roids.data.columns import kinds_of
+
+        fields = self.model_dump(include={"encoding", "sheet"})
+        return fields | {"mixed": bool(self.mixed), "kinds": kinds_of(self.kind or [])}
 
 
 class Datasets:
@@ -36,8 +62,15 @@ class Datasets:
     def create(self, content: bytes, fields: UploadFields, key: str | None = None) -> DatasetInfo:
         from roids.data.files import read_table
 
-        with _file_limits() as most:
-            file = read_table(content, target=fields.target, drop=fields.drop, limits=most)
+        with file_limits() as most:
+            file = read_table(
+                content,
+                target=fields.target,
+                drop=fields.drop,
+                weights=fields.weights,
+                limits=most,
+                **fields.reading(),
+            )
         info = DatasetInfo(
             id=new_id(),
             name=fields.name,
@@ -47,16 +80,22 @@ class Datasets:
             target_mean=float(file.table.y.mean()),
             warnings=[Notice(**asdict(warning)) for warning in file.warnings],
             created_at=datetime.now(UTC),
+            columns=[
+                ColumnInfo.model_validate(each, from_attributes=True) for each in file.table.columns
+            ],
+            classes=list(file.table.classes or ()) or None,
+            weights=file.weights,
         )
         body = fields.model_copy(update={"name": hashlib.sha256(content).hexdigest() + fields.name})
-        table = replace(file.table, file_rows=file.file_rows)
-        return self._store.create(info, table.to_bytes(), IdempotencyKey.of(key, "datasets", body))
+        return self._store.create(
+            info, file.table.to_bytes(), IdempotencyKey.of(key, "datasets", body)
+        )
 
-    def preview(self, content: bytes) -> "list[ColumnPreview]":
+    def preview(self, content: bytes, fields: UploadFields) -> DatasetPreview:
         from roids.data.files import preview_columns
 
-        with _file_limits() as most:
-            return preview_columns(content, most)
+        with file_limits() as most:
+            return DatasetPreview(**asdict(preview_columns(content, most, **fields.reading())))
 
     def get(self, id: str) -> DatasetInfo:
         return self._store.get(id)
@@ -72,7 +111,7 @@ class Datasets:
 
 
 @contextmanager
-def _file_limits() -> "Iterator[FileLimits]":
+def file_limits() -> "Iterator[FileLimits]":
     from roids.data.files import FileLimits, FileTooLargeError
 
     try:

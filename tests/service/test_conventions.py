@@ -61,7 +61,10 @@ def test_every_route_declares_and_gives_404_for_an_unknown_id(http, document, id
         for method, operation in document["paths"][path].items():
             body = {"name": "new"} if method == "patch" else bodies.get(path.rpartition("/")[2])
             query = {"format": "latex"} if path.endswith("export") else None
-            response = http.request(method, path.format(id=id), json=body, params=query)
+            files = {"file": b"a\n1\n"} if path.endswith("file") else None
+            response = http.request(
+                method, path.format(id=id), json=body, files=files, params=query
+            )
             kind = path.split("/")[1].replace("ies", "y").removesuffix("s")
             assert_refused(response, 404, f"{kind}_not_found")
             assert "404" in operation["responses"]

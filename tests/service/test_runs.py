@@ -148,7 +148,7 @@ def test_a_key_starts_one_run(http):
         ({"X": X[:2], "y": Y[:2]}, "at least 5"),
         ({"X": [], "y": []}, "X"),
         ({"X": X, "y": Y[:-1]}, "39"),
-        ({"X": X, "y": Y * np.nan}, "data.y row 0"),
+        ({"X": X, "y": Y * np.nan}, "y is missing in rows 0, 1"),
         ({"X": X, "y": Y, "feature_names": ["a"]}, "feature_names"),
         ({"X": X, "y": Y, "X_test": X}, "y_test"),
     ],

@@ -1,23 +1,27 @@
 """Data sets: tables uploaded once, for any number of runs and studies."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, Unpack
 
-from roids_client._calls import get, post_file
+from roids_client._calls import Call, get, post_file
 from roids_client._drivers import AsyncDriver, Driver
-from roids_client._flow import Flow, delete, fetch, fetch_all
+from roids_client._flow import delete, fetch, fetch_all
 from roids_client._handle import path_of
-from roids_client.models.datasets import DatasetInfo, DatasetPage
+from roids_client.models.datasets import DatasetInfo, DatasetPage, DatasetPreview
+from roids_client.options import TableOptions
 
-_COLLECTION = "/datasets"
+File = str | os.PathLike[str]
+
+_COLLECTION, _PREVIEW = "/datasets", "/datasets/preview"
 
 
-def _create(
-    file: str | os.PathLike[str], target: str | None, drop: Sequence[str]
-) -> Flow[DatasetInfo]:
-    fields = {"target": target, "drop": [drop] if isinstance(drop, str) else list(drop)}
-    return fetch(post_file(_COLLECTION, Path(file), fields), DatasetInfo)
+def _upload(path: str, file: File, options: TableOptions) -> Call:
+    fields: dict[str, Any] = dict(options)
+    drop, kinds = fields.pop("drop", ()), fields.pop("kinds", None) or {}
+    fields["drop"] = [drop] if isinstance(drop, str) else list(drop)
+    fields["kind"] = [f"{name}={kind}" for name, kind in kinds.items()]
+    return post_file(path, Path(file), fields)
 
 
 class Datasets:
@@ -26,11 +30,16 @@ class Datasets:
     def __init__(self, driver: Driver) -> None:
         self._driver = driver
 
-    def create(
-        self, file: str | os.PathLike[str], *, target: str | None = None, drop: Sequence[str] = ()
-    ) -> DatasetInfo:
-        """Upload a CSV, TSV, xlsx or Parquet file. The target is its last column, unless named."""
-        return self._driver.run(_create(file, target, drop))
+    def create(self, file: File, **options: Unpack[TableOptions]) -> DatasetInfo:
+        """Upload a text, xlsx, Parquet or ARFF file. The target is its last column, unless named.
+
+        Text, dates and rows with gaps are left out, unless `mixed` is true or `kinds` are given.
+        """
+        return self._driver.run(fetch(_upload(_COLLECTION, file, options), DatasetInfo))
+
+    def preview(self, file: File, **options: Unpack[TableOptions]) -> DatasetPreview:
+        """How each of the file's columns would be read. Nothing is stored."""
+        return self._driver.run(fetch(_upload(_PREVIEW, file, options), DatasetPreview))
 
     def get(self, id: str) -> DatasetInfo:
         return self._driver.run(fetch(get(path_of(_COLLECTION, id)), DatasetInfo))
@@ -49,10 +58,11 @@ class AsyncDatasets:
     def __init__(self, driver: AsyncDriver) -> None:
         self._driver = driver
 
-    async def create(
-        self, file: str | os.PathLike[str], *, target: str | None = None, drop: Sequence[str] = ()
-    ) -> DatasetInfo:
-        return await self._driver.run(_create(file, target, drop))
+    async def create(self, file: File, **options: Unpack[TableOptions]) -> DatasetInfo:
+        return await self._driver.run(fetch(_upload(_COLLECTION, file, options), DatasetInfo))
+
+    async def preview(self, file: File, **options: Unpack[TableOptions]) -> DatasetPreview:
+        return await self._driver.run(fetch(_upload(_PREVIEW, file, options), DatasetPreview))
 
     async def get(self, id: str) -> DatasetInfo:
         return await self._driver.run(fetch(get(path_of(_COLLECTION, id)), DatasetInfo))

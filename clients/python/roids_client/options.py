@@ -3,11 +3,12 @@
 The server alone checks them. None, like a missing key, stands for the default.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Required, TypedDict
 
 from numpy.typing import ArrayLike
 
+from roids_client.models.datasets import ColumnKind
 from roids_client.models.runs import Candidates, Engine, Preset, Primitive, RunMethod, Selection
 from roids_client.models.sampling import Aggregate, Direction, Layout, Method, Metric, Transform
 
@@ -76,6 +77,19 @@ class GPOptions(TypedDict, total=False):
     threads: int | None
 
 
+class FileOptions(TypedDict, total=False):
+    encoding: str | None
+    sheet: str | None
+
+
+class TableOptions(FileOptions, total=False):
+    target: str | None
+    drop: Sequence[str]
+    weights: str | None
+    mixed: bool
+    kinds: Mapping[str, ColumnKind] | None
+
+
 class DataOptions(TypedDict, total=False):
     problem: str | None
     dataset_id: str | None
@@ -84,6 +98,9 @@ class DataOptions(TypedDict, total=False):
     feature_names: Sequence[str] | None
     X_test: ArrayLike | None
     y_test: ArrayLike | None
+    sample_weight: ArrayLike | None
+    kinds: Mapping[str, ColumnKind] | None
+    target_kind: Literal["number", "category"] | None
     test_fraction: float | None
 
 
@@ -96,6 +113,7 @@ class SearchOptions(TypedDict, total=False):
 
 class RunOptions(DataOptions, SearchOptions, total=False):
     seed: int | str | None
+    folds: int | Literal["auto"] | None
     name: str | None
 
 

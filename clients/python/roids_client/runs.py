@@ -1,21 +1,27 @@
 """Runs: searches for a formula, carried out by the server's workers."""
 
+import warnings
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import aclosing
 from dataclasses import replace
+from pathlib import Path
 from typing import ClassVar, Self, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from roids_client._calls import get, given, post
+from roids_client._calls import get, given, post, post_file
 from roids_client._drivers import AsyncDriver, Driver
 from roids_client._events import EventReader
 from roids_client._flow import Flow, delete, fetch, fetch_all
 from roids_client._job import Job
+from roids_client._tables import cells_of, names_of, run_data
+from roids_client.datasets import File
 from roids_client.exceptions import RunFailedError
 from roids_client.models.arrays import Floats
+from roids_client.models.assessment import Assessment
 from roids_client.models.runs import (
+    FilePrediction,
     Front,
     FrontModel,
     GenerationRecord,
@@ -28,7 +34,7 @@ from roids_client.models.runs import (
     RunPage,
     Status,
 )
-from roids_client.options import RunOptions
+from roids_client.options import FileOptions, RunOptions
 
 
 class _RunFlows(RunInfo, Job):
@@ -38,7 +44,7 @@ class _RunFlows(RunInfo, Job):
     def _create(cls, options: RunOptions, driver: object) -> Flow[Self]:
         body = given(options)
         data = {name: body.pop(name) for name in RunData.model_fields if name in body}
-        return cls._open(post(cls._collection, {"data": data, **body}, once=True), driver)
+        return cls._open(post(cls._collection, {"data": run_data(data), **body}, once=True), driver)
 
     @classmethod
     def _list(
@@ -70,10 +76,21 @@ class _RunFlows(RunInfo, Job):
         return (yield from fetch(get(f"{self._path}/front"), Front)).items
 
     def _predict(self, X: ArrayLike, size: int | None) -> Flow[Floats]:
-        prediction = yield from fetch(
-            post(f"{self._path}/predict", {"X": X, "size": size}), Prediction
-        )
+        body = {"X": cells_of(X), "feature_names": names_of(X), "size": size}
+        prediction = yield from fetch(post(f"{self._path}/predict", body), Prediction)
+        for warning in prediction.warnings:
+            if warning.code != "not_finite":  # The values show it.
+                warnings.warn(warning.detail, stacklevel=4)
         return np.array(prediction.y, dtype=np.float64)
+
+    def _predict_file(
+        self, file: File, size: int | None, options: FileOptions
+    ) -> Flow[FilePrediction]:
+        call = post_file(f"{self._path}/predict/file", Path(file), {"size": size, **options})
+        return fetch(call, FilePrediction)
+
+    def _assessment(self, size: int | None) -> Flow[Assessment]:
+        return fetch(get(f"{self._path}/assessment", size=size), Assessment)
 
     def _history(self) -> Flow[list[GenerationRecord]]:
         return fetch_all(f"{self._path}/history", HistoryPage)
@@ -103,8 +120,26 @@ class Run(_RunFlows):
         self._finish_events(reader)
 
     def predict(self, X: ArrayLike, *, size: int | None = None) -> Floats:
-        """The model's value for each row, NaN where not finite. `size` picks from the front."""
+        """The model's value for each row, NaN where not finite. `size` picks from the front.
+
+        A DataFrame's columns are matched by name. For a yes/no target, the value is the probability
+        of yes. It warns of unseen labels, and of rows outside the range that was fitted.
+        """
         return self._driver.run(self._predict(X, size))
+
+    def predict_file(
+        self, file: File, *, size: int | None = None, **options: Unpack[FileOptions]
+    ) -> FilePrediction:
+        """The model's value for each row of a file, whose columns are matched by name."""
+        return self._driver.run(self._predict_file(file, size, options))
+
+    def assessment(self, *, size: int | None = None) -> Assessment:
+        """How far to trust the model: a verdict, its errors beside a baseline's, its constants."""
+        return self._driver.run(self._assessment(size))
+
+    def suspects(self, *, size: int | None = None) -> str:
+        """The suspect rows with their cells, as CSV."""
+        return self._driver.run(self._text("suspects", size=size))
 
     def front(self) -> list[FrontModel]:
         """The models that trade size against validation error, from the smallest."""
@@ -164,6 +199,17 @@ class AsyncRun(_RunFlows):
 
     async def predict(self, X: ArrayLike, *, size: int | None = None) -> Floats:
         return await self._driver.run(self._predict(X, size))
+
+    async def predict_file(
+        self, file: File, *, size: int | None = None, **options: Unpack[FileOptions]
+    ) -> FilePrediction:
+        return await self._driver.run(self._predict_file(file, size, options))
+
+    async def assessment(self, *, size: int | None = None) -> Assessment:
+        return await self._driver.run(self._assessment(size))
+
+    async def suspects(self, *, size: int | None = None) -> str:
+        return await self._driver.run(self._text("suspects", size=size))
 
     async def front(self) -> list[FrontModel]:
         return await self._driver.run(self._front())

@@ -8,6 +8,8 @@ import type { Schemas } from "./wire.js";
 
 type Info = Schemas["RunInfo"];
 type GenerationRecord = Schemas["GenerationRecord"];
+type Rows = readonly ArrayLike<number | string | boolean | null>[];
+type PredictOptions = Omit<Schemas["PredictRequest"], "X">;
 
 export type RunFilters = Omit<
   NonNullable<operations["list_runs"]["parameters"]["query"]>,
@@ -71,12 +73,24 @@ export class Run {
   }
 
   /** The model's value for each row, null where it is not finite. `size` picks from the front. */
-  async predict(
-    X: readonly ArrayLike<number>[],
-    { size }: { size?: number } = {},
-  ): Promise<(number | null)[]> {
-    const call = post(`${pathOf(this.id)}/predict`, { X: X.map((row) => Array.from(row)), size });
-    return (await this.#transport.json<Schemas["Prediction"]>(call)).y;
+  async predict(X: Rows, options: PredictOptions = {}): Promise<(number | null)[]> {
+    return (await this.prediction(X, options)).y;
+  }
+
+  /** As `predict`, with the likelier classes and the warnings. */
+  prediction(X: Rows, options: PredictOptions = {}): Promise<Schemas["Prediction"]> {
+    const body = { ...options, X: X.map((row) => Array.from(row)) };
+    return this.#transport.json(post(`${pathOf(this.id)}/predict`, body));
+  }
+
+  /** How far to trust the model: a verdict, its errors beside a baseline's, and its constants. */
+  assessment(query: { size?: number } = {}): Promise<Schemas["Assessment"]> {
+    return this.#transport.json({ method: "GET", path: `${pathOf(this.id)}/assessment`, query });
+  }
+
+  /** The suspect rows with their cells, as CSV. */
+  suspects(query: { size?: number } = {}): Promise<string> {
+    return this.#transport.text({ method: "GET", path: `${pathOf(this.id)}/suspects`, query });
   }
 
   /** The models that trade size against validation error, from the smallest. */

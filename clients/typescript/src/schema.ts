@@ -276,6 +276,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/datasets/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Dataset
+         * @description How each of a file's columns would be read. Nothing is stored.
+         */
+        post: operations["preview_dataset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/datasets/{id}": {
         parameters: {
             query?: never;
@@ -514,6 +534,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/runs/{id}/predict/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Predict File
+         * @description Evaluate the model on a file, whose columns are matched by name.
+         */
+        post: operations["predict_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/runs/{id}/assessment": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Assess Run
+         * @description How far to trust the model: a verdict, its errors beside a baseline's, and its constants.
+         */
+        get: operations["assess_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/runs/{id}/suspects": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Suspects
+         * @description The suspect rows with their cells, the worst first.
+         */
+        get: operations["list_suspects"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/runs/{id}/front": {
         parameters: {
             query?: never;
@@ -707,6 +787,97 @@ export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
         /**
+         * Assessment
+         * @description How far to trust a model.
+         * @example {
+         *       "classes": null,
+         *       "constants": [
+         *         {
+         *           "standard_error": 0.00002,
+         *           "value": 0.0055
+         *         }
+         *       ],
+         *       "errors": [
+         *         {
+         *           "linear": {
+         *             "auc": null,
+         *             "log_loss": null,
+         *             "median": 5.9,
+         *             "mse": 61.5,
+         *             "r2": 0.95,
+         *             "rmse": 7.84
+         *           },
+         *           "model": {
+         *             "auc": null,
+         *             "log_loss": null,
+         *             "median": 0.6,
+         *             "mse": 1.1,
+         *             "r2": 0.998,
+         *             "rmse": 1.05
+         *           },
+         *           "n_rows": 30,
+         *           "part": "test",
+         *           "ruled": null
+         *         }
+         *       ],
+         *       "largest": [],
+         *       "left_side": "distance",
+         *       "legend": [],
+         *       "n_suspects": 0,
+         *       "others": [],
+         *       "suspects": [],
+         *       "verdict": "The formula predicts distance with R² 0.998 and a typical error of 0.6 on the 30 test rows, better than a linear fit (0.95 and 5.9)."
+         *     }
+         */
+        Assessment: {
+            /**
+             * Verdict
+             * @description One plain sentence.
+             */
+            verdict: string;
+            /**
+             * Left Side
+             * @description What the formula gives: the target, or its log-odds.
+             */
+            left_side: string;
+            /**
+             * Legend
+             * @description Lines that explain the formula's inputs.
+             */
+            legend: string[];
+            /**
+             * Classes
+             * @description The labels for no and yes.
+             */
+            classes: string[] | null;
+            /** Errors */
+            errors: components["schemas"]["PartErrors"][];
+            /**
+             * Constants
+             * @description Those of the `text` export, from the left.
+             */
+            constants: components["schemas"]["Constant"][];
+            /**
+             * Suspects
+             * @description The worst first, and at most 1,000.
+             */
+            suspects: components["schemas"]["Point"][];
+            /** N Suspects */
+            n_suspects: number;
+            /**
+             * Largest
+             * @description The ten rows with the largest residuals.
+             */
+            largest: components["schemas"]["Point"][];
+            /**
+             * Others
+             * @description Up to 3,000 rows that are not suspects, to plot.
+             */
+            others: components["schemas"]["Point"][];
+        } & {
+            [key: string]: unknown;
+        };
+        /**
          * CaseCounts
          * @description For each case, in how many of the generations it was picked, and in how many excluded.
          * @example {
@@ -736,6 +907,61 @@ export interface components {
             [key: string]: unknown;
         };
         /**
+         * ColumnInfo
+         * @description How a feature was read.
+         */
+        ColumnInfo: {
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @description `number`, `boolean`, `category` or `date`.
+             */
+            kind: string;
+            /** Labels */
+            labels: string[];
+            /** Has Gaps */
+            has_gaps: boolean;
+            /**
+             * Unit
+             * @description What its cells had beside the number, such as `km/h`.
+             */
+            unit: string | null;
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * ColumnPreview
+         * @description A column of a file. `selector` names it as the target, or in `drop`, `weights` or `kind`.
+         */
+        ColumnPreview: {
+            /** Name */
+            name: string;
+            /** Selector */
+            selector: string;
+            /**
+             * Kind
+             * @description `number`, `boolean`, `category`, `date` or `unused`.
+             */
+            kind: string;
+            /**
+             * Left Out
+             * @description Why it would be no feature.
+             */
+            left_out: string | null;
+            /**
+             * Problem
+             * @description Why it would be refused as one.
+             */
+            problem: string | null;
+            /** Examples */
+            examples: string[];
+            /** Is Default Target */
+            is_default_target: boolean;
+        } & {
+            [key: string]: unknown;
+        };
+        /**
          * Comparison
          * @description A two-sided Mann-Whitney U test. `effect` is the chance that `method` has the lower error.
          */
@@ -752,6 +978,18 @@ export interface components {
             p_holm: number;
             /** Effect */
             effect: number;
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * Constant
+         * @description The standard error assumes the formula's shape. It is null if the data can't fix it.
+         */
+        Constant: {
+            /** Value */
+            value: number;
+            /** Standard Error */
+            standard_error: number | null;
         } & {
             [key: string]: unknown;
         };
@@ -793,6 +1031,20 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /** Columns */
+            columns?: components["schemas"]["ColumnInfo"][];
+            /**
+             * Classes
+             * @description The target's no and yes.
+             * @default null
+             */
+            classes?: string[] | null;
+            /**
+             * Weights
+             * @description The column of the rows' weights.
+             * @default null
+             */
+            weights?: string | null;
         } & {
             [key: string]: unknown;
         };
@@ -824,6 +1076,24 @@ export interface components {
             items: components["schemas"]["DatasetInfo"][];
             /** Next Cursor */
             next_cursor: string | null;
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * DatasetPreview
+         * @description A file's columns, and a workbook's sheets.
+         * @example {
+         *       "columns": [],
+         *       "sheets": [
+         *         "Mixtures"
+         *       ]
+         *     }
+         */
+        DatasetPreview: {
+            /** Columns */
+            columns: components["schemas"]["ColumnPreview"][];
+            /** Sheets */
+            sheets: string[];
         } & {
             [key: string]: unknown;
         };
@@ -870,6 +1140,39 @@ export interface components {
             settings: components["schemas"]["SamplingSettings"];
             /** Warnings */
             warnings: components["schemas"]["Notice"][];
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * FilePrediction
+         * @description One value for each of a file's rows of data, null where a needed number is missing.
+         * @example {
+         *       "file_rows": [
+         *         2
+         *       ],
+         *       "labels": null,
+         *       "warnings": [],
+         *       "y": [
+         *         0.509
+         *       ]
+         *     }
+         */
+        FilePrediction: {
+            /**
+             * Y
+             * @description For a yes/no target, the probability of yes.
+             */
+            y: (number | null)[];
+            /**
+             * Labels
+             * @description The likelier classes.
+             * @default null
+             */
+            labels?: (string | null)[] | null;
+            /** Warnings */
+            warnings?: components["schemas"]["Notice"][];
+            /** File Rows */
+            file_rows: number[];
         } & {
             [key: string]: unknown;
         };
@@ -1088,6 +1391,32 @@ export interface components {
             [key: string]: unknown;
         };
         /**
+         * Misses
+         * @description Errors, by the rows' weights. Null where one is not finite, or has no meaning.
+         */
+        Misses: {
+            /** Mse */
+            mse: number | null;
+            /**
+             * Median
+             * @description The typical error, in the target's units.
+             */
+            median: number | null;
+            /** Rmse */
+            rmse: number | null;
+            /** R2 */
+            r2: number | null;
+            /**
+             * Log Loss
+             * @description For a yes/no target, as is `auc`.
+             */
+            log_loss: number | null;
+            /** Auc */
+            auc: number | null;
+        } & {
+            [key: string]: unknown;
+        };
+        /**
          * NextRefresh
          * @description When errors are next due, and which members of the population to evaluate on all cases.
          */
@@ -1157,6 +1486,48 @@ export interface components {
             [key: string]: unknown;
         };
         /**
+         * PartErrors
+         * @description The errors of the formula, and of linear or logistic regression on the same inputs.
+         */
+        PartErrors: {
+            /**
+             * Part
+             * @description `training`, `validation`, `test` or `cross-validation`.
+             */
+            part: string;
+            /** N Rows */
+            n_rows: number;
+            model: components["schemas"]["Misses"];
+            linear: components["schemas"]["Misses"];
+            ruled: components["schemas"]["Ruled"] | null;
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * Point
+         * @description A row. For a yes/no target, `actual` is 0 or 1 and `predicted` a probability.
+         */
+        Point: {
+            /**
+             * Row
+             * @description Its number in the uploaded file, or else its position from 0.
+             */
+            row: number;
+            /** Actual */
+            actual: number;
+            /** Predicted */
+            predicted: number | null;
+            /** Is Test */
+            is_test: boolean;
+            /**
+             * Score
+             * @description For a suspect: 1 at the cut.
+             */
+            score: number | null;
+        } & {
+            [key: string]: unknown;
+        };
+        /**
          * Prediction
          * @description One value per row, null where the formula is not finite.
          * @example {
@@ -1166,8 +1537,19 @@ export interface components {
          *     }
          */
         Prediction: {
-            /** Y */
+            /**
+             * Y
+             * @description For a yes/no target, the probability of yes.
+             */
             y: (number | null)[];
+            /**
+             * Labels
+             * @description The likelier classes.
+             * @default null
+             */
+            labels?: (string | null)[] | null;
+            /** Warnings */
+            warnings?: components["schemas"]["Notice"][];
         } & {
             [key: string]: unknown;
         };
@@ -1213,6 +1595,18 @@ export interface components {
             items: components["schemas"]["Problem"][];
             /** Next Cursor */
             next_cursor: string | null;
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * Ruled
+         * @description The few rows that make over half of the squared error, and the errors without them.
+         */
+        Ruled: {
+            /** Rows */
+            rows: number[];
+            model: components["schemas"]["Misses"];
+            linear: components["schemas"]["Misses"];
         } & {
             [key: string]: unknown;
         };
@@ -1463,6 +1857,11 @@ export interface components {
             node_evaluations: number;
             /** Seconds */
             seconds: number;
+            /**
+             * Warnings
+             * @description On how `X` was read.
+             */
+            warnings?: components["schemas"]["Notice"][];
         } & {
             [key: string]: unknown;
         };
@@ -1491,6 +1890,11 @@ export interface components {
             gp: {
                 [key: string]: unknown;
             };
+            /**
+             * Folds
+             * @default 0
+             */
+            folds?: number | string;
         } & {
             [key: string]: unknown;
         };
@@ -2308,7 +2712,13 @@ export interface components {
          */
         PredictRequest: {
             /** X */
-            X: number[][];
+            X: (number | boolean | string | null)[][];
+            /**
+             * Feature Names
+             * @description Those of `X`'s columns, to match them by name.
+             * @default null
+             */
+            feature_names?: string[] | null;
             /**
              * Size
              * @description Use the front's model of this size.
@@ -2385,14 +2795,16 @@ export interface components {
             dataset_id?: string | null;
             /**
              * X
+             * @description Text is a label or a date, and null a gap.
              * @default null
              */
-            X?: number[][] | null;
+            X?: (number | boolean | string | null)[][] | null;
             /**
              * Y
+             * @description Numbers, or the labels of two classes.
              * @default null
              */
-            y?: number[] | null;
+            y?: (number | boolean | string | null)[] | null;
             /**
              * Feature Names
              * @default null
@@ -2402,12 +2814,32 @@ export interface components {
              * X Test
              * @default null
              */
-            X_test?: number[][] | null;
+            X_test?: (number | boolean | string | null)[][] | null;
             /**
              * Y Test
              * @default null
              */
-            y_test?: number[] | null;
+            y_test?: (number | boolean | string | null)[] | null;
+            /**
+             * Sample Weight
+             * @description One for each row of `X`.
+             * @default null
+             */
+            sample_weight?: number[] | null;
+            /**
+             * Kinds
+             * @description By feature name, where the cells don't show it.
+             * @default null
+             */
+            kinds?: {
+                [key: string]: "number" | "category" | "date" | "date_dmy" | "date_mdy";
+            } | null;
+            /**
+             * Target Kind
+             * @description `category` takes two numbers in `y`, such as 0 and 1, for classes.
+             * @default null
+             */
+            target_kind?: ("number" | "category") | null;
             /**
              * Test Fraction
              * @description The share held out from data without a test set: 0.15 if left out.
@@ -2449,6 +2881,12 @@ export interface components {
              * @default null
              */
             seed?: number | string | null;
+            /**
+             * Folds
+             * @description Cross-validate, by repeating the search this often. `auto` is 5 on a table of under 200 rows.
+             * @default null
+             */
+            folds?: number | (0 | "auto") | null;
             /**
              * Name
              * @default null
@@ -3956,9 +4394,19 @@ export interface operations {
                 "multipart/form-data": {
                     /** Format: binary */
                     file: string;
+                    /** @description Of text, if it is not UTF-8. */
+                    encoding?: string;
+                    /** @description A workbook's, by name or position. */
+                    sheet?: string;
                     /** @description The last column, if left out. */
                     target?: string;
                     drop?: string[];
+                    /** @description The column of the rows' weights. */
+                    weights?: string;
+                    /** @description Keep categories, dates and rows with gaps, and take 0/1 for no/yes. */
+                    mixed?: boolean;
+                    /** @description `COLUMN=KIND`, with number, category, date, date_dmy or date_mdy. It sets `mixed`. */
+                    kind?: string[];
                 };
             };
         };
@@ -3992,6 +4440,91 @@ export interface operations {
             };
             /** @description Conflict */
             409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Content Too Large */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    preview_dataset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                    /** @description Of text, if it is not UTF-8. */
+                    encoding?: string;
+                    /** @description A workbook's, by name or position. */
+                    sheet?: string;
+                    /** @description The last column, if left out. */
+                    target?: string;
+                    drop?: string[];
+                    /** @description The column of the rows' weights. */
+                    weights?: string;
+                    /** @description Keep categories, dates and rows with gaps, and take 0/1 for no/yes. */
+                    mixed?: boolean;
+                    /** @description `COLUMN=KIND`, with number, category, date, date_dmy or date_mdy. It sets `mixed`. */
+                    kind?: string[];
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DatasetPreview"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5147,6 +5680,262 @@ export interface operations {
             };
         };
     };
+    predict_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                    /** @description Of text, if it is not UTF-8. */
+                    encoding?: string;
+                    /** @description A workbook's, by name or position. */
+                    sheet?: string;
+                    /** @description Use the front's model of this size. */
+                    size?: number;
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FilePrediction"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Content Too Large */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    assess_run: {
+        parameters: {
+            query?: {
+                /** @description Use the front's model of this size. */
+                size?: number | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Assessment"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_suspects: {
+        parameters: {
+            query?: {
+                /** @description Use the front's model of this size. */
+                size?: number | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
     get_run_front: {
         parameters: {
             query?: never;
@@ -5226,7 +6015,7 @@ export interface operations {
     export_model: {
         parameters: {
             query: {
-                format: "text" | "latex" | "python" | "sympy" | "c" | "json";
+                format: "text" | "latex" | "python" | "sympy" | "c" | "spreadsheet" | "json";
                 /** @description Export the front's model of this size. */
                 size?: number | null;
                 /** @description Round the constants of `text` and `latex`. */

@@ -80,8 +80,12 @@ def _mixed(
         _length(tests, "X_test", "y_test")
         columns = list(map(memory.stacked, columns, tests))
     frame = memory.frame_of([*names, "y"], columns)
-    target = targets.read_target(frame, frame.columns[-1], target_kind, mixed=False)
-    if (gaps := np.isnan(target.values)).any():
+    last = frame.columns[-1]
+    gaps = np.isnan(last.values) & ~last.is_text
+    if not gaps.all():
+        target = targets.read_target(frame, last, target_kind, mixed=False)
+        gaps = np.isnan(target.values)
+    if gaps.any():
         raise _invalid(f"y is missing in {frame.listed(gaps)}. Fill it in, or drop the row.")
     by_position = {find_column(name, names, by_position=False): k for name, k in kinds.items()}
     features, warnings = training.read_features(frame, range(len(names)), by_position, mixed=True)

@@ -1,9 +1,11 @@
 """What a table's columns hold."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
+
+from roids.errors import InvalidInputError, shortened
 
 Kind = Literal["number", "boolean", "category", "date", "unused"]
 # What a caller may say of a column. The last two are for dates such as 03/04/2024.
@@ -41,6 +43,19 @@ class Column:
         key = str if self.case_matters else str.lower
         known = {key(label): float(position) for position, label in enumerate(self.labels)}
         return [known.get(key(label), float("nan")) for label in labels]
+
+
+def kinds_of(pairs: Iterable[str]) -> dict[str, str]:
+    """From texts such as "gears=category". Raises InvalidInputError."""
+    kinds = {}
+    for pair in pairs:
+        column, _, kind = pair.rpartition("=")
+        if not column:
+            raise InvalidInputError(
+                "invalid_request", f'kind is "{shortened(pair)}". Write it as in gears=category.'
+            )
+        kinds[column] = kind.strip()
+    return kinds
 
 
 def label_of(text: str) -> str:

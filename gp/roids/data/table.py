@@ -36,6 +36,7 @@ class Table:
     weights: NDArray[np.float64] | None = None  # A row with the weight 0 is in no part of a split.
     target: str | None = None
     classes: tuple[str, str] | None = None  # The labels that 0 and 1 in `y` stand for.
+    warnings: tuple[tuple[str, str], ...] = ()  # Codes and details that nobody has been told yet.
 
     @classmethod
     def from_arrays(
@@ -78,6 +79,7 @@ class Table:
                 "columns": [asdict(column) for column in self.columns],
                 "target": self.target,
                 "classes": self.classes,
+                "warnings": self.warnings,
             }
         )
         buffer = io.BytesIO()
@@ -106,6 +108,7 @@ class Table:
                 arrays.get("weights"),
                 header.get("target"),
                 tuple(header["classes"]) if header.get("classes") else None,
+                tuple(map(tuple, header.get("warnings", ()))),
             )
 
 

@@ -1,32 +1,25 @@
 """A model held against its table: beside a linear baseline, row by row."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from roids.data.baseline import baseline_predictions
 from roids.data.split import Dataset, frozen_generator
+from roids.errors import shortened
+from roids.expression.export.legend import left_side, legend
 from roids.expression.model import Model
+from roids.expression.prediction import used_inputs
+from roids.report.constants import Constant, constants_of
+from roids.report.errors import PartErrors, part_errors
+from roids.report.verdict import verdict
+from roids.search.cross_validation import HeldOut
 from roids.search.history import finite_or_none
 from roids.search.suspects import list_suspects
 
-_MOST_POINTS = 3000
-
-
-@dataclass(frozen=True)
-class Misses:
-    """None where it is not finite. The median is there because a few outliers rule the MSE."""
-
-    mse: float | None
-    median: float | None
-
-
-@dataclass(frozen=True)
-class PartErrors:
-    part: str
-    n_rows: int
-    model: Misses
-    linear: Misses
+_MOST_POINTS, _LARGEST = 3000, 10
+_LEAST_TEST_ROWS = 3
 
 
 @dataclass(frozen=True)
@@ -42,55 +35,98 @@ class Point:
 
 @dataclass(frozen=True)
 class Assessment:
-    """`suspects` has the worst first. `others` is a sample, where the table is large."""
+    """`suspects` and `largest` have the worst first. `others` is a sample of a large table."""
 
+    verdict: str
+    left_side: str
+    legend: list[str]
+    classes: tuple[str, str] | None
     errors: list[PartErrors]
+    constants: list[Constant]
     suspects: list[Point]
     n_suspects: int
+    largest: list[Point]
     others: list[Point]
 
 
-def assess(model: Model, data: Dataset) -> Assessment:
+def assess(model: Model, data: Dataset, *, folds: HeldOut | PartErrors | None = None) -> Assessment:
+    """`folds` is the cross-validation of the search that chose this model, if there was one."""
     table = data.table
     predicted = model.of_inputs(table.X)
-    misses, linear = np.abs(predicted - table.y), np.abs(_linear_predictions(data) - table.y)
+    listed, n_suspects = list_suspects(np.abs(predicted - table.y), table)
+    scores = {suspect.row: suspect.score for suspect in listed}
+    both = predicted, baseline_predictions(data)
     parts = {"training": data.train, "validation": data.validation, "test": data.test}
     errors = [
-        PartErrors(name, len(rows), _summed_up(misses[rows]), _summed_up(linear[rows]))
-        for name, rows in parts.items()
-        if len(rows)
+        part_errors(name, table, rows, both, scores) for name, rows in parts.items() if len(rows)
     ]
+    if isinstance(folds, HeldOut):
+        folds = part_errors("cross-validation", table, folds.rows, folds[1:], scores)
+    if folds:
+        errors.append(folds)
+    is_unseen = folds or len(data.test) >= _LEAST_TEST_ROWS
+    judged = errors[-1] if is_unseen else part_errors("fitted", table, data.fitted, both, scores)
     is_test = np.zeros(len(table.y), bool)
     is_test[data.test] = True
 
-    def point(row: int, score: float | None = None) -> Point:
-        number = row if table.file_rows is None else int(table.file_rows[row])
-        values = float(table.y[row]), finite_or_none(predicted[row])
-        return Point(number, *values, bool(is_test[row]), score)
+    def points(rows: Iterable[int]) -> list[Point]:
+        return [
+            Point(
+                int(row if table.file_rows is None else table.file_rows[row]),
+                float(table.y[row]),
+                finite_or_none(predicted[row]),
+                bool(is_test[row]),
+                scores.get(row),
+            )
+            for row in rows
+        ]
 
-    listed, n_suspects = list_suspects(misses, table)
+    misses = np.nan_to_num(np.abs(predicted - table.y), nan=np.inf)
     sample = frozen_generator("points", 0).permutation(len(table.y))[:_MOST_POINTS]
-    others = np.setdiff1d(sample, [suspect.row for suspect in listed]).tolist()
-    suspects = [point(suspect.row, suspect.score) for suspect in listed]
-    return Assessment(errors, suspects, n_suspects, [point(row) for row in others])
+    return Assessment(
+        verdict=verdict(judged, shortened(table.target or "y"), bool(used_inputs(model))),
+        left_side=left_side(model),
+        legend=legend(model),
+        classes=table.classes,
+        errors=errors,
+        constants=constants_of(model, data, scores),
+        suspects=points(scores),
+        n_suspects=n_suspects,
+        largest=points(np.argsort(-misses, kind="stable")[:_LARGEST].tolist()),
+        others=points(np.setdiff1d(sample, list(scores)).tolist()),
+    )
+
+
+def error_table(assessment: Assessment) -> list[list[str]]:
+    """A header, and a row for each part, with the baseline's figures beside the formula's."""
+    rival, names = "linear", {"r2": "R²", "rmse": "RMSE", "median": "typical error"}
+    if assessment.classes:
+        rival, names = "logistic", {"auc": "AUC", "log_loss": "log-loss"}
+    rows = [["", "rows", *(each for name in names.values() for each in (name, rival))]]
+    for part in assessment.errors:
+        values = (getattr(each, name) for name in names for each in (part.model, part.linear))
+        shown = ("-" if value is None else f"{value:.4g}" for value in values)
+        rows.append([part.part, f"{part.n_rows:,}", *shown])
+    return rows
+
+
+def constant_texts(assessment: Assessment) -> list[str]:
+    """Such as "0.005522 ± 0.000021"."""
+    return [
+        f"{each.value:.5g} ± {'?' if each.standard_error is None else f'{each.standard_error:.2g}'}"
+        for each in assessment.constants
+    ]
+
+
+def suspect_table(assessment: Assessment) -> list[list[str]]:
+    classes = assessment.classes
+    middle = ["label", f"P({classes[1]})"] if classes else ["actual", "predicted"]
+    rows = [["row", *middle, "score"]]
+    for each in assessment.suspects:
+        actual = classes[int(each.actual)] if classes else figure(each.actual)
+        rows.append([str(each.row), actual, figure(each.predicted), figure(each.score)])
+    return rows
 
 
 def figure(value: float | None) -> str:
     return "not finite" if value is None else f"{value:.5g}"
-
-
-def _linear_predictions(data: Dataset) -> NDArray[np.float64]:
-    """Least squares on the rows that the search saw, in units that can't overflow."""
-    seen = np.concatenate([data.train, data.validation])
-    X, y = data.table.X, data.table.y
-    units = np.abs(X).max(axis=0)
-    X = X / np.where(units > 0, units, 1)
-    X -= X[seen].mean(axis=0)
-    mean = y[seen].mean()
-    predictions: NDArray[np.float64] = mean + X @ np.linalg.lstsq(X[seen], y[seen] - mean)[0]
-    return predictions
-
-
-def _summed_up(misses: NDArray[np.float64]) -> Misses:
-    with np.errstate(over="ignore"):
-        return Misses(finite_or_none((misses**2).mean()), finite_or_none(float(np.median(misses))))

@@ -7,10 +7,11 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from roids.errors import shortened
+from roids.errors import InvalidInputError, shortened
 from roids.expression.export.mathml import mathml
 from roids.expression.model import Model
-from roids.report.assessment import Assessment, figure
+from roids.report.assessment import Assessment, constant_texts, error_table, suspect_table
+from roids.report.constants import CAVEAT
 from roids.report.pictures import STYLE, Picture, png
 from roids.report.templates import render
 
@@ -31,7 +32,8 @@ class FitReport:
     def page(self) -> str:
         with matplotlib.rc_context(STYLE):
             drawing = Figure(figsize=(7.6, 3.6))
-            self._draw_rows(drawing.add_subplot(1, 2, 1))
+            draw = self._draw_classes if self.assessment.classes else self._draw_rows
+            draw(drawing.add_subplot(1, 2, 1))
             self._draw_front(drawing.add_subplot(1, 2, 2))
             picture = Picture(png(drawing), "Predicted against actual, and error against size")
         return render(
@@ -39,7 +41,26 @@ class FitReport:
             **vars(self),
             typeset=mathml(self.model, _DIGITS),
             picture=picture,
-            figure=figure,
+            spreadsheet=self._spreadsheet(),
+            errors=error_table(self.assessment),
+            constants=constant_texts(self.assessment),
+            caveat=CAVEAT,
+            suspects=suspect_table(self.assessment),
+        )
+
+    def _spreadsheet(self) -> str | None:
+        try:
+            return self.model.export("spreadsheet")
+        except InvalidInputError:  # Too long for a cell.
+            return None
+
+    def _draw_classes(self, axes: Axes) -> None:
+        points, classes = self.assessment.others + self.assessment.suspects, self.assessment.classes
+        groups = [[p.predicted or 0 for p in points if p.actual == code] for code in (0, 1)]
+        axes.hist(groups, bins=10, range=(0, 1), color=["#56b4e9", "#d55e00"])
+        axes.set(title=shortened(self.target), xlabel="predicted probability", ylabel="rows")
+        axes.legend(
+            axes.containers, [f" {shortened(each)}" for each in classes or ()], frameon=False
         )
 
     def _draw_rows(self, axes: Axes) -> None:

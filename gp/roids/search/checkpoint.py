@@ -14,7 +14,7 @@ from roids.errors import InvalidInputError
 from roids.expression.trees import Forest, forest_of
 
 _FORMAT = 1
-_SEARCH, _SAMPLER = "search_", "sampler_"
+_SEARCH, _SAMPLER, _FOLDS = "search_", "sampler_", "folds_"
 _FORESTS = ("parents", "best", "front")
 # Format 1 stores a search's arrays of these names without the prefix, and empty if it has none.
 _UNPREFIXED: Mapping[str, NDArray[Any]] = {
@@ -59,6 +59,8 @@ class Checkpoint:
     # Whatever else the search needs to go on, under names of its own choice.
     search: dict[str, NDArray[Any]] = field(default_factory=dict)
     sampler: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # What `adaptive` knows.
+    # The cross-validation that follows the search.
+    folds: dict[str, NDArray[Any]] = field(default_factory=dict)
 
     @classmethod
     def initial(cls, rows: NDArray[np.int64]) -> Self:
@@ -75,6 +77,7 @@ class Checkpoint:
         }
         arrays |= {_stored_name(name): array for name, array in self.search.items()}
         arrays |= {_SAMPLER + name: array for name, array in self.sampler.items()}
+        arrays |= {_FOLDS + name: array for name, array in self.folds.items()}
         for name in _FORESTS:
             arrays |= forest_arrays(getattr(self, name), name)
         return _packed(arrays)
@@ -102,6 +105,7 @@ class Checkpoint:
                     for name in arrays
                     if name.startswith(_SAMPLER)
                 },
+                folds={n.removeprefix(_FOLDS): arrays[n] for n in arrays if n.startswith(_FOLDS)},
                 **{name: forest_in(arrays, name) for name in _FORESTS},
             )
 

@@ -50,6 +50,7 @@ def resolve_settings(
     sampling: Given | None = None,
     gp: Given | None = None,
     problem: str | None = None,
+    folds: int | str | None = None,
 ) -> RunSettings:
     """The preset with single settings overridden, checked against the data. None is no override."""
     if preset is None:
@@ -57,9 +58,8 @@ def resolve_settings(
     kind = _settings_of(preset)
     sampling, gp = kind.with_defaults(data, problem, _given(sampling), _given(gp))
     seed = draw_seed() if seed is None else seed
-    settings = kind.parse(
-        {"preset": preset, "engine": engine, "seed": seed, "sampling": sampling, "gp": gp}
-    )
+    chosen = {"preset": preset, "engine": engine, "seed": seed, "folds": folds}
+    settings = kind.parse({**chosen, "sampling": sampling, "gp": gp})
     settings.check()
     if sampler := settings.sampler():
         method_for(sampler, len(data.train)).check_subset_fits()

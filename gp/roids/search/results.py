@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from roids.data.files import FileWarning
 from roids.data.split import Dataset
 from roids.expression.model import Model
 from roids.search.checkpoint import Checkpoint, Progress
@@ -35,6 +36,7 @@ class Result(Measured):
     evaluations: int
     node_evaluations: int
     seconds: float
+    warnings: list[FileWarning]
 
 
 def result_of(model: Model, data: Dataset, progress: Progress) -> Result:
@@ -49,6 +51,7 @@ def result_of(model: Model, data: Dataset, progress: Progress) -> Result:
         evaluations=progress.evaluations,
         node_evaluations=progress.node_evaluations,
         seconds=progress.seconds,
+        warnings=[FileWarning(*warning) for warning in data.source.warnings],
     )
 
 
@@ -69,8 +72,11 @@ def _misses(model: Model, data: Dataset) -> NDArray[np.float64]:
 
 def _measured(model: Model, data: Dataset, misses: NDArray[np.float64]) -> Measured:
     def mean(rows: NDArray[np.int64], power: int) -> float | None:
-        with np.errstate(over="ignore"):
-            return finite_or_none((misses[rows] ** power).mean()) if len(rows) else None
+        if not len(rows):
+            return None
+        weights = None if data.table.weights is None else data.table.weights[rows]
+        with np.errstate(over="ignore", invalid="ignore"):
+            return finite_or_none(np.average(misses[rows] ** power, weights=weights))
 
     errors = mean(data.train, 2), mean(data.validation, 2), mean(data.test, 2)
     return Measured(model.formula, model.size, *errors, mean(data.validation, 1))

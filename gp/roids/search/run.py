@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from roids.data.split import Dataset
 from roids.errors import RoidsError
 from roids.expression.model import Model
+from roids.search import cross_validation
 from roids.search.checkpoint import Checkpoint, Progress
 from roids.search.history import GenerationRecord
 from roids.search.presets import open_search
@@ -31,8 +32,28 @@ def advance(
     data: Dataset, settings: RunSettings, checkpoint: bytes | None, seconds: float = math.inf
 ) -> Slice:
     """Go on from `checkpoint` (None at first) for at least a generation and about `seconds`."""
-    started = time.perf_counter()
+    deadline = time.perf_counter() + seconds
     state = Checkpoint.from_bytes(checkpoint) if checkpoint else Checkpoint.initial(data.train)
+    history: list[GenerationRecord] = []
+    finished = True
+    if not (cross_validation.is_under_way(state) and _is_over(state.progress, settings.gp)):
+        state.folds = {}
+        history, finished = _search(data, settings, state, seconds)
+    model = _model(data, state, finished)
+    result = result_of(model, data, state.progress) if model else None
+    if model and finished:
+        if history:
+            cross_validation.begin(data, settings, state, model)
+        if (left := deadline - time.perf_counter()) > 0 or not history:
+            cross_validation.go_on(data, settings, state, left, _search_fold)
+        finished = not cross_validation.is_under_way(state)
+    return Slice(state.to_bytes(), state.progress.generation, finished, history, result, model)
+
+
+def _search(
+    data: Dataset, settings: RunSettings, state: Checkpoint, seconds: float
+) -> tuple[list[GenerationRecord], bool]:
+    started = time.perf_counter()
     progress, spent_before = state.progress, state.progress.seconds
     search = open_search(data, settings, state)
     history = []
@@ -44,17 +65,26 @@ def advance(
             break
     search.save(finished)
     progress.seconds = spent_before + time.perf_counter() - started
+    return history, finished
 
-    model = result = None
+
+def _search_fold(
+    data: Dataset, settings: RunSettings, checkpoint: bytes | None, seconds: float
+) -> tuple[bytes, Model | None]:
+    state = Checkpoint.from_bytes(checkpoint) if checkpoint else Checkpoint.initial(data.train)
+    _, finished = _search(data, settings, state, seconds)
+    return state.to_bytes(), _model(data, state, finished) if finished else None
+
+
+def _model(data: Dataset, state: Checkpoint, finished: bool) -> Model | None:
     if tree := next(state.best.trees(), None):
-        model = Model(tree, data.source.feature_names, data.encoding)
-        result = result_of(model, data, progress)
-    elif finished:
+        return Model(tree, data.source.feature_names, data.encoding)
+    if finished:
         raise RoidsError(
             "no_finite_model",
             "Every candidate overflowed on some row. Give the features in smaller units.",
         )
-    return Slice(state.to_bytes(), progress.generation, finished, history, result, model)
+    return None
 
 
 def _is_over(progress: Progress, gp: GpSettings) -> bool:

@@ -47,6 +47,7 @@ class RunSettings(Settings):
     seed: Seed
     sampling: RunSampling
     gp: GpSettings
+    folds: Annotated[int, Field(ge=2, le=20)] | Literal[0, "auto"] = 0
 
     @classmethod
     @abstractmethod

@@ -95,6 +95,10 @@ class RunsQuery(NameQuery):
     id: list[str] | None = Field(default=None, max_length=1000)
 
 
+class SizeQuery(_Query):
+    size: int | None = Field(default=None, description="Use the front's model of this size.")
+
+
 class ModelExportQuery(_Query):
     format: ModelFormat
     size: int | None = Field(default=None, description="Export the front's model of this size.")

@@ -3,16 +3,23 @@
 import argparse
 from pathlib import Path
 
-from roids_service.cli.options import seed, server_url
+from roids_service.cli.options import add_file_options, folds, seed, server_url
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.description = "Find a formula for one column of a CSV, TSV, xlsx or Parquet file."
+    parser.description = "Find a formula for one column of a CSV, TSV, xlsx, Parquet or ARFF file."
     parser.epilog = "Ctrl-C stops the search, and keeps the best formula so far."
     add = parser.add_argument
     add("file", type=Path, metavar="FILE")
     add("--target", metavar="COLUMN", help="its name, or its position from 1 (the last)")
     add("--drop", metavar="COLUMN", action="append", default=[], help="leave it out; repeatable")
+    add("--weights", metavar="COLUMN", help="how much each row counts")
+    kinds = "number, category, date, date_dmy or date_mdy; repeatable"
+    add("--kind", metavar="COLUMN=KIND", action="append", default=[], help=kinds)
+    add_file_options(parser)
+    add(
+        "--folds", type=folds, default="auto", metavar="N", help="cross-validate (5 under 200 rows)"
+    )
     add("--preset", choices=("robust", "paper"), help="the way to search (robust)")
     add("--seed", type=seed, help="the same seed gives the same formula (drawn, and shown)")
     add("--max-size", type=int, metavar="NODES", help="lower for a shorter formula (100)")

@@ -1,32 +1,32 @@
 """`roids fit`: from the file to the printed and saved results."""
 
 import argparse
-from dataclasses import replace
+import json
+from dataclasses import asdict
 
 from roids.data.files import FileTable, read_table
 from roids.data.split import Dataset, split
-from roids.report.assessment import Assessment, assess, figure
+from roids.report.assessment import assess
 from roids.sampling.settings import draw_seed
 from roids.search.presets import resolve_settings
 from roids_service.cli.files import check_outputs, content_of
-from roids_service.cli.searches import Outcome, search_here, search_on_server
-from roids_service.cli.terminal import INTERRUPTED, columns, printable, tell, warn
+from roids_service.cli.fit_text import paragraphs
+from roids_service.cli.searches import Outcome, search_here, search_on_server, table_options
+from roids_service.cli.terminal import INTERRUPTED, printable, tell, warn
 
-_DIGITS = 5
-_MOST_SUSPECTS_SHOWN = 10
 _GP_OPTIONS = ("max_size", "generations", "max_seconds")
 
 
 def fit_file(options: argparse.Namespace) -> int:
     check_outputs([options.save, options.report], [options.file])
-    read = read_table(content_of(options.file), target=options.target, drop=options.drop)
+    read = read_table(content_of(options.file), **table_options(options))
     warn(read.warnings)
     seed = draw_seed() if options.seed is None else options.seed
-    data = split(replace(read.table, file_rows=read.file_rows), seed)
+    data = split(read.table, seed)
     gp = {name: getattr(options, name) for name in _GP_OPTIONS}
-    settings = resolve_settings(data, preset=options.preset, seed=seed, gp=gp)
+    settings = resolve_settings(data, preset=options.preset, seed=seed, gp=gp, folds=options.folds)
     name = printable(options.file.name)
-    n_rows, n_features = data.table.X.shape
+    n_rows, n_features = read.table.X.shape
     notes = [
         f'{name}: fitting "{read.target}" on {n_rows:,} rows × {n_features + 1} columns, '
         f"with preset {settings.preset} and seed {seed}."
@@ -47,11 +47,14 @@ def fit_file(options: argparse.Namespace) -> int:
 def _present(
     options: argparse.Namespace, read: FileTable, data: Dataset, outcome: Outcome, notes: list[str]
 ) -> None:
-    model, assessment = outcome.model, assess(outcome.model, data)
-    formula = printable(f"{read.target} = {model.export('text', digits=_DIGITS)}")
-    text = "\n\n".join([formula, _errors(assessment), _suspects(assessment)])
+    model, assessment = outcome.model, assess(outcome.model, data, folds=outcome.folds)
+    if options.json:
+        summary = {name: value for name, value in asdict(assessment).items() if name != "others"}
+        text = json.dumps(outcome.run.model_dump(mode="json") | {"assessment": summary}, indent=2)
+    else:
+        text = "\n\n".join(paragraphs(model, assessment))
     try:
-        print(outcome.run.model_dump_json(indent=2) if options.json else text, flush=True)
+        print(text, flush=True)
     finally:  # The files are wanted even if nobody reads the output.
         if options.save:
             options.save.write_text(model.to_json(), encoding="utf-8")
@@ -64,26 +67,3 @@ def _present(
             report = FitReport(title, read.target, model, assessment, outcome.front, notes)
             options.report.write_text(report.page(), encoding="utf-8")
             tell(f"Saved the report as {options.report}")
-
-
-def _errors(assessment: Assessment) -> str:
-    rows = [
-        [
-            each.part,
-            f"{each.n_rows:,}",
-            *map(figure, (each.model.mse, each.linear.mse, each.model.median, each.linear.median)),
-        ]
-        for each in assessment.errors
-    ]
-    return columns([["", "rows", "MSE", "linear MSE", "median miss", "linear median miss"], *rows])
-
-
-def _suspects(assessment: Assessment) -> str:
-    shown = assessment.suspects[:_MOST_SUSPECTS_SHOWN]
-    if not shown:
-        return "Suspect rows: none."
-    title = f"Suspect rows, which the formula misses by far: {assessment.n_suspects:,}."
-    if assessment.n_suspects > len(shown):
-        title += " These are the worst; --report and --json list more."
-    rows = [[each.row, *map(figure, (each.actual, each.predicted, each.score))] for each in shown]
-    return f"{title}\n{columns([['row', 'actual', 'predicted', 'score'], *rows], texts=0)}"

@@ -22,6 +22,15 @@ def seed(text: str) -> int | str:
     return int(text) if is_number else text
 
 
+def folds(text: str) -> int | str:
+    return text if text == "auto" else whole_number(0, 20)(text)
+
+
+def add_file_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoding", metavar="NAME", help="of text, such as windows-1252 (utf-8)")
+    parser.add_argument("--sheet", metavar="NAME", help="of a workbook, or its position from 1")
+
+
 def server_url(text: str) -> str:
     try:
         parts = urlsplit(text)

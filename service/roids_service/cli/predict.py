@@ -1,11 +1,15 @@
 """`roids predict`."""
 
 import argparse
+import csv
+import io
 import json
 import math
+from collections.abc import Sequence
 from pathlib import Path
 
 from roids_service.cli.files import check_outputs, content_of
+from roids_service.cli.options import add_file_options
 from roids_service.cli.terminal import tell, warn
 
 
@@ -15,24 +19,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("--out", type=Path, metavar="FILE", help="write there, and print nothing")
     parser.add_argument("--json", action="store_true", help='{"rows", "y"} instead of CSV')
+    add_file_options(parser)
     parser.set_defaults(run=_run)
 
 
 def _run(options: argparse.Namespace) -> int:
     from roids import Model
     from roids.report.file_prediction import predict_file
+    from roids.report.suspect_rows import inert
 
     check_outputs([options.out], [options.model, options.file])
     model = Model.from_json(content_of(options.model))
-    predicted = predict_file(model, content_of(options.file))
+    predicted = predict_file(model, content_of(options.file), options.encoding, options.sheet)
     warn(predicted.warnings)
     rows = predicted.numbers.tolist()
     y = [value if math.isfinite(value) else None for value in predicted.y.tolist()]
+    labels = predicted.labels
     if options.json:
-        text = json.dumps({"rows": rows, "y": y})
+        text = json.dumps({"rows": rows, "y": y} | ({"labels": labels} if labels else {}))
     else:
-        cells = ("" if value is None else value for value in y)
-        text = "\n".join(["row,prediction", *map("{},{}".format, rows, cells)])
+        table: list[Sequence[object]] = [["row", *rows], ["prediction", *y]]
+        if labels:
+            table.append(["label", *(inert(label or "") for label in labels)])
+        csv.writer(lines := io.StringIO(), lineterminator="\n").writerows(zip(*table, strict=True))
+        text = lines.getvalue().removesuffix("\n")
     if options.out:
         options.out.write_text(f"{text}\n", encoding="utf-8")
         tell(f"Saved {len(rows):,} rows as {options.out}")

@@ -56,7 +56,7 @@ def _print_list(runs: "list[Run]", as_json: bool) -> None:
 
 
 def _described(run: "Run") -> str:
-    lines = [run.export("text", digits=5)] if run.result else []
+    lines = run.export("text", digits=5).split("\n") if run.result else []
     lines += [run.error.detail] if run.error else []
     return "\n\n".join([_table([run]), *map(printable, lines)])
 

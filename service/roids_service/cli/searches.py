@@ -7,9 +7,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from typing import Any
 
+from pydantic import TypeAdapter
+
+from roids.data.columns import kinds_of
 from roids.data.split import Dataset
 from roids.expression.model import Model
+from roids.report.errors import PartErrors
+from roids.search.cross_validation import HeldOut, held_out
 from roids.search.results import front_models, measure
 from roids.search.run import Slice, advance
 from roids.search.settings import RunSettings
@@ -30,15 +36,26 @@ class Outcome:
     run: RunInfo
     model: Model
     front: list[tuple[int, float | None]]
+    folds: HeldOut | PartErrors | None
+
+
+def table_options(options: argparse.Namespace) -> dict[str, Any]:
+    given = {
+        name: getattr(options, name) for name in ("target", "drop", "weights", "encoding", "sheet")
+    }
+    return given | {"mixed": True, "kinds": kinds_of(options.kind)}
 
 
 def search_here(data: Dataset, name: str, settings: RunSettings) -> Outcome:
     started = datetime.now(UTC)
-    latest = _first_slice(data, settings)
+    latest, is_told = _first_slice(data, settings), False
     with _stop_requests() as stop, progress_bar(settings.gp.generations) as show:
         while not (latest.finished or stop.is_set()):
             show(latest.generation, latest.result and latest.result.validation_mse)
             latest = advance(data, settings, latest.checkpoint, _SLICE_SECONDS)
+            if not latest.history and not is_told:
+                tell("Cross-validating, by searching again on each fold. --folds 0 skips that.")
+                is_told = True
     if latest.model is None or latest.result is None:
         raise CommandError(_NOTHING_YET, INTERRUPTED)
     run = dict.fromkeys(RunInfo.model_fields) | {
@@ -54,17 +71,18 @@ def search_here(data: Dataset, name: str, settings: RunSettings) -> Outcome:
     }
     models = front_models(latest.checkpoint, latest.model)
     front = [(size, measure(model, data).validation_mse) for size, model in models.items()]
-    return Outcome(RunInfo.model_validate(run), latest.model, front)
+    return Outcome(RunInfo.model_validate(run), latest.model, front, held_out(latest.checkpoint))
 
 
 def search_on_server(options: argparse.Namespace, name: str, settings: RunSettings) -> Outcome:
     with connected(options.server) as client:
-        dataset = client.datasets.create(options.file, target=options.target, drop=options.drop)
+        dataset = client.datasets.create(options.file, **table_options(options))
         run = client.runs.create(
             dataset_id=dataset.id,
             name=name,
             preset=options.preset,
             seed=settings.seed,
+            folds=settings.folds,
             gp={
                 "max_size": options.max_size,
                 "generations": options.generations,
@@ -81,7 +99,10 @@ def search_on_server(options: argparse.Namespace, name: str, settings: RunSettin
         if run.result is None:
             raise CommandError(_NOTHING_YET, INTERRUPTED)
         front = [(model.size, model.validation_mse) for model in run.front()]
-        return Outcome(run, Model.from_json(run.export("json")), front)
+        last = run.assessment().errors[-1].model_dump()
+        folds = TypeAdapter(PartErrors).validate_python(last)
+        model = Model.from_json(run.export("json"))
+        return Outcome(run, model, front, folds if folds.part == "cross-validation" else None)
 
 
 def _first_slice(data: Dataset, settings: RunSettings) -> Slice:

@@ -1,17 +1,32 @@
 """What a run has found: its models, and which cases it used."""
 
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 
+from roids.data.new_rows import rows_in_memory
 from roids.data.split import Dataset, split
 from roids.data.table import Table
 from roids.errors import ConflictError, InvalidInputError
 from roids.expression.model import Model
+from roids.expression.prediction import Predicted, predicted, used_columns
+from roids.report.assessment import Assessment, assess
+from roids.report.file_prediction import predict_file
+from roids.report.suspect_rows import suspects_csv
 from roids.search.checkpoint import CaseCounts, case_counts
+from roids.search.cross_validation import held_out
 from roids.search.results import front_models, measure
-from roids_client.models.runs import Front, FrontModel, Prediction, PredictRequest, RunCaseCounts
+from roids_client.models.runs import (
+    FilePrediction,
+    Front,
+    FrontModel,
+    Prediction,
+    PredictRequest,
+    RunCaseCounts,
+)
 from roids_service import limits
+from roids_service.datasets import PredictFields, file_limits
 from roids_service.store.runs import RunStore
 
 
@@ -50,7 +65,26 @@ class Findings:
 
     def predict(self, request: PredictRequest) -> Prediction:
         limits.MATRIX_CELLS.check(request.X.size, "The number of values in X")
-        return Prediction(y=self.model(request.size).predict(request.X).tolist())
+        model = self.model(request.size)
+        rows = rows_in_memory(request.X, model.encoding, used_columns(model), request.feature_names)
+        return Prediction(**_reply(predicted(model, rows, gaps="refuse")))
+
+    def predict_file(self, content: bytes, fields: PredictFields) -> FilePrediction:
+        model = self.model(fields.size)
+        with file_limits() as most:
+            found = predict_file(model, content, fields.encoding, fields.sheet, most)
+        return FilePrediction(**_reply(found), file_rows=found.numbers.tolist())
+
+    def assessed(self, size: int | None) -> tuple[Model, Dataset, Assessment]:
+        """The cross-validation speaks only for the model that the run chose."""
+        model, data = self.model(size), self.dataset()
+        is_chosen = size is None or size == self.model().size
+        folds = held_out(self._store.checkpoint(self._id)) if is_chosen else None
+        return model, data, assess(model, data, folds=folds)
+
+    def suspects(self, size: int | None) -> str:
+        _, data, assessment = self.assessed(size)
+        return suspects_csv(assessment.suspects, data.source)
 
     def case_counts(self) -> RunCaseCounts:
         checkpoint, data = self._store.checkpoint(self._id), self.dataset()
@@ -73,3 +107,8 @@ class Findings:
         settings = self._store.get(self._id).settings
         table = Table.from_bytes(self._store.table(self._id))
         return split(table, settings.seed, settings.test_fraction)
+
+
+def _reply(found: Predicted) -> dict[str, Any]:
+    warnings = [asdict(warning) for warning in found.warnings]
+    return {"y": found.y.tolist(), "labels": found.labels, "warnings": warnings}

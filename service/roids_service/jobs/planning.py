@@ -1,13 +1,14 @@
 """From a request to runs that can start: their data found, and their settings checked on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from roids.data.arrays import table_from
 from roids.data.problems import find_problem
 from roids.data.split import split
 from roids.data.table import Table
 from roids.search.presets import resolve_settings
 from roids.search.settings import RunSettings
-from roids_client.models.runs import RunData, SearchOverrides
+from roids_client.models.runs import RunData, RunRequest, SearchOverrides
 from roids_service import limits
 from roids_service.store.datasets import DatasetStore
 from roids_service.store.listing import new_id
@@ -31,9 +32,7 @@ def find_data(data: RunData, seed: int | str, datasets: DatasetStore) -> Found:
         arrays = (data.X, data.y, data.X_test, data.y_test)
         cells = sum(array.size for array in arrays if array is not None)
         limits.MATRIX_CELLS.check(cells, "The number of values in data")
-        table = Table.from_arrays(
-            data.X, data.y, feature_names=data.feature_names, X_test=data.X_test, y_test=data.y_test
-        )
+        table = _inline_table(data)
     else:
         problem = find_problem(data.problem)
         table = problem.make(seed)
@@ -41,6 +40,20 @@ def find_data(data: RunData, seed: int | str, datasets: DatasetStore) -> Found:
             return Found(table, Source(problem=problem.name), problem.name)
     source = Source(problem=data.problem, table_id=new_id(), new_table=table.to_bytes())
     return Found(table, source, data.problem or "")
+
+
+def _inline_table(data: RunData) -> Table:
+    table, warnings = table_from(
+        data.X,
+        data.y,
+        feature_names=data.feature_names,
+        X_test=data.X_test,
+        y_test=data.y_test,
+        weights=data.sample_weight,
+        kinds=data.kinds,
+        target_kind=data.target_kind,
+    )
+    return replace(table, warnings=tuple((each.code, each.detail) for each in warnings))
 
 
 def checked_settings(
@@ -53,6 +66,7 @@ def checked_settings(
         **overrides.model_dump(include=set(SearchOverrides.model_fields)),
         seed=seed,
         problem=found.source.problem,
+        folds=overrides.folds if isinstance(overrides, RunRequest) else None,
     )
     _check_limits(settings.gp.population_size, settings.gp.max_size)
     return settings

@@ -65,4 +65,6 @@ def _digest(value: object) -> str:
 
 
 def _array_digest(array: np.ndarray) -> object:
+    if array.dtype == object:
+        return array.tolist()
     return [array.shape, hashlib.sha256(array.tobytes()).hexdigest()]

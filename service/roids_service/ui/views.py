@@ -11,6 +11,7 @@ from roids_client.models.datasets import DatasetInfo
 from roids_client.models.runs import ModelFormat
 from roids_service.api.parameters import TheDatasets, TheRuns, TheStudies
 from roids_service.api.uploads import Upload, read_upload
+from roids_service.datasets import UploadFields
 from roids_service.errors import NotFoundError
 
 if TYPE_CHECKING:
@@ -23,10 +24,10 @@ router = APIRouter(prefix="/ui/views", include_in_schema=False)
 
 @router.post("/columns")
 def file_columns(
-    upload: Annotated[Upload, Depends(read_upload)], datasets: TheDatasets
+    upload: Annotated[Upload[UploadFields], Depends(read_upload)], datasets: TheDatasets
 ) -> list[dict[str, Any]]:
     """Stores nothing."""
-    return [asdict(column) for column in datasets.preview(upload.content)]
+    return [each.model_dump() for each in datasets.preview(upload.content, upload.fields).columns]
 
 
 @router.get("/runs/{id}/dataset")
@@ -42,16 +43,14 @@ def run_dataset(id: str, runs: TheRuns, datasets: TheDatasets) -> DatasetInfo | 
 def run_fit(id: str, runs: TheRuns, size: int | None = None) -> dict[str, Any]:
     """All that is shown of one formula, in one reply, since a running search keeps changing it."""
     from roids.expression.export.mathml import mathml
-    from roids.report.assessment import assess
 
-    findings = runs.findings(id)
-    model, data = findings.model(size), findings.dataset()
+    model, data, assessment = runs.findings(id).assessed(size)
     return {
         "mathml": mathml(model, _DIGITS),
         "size": model.size,
         "exports": {format: _export(model, format) for format in get_args(ModelFormat)},
         "has_file_rows": data.table.file_rows is not None,
-        **asdict(assess(model, data)),
+        **asdict(assessment),
     }
 
 

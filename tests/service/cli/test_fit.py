@@ -20,8 +20,11 @@ QUICK = ("--seed", 7, "--generations", 20)
 
 def test_fit_prints_the_formula_its_errors_and_the_mistyped_rows(roids):
     done = roids("fit", BRAKING, "--target", "DISTANCE", *QUICK)
-    formula, errors, suspects = done.out.strip().split("\n\n")
+    verdict, formula, constants, errors, suspects = done.out.strip().split("\n\n")
     assert done.status == 0
+    assert "better than a linear fit" in verdict
+    assert "without row 73, which alone brings R² to" in verdict
+    assert " ± " in constants
     assert formula.startswith("distance = ")
     *_, median_miss, linear_median_miss = errors.splitlines()[-1].split()
     assert float(median_miss) < 1.5 < float(linear_median_miss)
@@ -32,7 +35,7 @@ def test_json_is_the_run_that_a_server_gives(roids, server):
     here = json.loads(roids("fit", BRAKING, "--json", "--drop", 3, *QUICK).out)
     done = roids("fit", BRAKING, "--json", "--drop", 3, "--server", server.url, *QUICK)
     there = json.loads(done.out)
-    assert list(here) == list(there) == list(RunInfo.model_fields)
+    assert list(here) == list(there) == [*RunInfo.model_fields, "assessment"]
     assert here["result"] | {"seconds": 0} == there["result"] | {"seconds": 0}
     assert here["settings"] == there["settings"]
     assert here["result"]["variables"] == {"x0": "speed", "x1": "reaction"}
@@ -41,7 +44,7 @@ def test_json_is_the_run_that_a_server_gives(roids, server):
 def test_names_stay_text_on_the_terminal_and_in_the_report(roids, tmp_path):
     done = roids("fit", with_hostile_names(tmp_path), "--target", 3, *QUICK)
     assert "\x1b" not in done.out + done.err
-    assert done.out.startswith(r"\x1b[2Jheat = ")
+    assert "\n\\x1b[2Jheat = " in done.out
     assert roids("fit", with_hostile_names(tmp_path), "--report", "fit.html", *QUICK).status == 0
     page = Path("fit.html").read_text()
     assert "&lt;script&gt;alert(1)&lt;/script&gt;" in page
@@ -121,5 +124,6 @@ def test_ctrl_c_cancels_the_run_on_the_server_and_keeps_its_best(server, client,
 def test_a_constant_target_gets_a_model_and_a_report(roids):
     np.savetxt("flat.txt", np.column_stack([np.arange(20.0) ** 2, np.full(20, 3.0)]))
     done = roids("fit", "flat.txt", "--report", "flat.html", *QUICK)
-    assert done.out.startswith("column_2 = 3\n")
+    assert done.out.startswith("There is nothing to explain")
+    assert "\ncolumn_2 = 3\n" in done.out
     assert "Suspect rows: none" in Path("flat.html").read_text()

@@ -1,6 +1,7 @@
 """Fields that are lists of numbers in JSON, and float64 arrays once they are validated."""
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Annotated, Any
 
 import numpy as np
@@ -15,7 +16,7 @@ def _vector(values: list[float]) -> Floats:
     return np.array(values, dtype=np.float64)
 
 
-def _matrix(rows: list[list[float | None]]) -> Floats:
+def _matrix(rows: list[list[Any]], kind: Any = np.float64) -> Floats:
     width = len(rows[0]) if rows else 0
     for position, row in enumerate(rows):
         if len(row) != width:
@@ -23,7 +24,16 @@ def _matrix(rows: list[list[float | None]]) -> Floats:
                 f"row {position} has {len(row)} values, but row 0 has {width}; "
                 "give every row the same length"
             )
-    return np.array(rows, dtype=np.float64).reshape(len(rows), width)
+    return np.array(rows, dtype=kind).reshape(len(rows), width)
+
+
+def _cells(values: list[Any]) -> NDArray[Any]:
+    return _vector(values) if set(map(type, values)) <= {float} else np.array(values, dtype=object)
+
+
+def _rows(rows: list[list[Any]]) -> NDArray[Any]:
+    are_numbers = set(map(type, chain.from_iterable(rows))) <= {float}
+    return _matrix(rows, np.float64 if are_numbers else object)
 
 
 def _list_of(item: core_schema.CoreSchema) -> core_schema.CoreSchema:
@@ -56,9 +66,19 @@ _NUMBER_OR_FAILURE = core_schema.nullable_schema(
         metadata={"pydantic_js_functions": [lambda _schema, handler: handler(_ANY_FLOAT)]},
     )
 )
+_CELL = core_schema.nullable_schema(
+    core_schema.union_schema(
+        [_NUMBER, core_schema.bool_schema(strict=True), core_schema.str_schema(max_length=10_000)],
+        mode="left_to_right",
+        custom_error_type="cell_type",
+        custom_error_message="give a finite number, a boolean, null or at most 10,000 characters",
+    )
+)
 
+# These two are arrays of objects, unless they hold nothing but numbers.
+Cells = Annotated[NDArray[Any], _array(_cells, _CELL)]
+Rows = Annotated[NDArray[Any], _array(_rows, _list_of(_CELL))]
 Vector = Annotated[Floats, _array(_vector, _NUMBER)]
-Matrix = Annotated[Floats, _array(_matrix, _list_of(_NUMBER))]
 ErrorMatrix = Annotated[Floats, _array(_matrix, _list_of(_NUMBER_OR_FAILURE))]
 FitnessVector = Annotated[Floats, _array(_vector, _NUMBER_OR_FAILURE)]
 Mask = Annotated[Floats, _array(_matrix, _list_of(_TRUTH))]

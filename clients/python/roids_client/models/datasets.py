@@ -1,9 +1,13 @@
 """The bodies of the routes under `/datasets`."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import Field
 
 from roids_client.models.base import Notice, Page, Reply, example
+
+ColumnKind = Literal["number", "category", "date", "date_dmy", "date_mdy"]
 
 _EXAMPLE: dict[str, Any] = {
     "id": "5c1e0b7a92d44f0e8a3b6d1f7e2c9a40",
@@ -15,6 +19,37 @@ _EXAMPLE: dict[str, Any] = {
     "warnings": [],
     "created_at": "2026-01-15T09:30:00Z",
 }
+
+
+class ColumnInfo(Reply):
+    """How a feature was read."""
+
+    name: str
+    kind: str = Field(description="`number`, `boolean`, `category` or `date`.")
+    labels: list[str]
+    has_gaps: bool
+    unit: str | None = Field(description="What its cells had beside the number, such as `km/h`.")
+
+
+class ColumnPreview(Reply):
+    """A column of a file. `selector` names it as the target, or in `drop`, `weights` or `kind`."""
+
+    name: str
+    selector: str
+    kind: str = Field(description="`number`, `boolean`, `category`, `date` or `unused`.")
+    left_out: str | None = Field(description="Why it would be no feature.")
+    problem: str | None = Field(description="Why it would be refused as one.")
+    examples: list[str]
+    is_default_target: bool
+
+
+class DatasetPreview(Reply):
+    """A file's columns, and a workbook's sheets."""
+
+    model_config = example({"columns": [], "sheets": ["Mixtures"]})
+
+    columns: list[ColumnPreview]
+    sheets: list[str]
 
 
 class DatasetInfo(Reply):
@@ -30,6 +65,9 @@ class DatasetInfo(Reply):
     target_mean: float
     warnings: list[Notice]
     created_at: datetime
+    columns: list[ColumnInfo] = Field(default_factory=list)
+    classes: list[str] | None = Field(default=None, description="The target's no and yes.")
+    weights: str | None = Field(default=None, description="The column of the rows' weights.")
 
 
 class DatasetPage(Page[DatasetInfo]):

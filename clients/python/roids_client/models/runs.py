@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from roids_client.models.arrays import Matrix, Vector
+from roids_client.models.arrays import Cells, Rows, Vector
 from roids_client.models.base import (
     Count,
     MeasureRate,
@@ -19,6 +19,7 @@ from roids_client.models.base import (
     Seed,
     example,
 )
+from roids_client.models.datasets import ColumnKind
 from roids_client.models.sampling import Aggregate, Metric
 from roids_client.models.sessions import CaseCounts
 
@@ -44,7 +45,7 @@ Primitive = Literal[
     "abs",
     "negative",
 ]
-ModelFormat = Literal["text", "latex", "python", "sympy", "c", "json"]
+ModelFormat = Literal["text", "latex", "python", "sympy", "c", "spreadsheet", "json"]
 Probability = Annotated[float, Field(ge=0, le=1)]
 
 ENDED: frozenset[Status] = frozenset({"succeeded", "failed", "cancelled"})
@@ -93,11 +94,21 @@ class RunData(Request):
 
     problem: Name | None = None
     dataset_id: Name | None = None
-    X: Matrix | None = None
-    y: Vector | None = None
+    X: Rows | None = Field(default=None, description="Text is a label or a date, and null a gap.")
+    y: Cells | None = Field(default=None, description="Numbers, or the labels of two classes.")
     feature_names: list[Name] | None = None
-    X_test: Matrix | None = None
-    y_test: Vector | None = None
+    X_test: Rows | None = None
+    y_test: Cells | None = None
+    sample_weight: Vector | None = Field(default=None, description="One for each row of `X`.")
+    kinds: dict[Name, ColumnKind] | None = Field(
+        default=None,
+        max_length=10_000,
+        description="By feature name, where the cells don't show it.",
+    )
+    target_kind: Literal["number", "category"] | None = Field(
+        default=None,
+        description="`category` takes two numbers in `y`, such as 0 and 1, for classes.",
+    )
     test_fraction: Annotated[float, Field(ge=0, lt=1)] | None = Field(
         default=None,
         description="The share held out from data without a test set: 0.15 if left out.",
@@ -106,7 +117,8 @@ class RunData(Request):
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
         inline = (self.X, self.y, self.feature_names, self.X_test, self.y_test)
-        is_inline = any(part is not None for part in inline)
+        options = (self.sample_weight, self.kinds, self.target_kind)
+        is_inline = any(part is not None for part in inline + options)
         n_sources = is_inline + (self.problem is not None) + (self.dataset_id is not None)
         if n_sources != 1 or (is_inline and (self.X is None or self.y is None)):
             raise ValueError("give either problem, or dataset_id, or both X and y")
@@ -165,6 +177,11 @@ class RunRequest(SearchOverrides):
 
     data: RunData
     seed: Seed | None = Field(default=None, description="Drawn and echoed if left out.")
+    folds: Annotated[int, Field(ge=2, le=20)] | Literal[0, "auto"] | None = Field(
+        default=None,
+        description="Cross-validate, by repeating the search this often. `auto` is 5 on a table of "
+        "under 200 rows.",
+    )
     name: Name | None = None
 
 
@@ -185,6 +202,7 @@ class RunSettings(Reply):
     test_fraction: float | None = Field(default=None, description="As it was given in `data`.")
     sampling: dict[str, Any]
     gp: dict[str, Any]
+    folds: int | str = 0
 
 
 class Measured(Reply):
@@ -236,6 +254,7 @@ class RunResult(Measured):
     evaluations: int
     node_evaluations: int
     seconds: float
+    warnings: list[Notice] = Field(default_factory=list, description="On how `X` was read.")
 
 
 class RunInfo(Reply):
@@ -305,7 +324,12 @@ class PredictRequest(Request):
 
     model_config = example({"X": [[0.1, 0.5, 0.9, 0.3, 0.7]]})
 
-    X: Matrix
+    X: Rows
+    feature_names: list[Name] | None = Field(
+        default=None,
+        max_length=10_000,
+        description="Those of `X`'s columns, to match them by name.",
+    )
     size: Count | None = Field(default=None, description="Use the front's model of this size.")
 
 
@@ -314,7 +338,17 @@ class Prediction(Reply):
 
     model_config = example({"y": [0.509]})
 
-    y: list[float | None]
+    y: list[float | None] = Field(description="For a yes/no target, the probability of yes.")
+    labels: list[str | None] | None = Field(default=None, description="The likelier classes.")
+    warnings: list[Notice] = Field(default_factory=list)
+
+
+class FilePrediction(Prediction):
+    """One value for each of a file's rows of data, null where a needed number is missing."""
+
+    model_config = example({"y": [0.509], "file_rows": [2], "labels": None, "warnings": []})
+
+    file_rows: list[int]
 
 
 class Problem(Reply):

@@ -6,14 +6,14 @@ need them are imported where they are used.
 
 from roids.data.files.limits import FileLimits, FileTooLargeError
 from roids.data.files.messages import FileWarning
-from roids.data.files.reading import ColumnPreview, FileTable, preview_columns, read_table
+from roids.data.files.reading import FileTable, Preview, preview_columns, read_table
 
 __all__ = [
-    "ColumnPreview",
     "FileLimits",
     "FileTable",
     "FileTooLargeError",
     "FileWarning",
+    "Preview",
     "preview_columns",
     "read_table",
 ]

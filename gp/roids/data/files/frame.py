@@ -1,7 +1,7 @@
 """A file of any format as named columns, with the rows that hold data."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -31,6 +31,7 @@ class Frame:
     is_data: NDArray[np.bool_]
     warnings: list[FileWarning]
     places: list[int] | None = None  # of the columns in a sheet, which may have blank ones too
+    sheets: list[str] = field(default_factory=list)
 
     @cached_property
     def names(self) -> list[str]:
@@ -163,7 +164,7 @@ def _frame(
                 "the separator.",
             )
     unnamed = {index for index, place in enumerate(kept) if header and not header[place]}
-    return Frame(columns, unnamed, first_row, is_data, warnings, kept)
+    return Frame(columns, unnamed, first_row, is_data, warnings, kept, grid.sheets)
 
 
 def _classify_rows(columns: list[Parsed]) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:

@@ -60,6 +60,7 @@ class Grid:
     columns: list[Cells]
     separator: str | None = None
     uneven: dict[int, list[str]] = field(default_factory=dict)
+    sheets: list[str] = field(default_factory=list)  # All those of its workbook.
 
     @property
     def n_rows(self) -> int:

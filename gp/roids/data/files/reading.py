@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from roids.data.files.limits import DEFAULT_LIMITS, FileLimits
 from roids.data.files.messages import FileWarning
+from roids.data.files.naming import find_column
 from roids.data.table import Table
 from roids.errors import InvalidInputError
 
@@ -20,6 +21,7 @@ class FileTable:
     target: str
     file_rows: NDArray[np.int64]
     warnings: tuple[FileWarning, ...]
+    weights: str | None = None  # The name of their column.
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,12 @@ class ColumnPreview:
     problem: str | None
     examples: list[str]
     is_default_target: bool
+
+
+@dataclass(frozen=True)
+class Preview:
+    columns: list[ColumnPreview]
+    sheets: list[str]
 
 
 def read_table(
@@ -59,7 +67,8 @@ def read_table(
     table, warnings = table_of(frame, Roles(target, drop, weights, kinds or {}, mixed))
     assert table.target is not None
     assert table.file_rows is not None
-    return FileTable(table, table.target, table.file_rows, tuple(warnings))
+    weights = weights and frame.names[find_column(weights, frame.names, by_position=True)]
+    return FileTable(table, table.target, table.file_rows, tuple(warnings), weights)
 
 
 def preview_columns(
@@ -70,7 +79,7 @@ def preview_columns(
     mixed: bool = False,
     encoding: str | None = None,
     sheet: str | None = None,
-) -> list[ColumnPreview]:
+) -> Preview:
     """Raises InvalidInputError."""
     from roids.data.files.features import apparent_kind, read_feature
     from roids.data.files.formats import Source
@@ -96,4 +105,4 @@ def preview_columns(
         previews.append(
             ColumnPreview(parsed.name, selector, kind, left_out, problem, examples, index == target)
         )
-    return previews
+    return Preview(previews, frame.sheets)

@@ -35,7 +35,7 @@ def read_grid(
         # Damage surfaces as almost any exception, from zipfile, zlib, the XML parser or openpyxl.
         raise unreadable("an xlsx workbook") from error
     if sheet is not None:
-        return _grid(sheets[_title(sheet, list(sheets))]), []
+        return _grid(sheets[_title(sheet, list(sheets))], list(sheets)), []
     if not sheets:
         return Grid([]), []
     title = max(sheets, key=lambda title: _numeric_rows(sheets[title]))
@@ -46,7 +46,7 @@ def read_grid(
             "To use another, name it with the option sheet."
         )
         warnings.append(FileWarning("other_sheets", detail))
-    return _grid(sheets[title]), warnings
+    return _grid(sheets[title], list(sheets)), warnings
 
 
 def _title(wanted: str, titles: list[str]) -> str:
@@ -135,13 +135,15 @@ def _numeric_rows(rows: _Sheet) -> int:
     return count
 
 
-def _grid(rows: _Sheet) -> Grid:
+def _grid(rows: _Sheet, titles: list[str]) -> Grid:
     width = max(map(len, rows))
     stored = np.full((width, len(rows)), np.nan)
     for place, row in enumerate(rows):
         stored[: len(row), place] = [_number(cell) for cell in row]
     texts = text_columns([["" if c is None else str(c) for c in row] for row in rows], width)
-    return Grid([Cells(text, numbers) for text, numbers in zip(texts, stored, strict=True)])
+    return Grid(
+        [Cells(text, numbers) for text, numbers in zip(texts, stored, strict=True)], sheets=titles
+    )
 
 
 def _number(cell: object) -> float:

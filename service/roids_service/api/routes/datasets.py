@@ -4,10 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
 
-from roids_client.models.datasets import DatasetInfo, DatasetPage
+from roids_client.models.datasets import DatasetInfo, DatasetPage, DatasetPreview
 from roids_service.api.error_replies import problems
 from roids_service.api.parameters import Key, PageQuery, TheDatasets
-from roids_service.api.uploads import REQUEST_BODY, Upload, read_upload
+from roids_service.api.uploads import Upload, read_upload, request_body
+from roids_service.datasets import UploadFields
 
 router = APIRouter(tags=["datasets"], responses=problems(422, 503))
 
@@ -16,13 +17,23 @@ router = APIRouter(tags=["datasets"], responses=problems(422, 503))
     "/datasets",
     status_code=201,
     responses=problems(409, 413),
-    openapi_extra={"requestBody": REQUEST_BODY},
+    openapi_extra=request_body(UploadFields),
 )
 def create_dataset(
-    upload: Annotated[Upload, Depends(read_upload)], datasets: TheDatasets, key: Key = None
+    upload: Annotated[Upload[UploadFields], Depends(read_upload)],
+    datasets: TheDatasets,
+    key: Key = None,
 ) -> DatasetInfo:
     """Read a table from a file, and keep it for runs and studies."""
     return datasets.create(upload.content, upload.fields, key)
+
+
+@router.post("/datasets/preview", responses=problems(413), openapi_extra=request_body(UploadFields))
+def preview_dataset(
+    upload: Annotated[Upload[UploadFields], Depends(read_upload)], datasets: TheDatasets
+) -> DatasetPreview:
+    """How each of a file's columns would be read. Nothing is stored."""
+    return datasets.preview(upload.content, upload.fields)
 
 
 @router.get("/datasets")

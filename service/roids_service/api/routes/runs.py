@@ -1,12 +1,15 @@
 """The routes under `/runs`, and `GET /problems`."""
 
 from collections.abc import AsyncIterator
+from dataclasses import asdict
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
+from roids_client.models.assessment import Assessment
 from roids_client.models.runs import (
+    FilePrediction,
     Front,
     HistoryPage,
     Prediction,
@@ -28,9 +31,12 @@ from roids_service.api.parameters import (
     ModelExportQuery,
     PageQuery,
     RunsQuery,
+    SizeQuery,
     TheRuns,
 )
 from roids_service.api.text_replies import text, text_example
+from roids_service.api.uploads import Upload, read_rows_upload, request_body
+from roids_service.datasets import PredictFields
 from roids_service.jobs.problems import problem_page
 
 router = APIRouter(tags=["runs"], responses=problems(422, 503))
@@ -131,6 +137,34 @@ def predict(
 ) -> Prediction:
     """Evaluate the run's best model so far."""
     return runs.findings(id).predict(request)
+
+
+@router.post(
+    "/runs/{id}/predict/file",
+    responses=problems(404, 409, 413),
+    openapi_extra=request_body(PredictFields),
+)
+def predict_file(
+    id: str, upload: Annotated[Upload[PredictFields], Depends(read_rows_upload)], runs: TheRuns
+) -> FilePrediction:
+    """Evaluate the model on a file, whose columns are matched by name."""
+    return runs.findings(id).predict_file(upload.content, upload.fields)
+
+
+@router.get("/runs/{id}/assessment", responses=problems(404, 409))
+def assess_run(id: str, query: Annotated[SizeQuery, Query()], runs: TheRuns) -> Assessment:
+    """How far to trust the model: a verdict, its errors beside a baseline's, and its constants."""
+    return Assessment(**asdict(runs.findings(id).assessed(query.size)[-1]))
+
+
+@router.get(
+    "/runs/{id}/suspects",
+    response_class=Response,
+    responses=problems(404, 409) | text_example("row,age,strength,predicted,score", "text/csv"),
+)
+def list_suspects(id: str, query: Annotated[SizeQuery, Query()], runs: TheRuns) -> Response:
+    """The suspect rows with their cells, the worst first."""
+    return text(runs.findings(id).suspects(query.size), "text/csv")
 
 
 @router.get("/runs/{id}/front", responses=problems(404, 409))

@@ -1,0 +1,101 @@
+"""How far a formula and the baseline are off, on one part of the rows."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from roids.data.encoding import Floats
+from roids.data.table import Indices, Table
+from roids.search.history import finite_or_none
+
+_LEAST_ROWS_TO_RULE = 8
+
+
+@dataclass(frozen=True)
+class Misses:
+    """None where it is not finite, or has no meaning. All count the rows by their weights.
+
+    `median` is the typical error, which a few outliers can't move. `log_loss` and `auc` are for a
+    yes/no target, whose other figures are those of its probabilities.
+    """
+
+    mse: float | None
+    median: float | None
+    rmse: float | None
+    r2: float | None
+    log_loss: float | None = None
+    auc: float | None = None
+
+
+@dataclass(frozen=True)
+class Ruled:
+    """The few `rows` that make over half of the squared error, and the figures without them."""
+
+    rows: list[int]
+    model: Misses
+    linear: Misses
+
+
+@dataclass(frozen=True)
+class PartErrors:
+    part: str
+    n_rows: int
+    model: Misses
+    linear: Misses
+    ruled: Ruled | None = None
+
+
+def part_errors(
+    name: str,
+    table: Table,
+    rows: Indices,
+    predictions: tuple[Floats, Floats],
+    suspects: Collection[int],
+) -> PartErrors:
+    """`predictions` are the formula's and the baseline's, for all of the table's rows."""
+    model, linear = (_misses(table, rows, each) for each in predictions)
+    ruled = None
+    if len(ruling := _ruling(table, rows, predictions[0], suspects)):
+        rest = np.setdiff1d(rows, ruling)
+        numbers = ruling if table.file_rows is None else table.file_rows[ruling]
+        ruled = Ruled(numbers.tolist(), *(_misses(table, rest, each) for each in predictions))
+    return PartErrors(name, len(rows), model, linear, ruled)
+
+
+@np.errstate(all="ignore")
+def _ruling(table: Table, rows: Indices, predicted: Floats, suspects: Collection[int]) -> Indices:
+    """The suspects, or else the one worst row, if they rule the squared error."""
+    if table.classes or len(rows) < _LEAST_ROWS_TO_RULE:
+        return rows[:0]
+    squares = table.row_weights[rows] * (predicted[rows] - table.y[rows]) ** 2
+    squares = np.nan_to_num(squares, nan=1e300, posinf=1e300)
+    for chosen in np.flatnonzero(np.isin(rows, list(suspects))), squares.argmax(0, keepdims=True):
+        if 2 * squares[chosen].sum() > squares.sum() and 4 * len(chosen) <= len(rows):
+            return rows[chosen]
+    return rows[:0]
+
+
+@np.errstate(all="ignore")
+def _misses(table: Table, rows: Indices, predicted: Floats) -> Misses:
+    y, weights, predicted = table.y[rows], table.row_weights[rows], predicted[rows]
+    misses = np.abs(predicted - y)
+    mse = np.average(misses**2, weights=weights)
+    variance = np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)
+    if table.weights is None:
+        median = np.median(misses)
+    else:
+        median = np.quantile(misses, 0.5, weights=weights, method="inverted_cdf")
+    figures = [mse, median, np.sqrt(mse), 1 - mse / variance if np.ptp(y) else np.nan]
+    if table.classes:
+        log_loss = np.average(-np.log(np.maximum(1 - misses, 1e-15)), weights=weights)
+        figures += [log_loss, _auc(y, predicted, weights)]
+    return Misses(*(finite_or_none(float(each)) for each in figures))
+
+
+def _auc(y: Floats, predicted: Floats, weights: Floats) -> float:
+    if y.min() == y.max() or not np.isfinite(predicted).all():
+        return np.nan
+    from sklearn.metrics import roc_auc_score
+
+    return float(roc_auc_score(y, predicted, sample_weight=weights))

@@ -1,0 +1,100 @@
+"""Cross-validation: once a run has its formula, the whole search is repeated without each fold.
+
+It goes on in slices as the run did, and keeps its state in the run's checkpoint.
+"""
+
+import math
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from roids.data.baseline import baseline_predictions
+from roids.data.encoding import Floats
+from roids.data.split import Dataset, fold
+from roids.expression.model import Model
+from roids.search.checkpoint import Checkpoint
+from roids.search.settings import RunSettings
+
+_USUAL_FOLDS = 5
+# Under this, the test rows are too few to go by.
+_SMALL_TABLE = 200
+_EXACT = 1e-4  # The share of the variance that a law leaves unexplained.
+
+# From data, settings, a checkpoint and seconds to the next checkpoint and, at the end, the model.
+Searcher = Callable[[Dataset, RunSettings, bytes | None, float], tuple[bytes, Model | None]]
+
+
+class HeldOut(NamedTuple):
+    """For each row, what a search and the baseline that never saw it predict."""
+
+    rows: np.ndarray
+    formula: Floats
+    baseline: Floats
+
+
+def begin(data: Dataset, settings: RunSettings, state: Checkpoint, model: Model) -> None:
+    n_rows = len(data.table.y)
+    if n_folds := _count(data, settings, model):
+        state.folds = {
+            "counts": np.array([0, n_folds]),
+            "search": np.empty(0, np.uint8),
+            "is_held_out": np.zeros(n_rows, bool),
+            "formula": np.zeros(n_rows),
+            "baseline": np.zeros(n_rows),
+        }
+
+
+def is_under_way(state: Checkpoint) -> bool:
+    return bool(state.folds) and bool(state.folds["counts"][0] < state.folds["counts"][1])
+
+
+def go_on(
+    data: Dataset, settings: RunSettings, state: Checkpoint, seconds: float, search: Searcher
+) -> None:
+    kept, deadline = state.folds, time.perf_counter() + seconds
+    while is_under_way(state):
+        part = fold(data.source, settings.seed, *kept["counts"].tolist())
+        left = deadline - time.perf_counter()
+        checkpoint, model = search(part, _within(part, settings), kept["search"].tobytes(), left)
+        kept["search"] = np.frombuffer(b"" if model else checkpoint, np.uint8)
+        if model:
+            kept["is_held_out"][part.test] = True
+            kept["formula"][part.test] = model.of_inputs(part.table.X[part.test])
+            kept["baseline"][part.test] = baseline_predictions(part)[part.test]
+            kept["counts"][0] += 1
+        if time.perf_counter() >= deadline:
+            break
+
+
+def held_out(checkpoint: bytes | None) -> HeldOut | None:
+    """None unless the run was cross-validated to the end."""
+    state = Checkpoint.from_bytes(checkpoint) if checkpoint else None
+    if state is None or not state.folds or is_under_way(state):
+        return None
+    kept = state.folds
+    return HeldOut(np.flatnonzero(kept["is_held_out"]), kept["formula"], kept["baseline"])
+
+
+def _count(data: Dataset, settings: RunSettings, model: Model) -> int:
+    """The automatic choice spares a run that has a time limit, or has found an exact law."""
+    table = data.table
+    n_rows = int(np.count_nonzero(table.row_weights[: len(table.y) - table.n_test]))
+    wanted = settings.folds
+    if wanted == "auto":
+        if n_rows >= _SMALL_TABLE or settings.gp.max_seconds or table.n_test:
+            return 0
+        with np.errstate(all="ignore"):
+            if np.mean((model.of_inputs(table.X) - table.y) ** 2) <= _EXACT * table.y.var():
+                return 0
+        wanted = _USUAL_FOLDS
+    # Each search must be left three rows.
+    return wanted and min(max(wanted, math.ceil(n_rows / (n_rows - 3))), n_rows)
+
+
+def _within(part: Dataset, settings: RunSettings) -> RunSettings:
+    sampling = settings.sampling
+    if sampling.size and sampling.size > (most := max(len(part.train) * 2 // 3, 1)):
+        sampling = sampling.model_copy(update={"size": most})
+    return settings.model_copy(update={"sampling": sampling})

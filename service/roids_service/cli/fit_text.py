@@ -1,0 +1,46 @@
+"""What `roids fit` prints of a formula."""
+
+import textwrap
+
+from roids.expression.model import Model
+from roids.report.assessment import Assessment, constant_texts, error_table, suspect_table
+from roids.report.constants import CAVEAT
+from roids_service.cli.terminal import columns, printable
+
+_DIGITS = 5
+_WIDTH = 100
+_MOST_SUSPECTS, _MOST_LEGEND_LINES = 10, 12
+
+
+def paragraphs(model: Model, assessment: Assessment) -> list[str]:
+    return [
+        printable(assessment.verdict),
+        _formula(model, assessment),
+        *([_constants(assessment)] if assessment.constants else []),
+        columns(error_table(assessment)),
+        _suspects(assessment),
+    ]
+
+
+def _formula(model: Model, assessment: Assessment) -> str:
+    formula, *legend = model.without_link().export("text", digits=_DIGITS).split("\n")
+    if len(legend) > _MOST_LEGEND_LINES:
+        legend[_MOST_LEGEND_LINES:] = ["  … --report and --save have the rest."]
+    return "\n".join(map(printable, [f"{assessment.left_side} = {formula}", *legend]))
+
+
+def _constants(assessment: Assessment) -> str:
+    # No line ends inside a pair.
+    pairs = ", ".join(text.replace(" ", "\0") for text in constant_texts(assessment))
+    lines = textwrap.fill(f"Constants: {pairs}.", _WIDTH, break_on_hyphens=False)
+    return "\n".join([lines.replace("\0", " "), CAVEAT])
+
+
+def _suspects(assessment: Assessment) -> str:
+    if not assessment.suspects:
+        return "Suspect rows: none."
+    cause = "whose label looks wrong" if assessment.classes else "which the formula misses by far"
+    title = f"Suspect rows, {cause}: {assessment.n_suspects:,}."
+    if assessment.n_suspects > _MOST_SUSPECTS:
+        title += " These are the worst; --report and --json list more."
+    return f"{title}\n{columns(suspect_table(assessment)[: 1 + _MOST_SUSPECTS], texts=0)}"
