@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from roids.data.problems import problem_table
 from roids.data.split import split
+from roids.data.table import Table
 from roids.sampling.stateless import downsample
-from roids.search.presets import resolve_settings
+from roids.search.presets import PRESETS, resolve_settings
 from roids.search.run import advance
 from roids.search.selection import lexicase_winners
 
@@ -14,11 +14,17 @@ def warm_sampler() -> None:
     downsample(np.ones((2, 100)), size=50, seed=0)
 
 
+def warm_preset(preset: str) -> None:
+    """On a straight line, which leaves the law finder nothing to search for."""
+    x = np.arange(1.0, 41.0)
+    data = split(Table.from_arrays(x[:, None], 3 * x), 0)
+    gp = {"population_size": 10, "generations": 2}
+    settings = resolve_settings(data, preset=preset, seed=0, gp=gp)
+    advance(data, settings, advance(data, settings, None, 0).checkpoint)
+
+
 def warm_engine() -> None:
     warm_sampler()
-    data = split(problem_table("friedman1", 0), 0)
-    for preset in ("paper", "robust"):
-        gp = {"population_size": 10, "generations": 3}
-        settings = resolve_settings(data, preset=preset, seed=0, gp=gp)
-        advance(data, settings, advance(data, settings, None, 0).checkpoint)
+    for preset in PRESETS:
+        warm_preset(preset)
     lexicase_winners(np.ones((2, 2)), np.zeros(1, np.uint64))

@@ -9,7 +9,15 @@ from typing import Any, Literal, Required, TypedDict
 from numpy.typing import ArrayLike
 
 from roids_client.models.datasets import ColumnKind
-from roids_client.models.runs import Candidates, Engine, Preset, Primitive, RunMethod, Selection
+from roids_client.models.runs import (
+    Candidates,
+    Engine,
+    Noise,
+    Preset,
+    Primitive,
+    RunMethod,
+    Selection,
+)
 from roids_client.models.sampling import Aggregate, Direction, Layout, Method, Metric, Transform
 
 Errors = ArrayLike | Sequence[Sequence[float | None]]
@@ -68,6 +76,10 @@ class GPOptions(TypedDict, total=False):
     max_size: int | None
     max_depth: int | None
     max_seconds: float | None
+    min_seconds: float | None
+    stop_when_found: bool | None
+    max_nesting: int | None
+    noise: Noise | None
     primitives: Sequence[Primitive] | None
     selection: Selection | None
     tournament_size: int | None

@@ -92,6 +92,10 @@ class _RunFlows(RunInfo, Job):
     def _assessment(self, size: int | None) -> Flow[Assessment]:
         return fetch(get(f"{self._path}/assessment", size=size), Assessment)
 
+    def _extend(self, seconds: float) -> Flow[Self]:
+        call = post(f"{self._path}/extend", {"seconds": seconds}, once=True)
+        return self._open(call, self._connection)
+
     def _history(self) -> Flow[list[GenerationRecord]]:
         return fetch_all(f"{self._path}/history", HistoryPage)
 
@@ -172,6 +176,10 @@ class Run(_RunFlows):
     def resume(self) -> Self:
         return self._driver.run(self._command("resume"))
 
+    def extend(self, seconds: float) -> Self:
+        """A new run, which searches on for that long from where this one ended."""
+        return self._driver.run(self._extend(seconds))
+
     def cancel(self) -> Self:
         """End the run for good. It keeps its best model so far."""
         return self._driver.run(self._command("cancel"))
@@ -236,6 +244,9 @@ class AsyncRun(_RunFlows):
 
     async def resume(self) -> Self:
         return await self._driver.run(self._command("resume"))
+
+    async def extend(self, seconds: float) -> Self:
+        return await self._driver.run(self._extend(seconds))
 
     async def cancel(self) -> Self:
         return await self._driver.run(self._command("cancel"))

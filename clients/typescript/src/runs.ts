@@ -122,6 +122,12 @@ export class Run {
     return this.#update({ ...post(pathOf(this.id), { name }), method: "PATCH" });
   }
 
+  /** A new run, which searches on for that long from where this one ended. */
+  async extend(seconds: number): Promise<Run> {
+    const call = postOnce(`${pathOf(this.id)}/extend`, { seconds });
+    return new Run(this.#transport, await this.#transport.json<Info>(call));
+  }
+
   pause(): Promise<this> {
     return this.#update({ method: "POST", path: `${pathOf(this.id)}/pause` });
   }

@@ -452,6 +452,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/runs/{id}/extend": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Extend Run
+         * @description Queue a new run, which searches on from where this one ended.
+         */
+        post: operations["extend_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/runs/{id}/history": {
         parameters: {
             query?: never;
@@ -797,6 +817,7 @@ export interface components {
          *           "value": 0.0055
          *         }
          *       ],
+         *       "digits": 4,
          *       "errors": [
          *         {
          *           "linear": {
@@ -824,6 +845,7 @@ export interface components {
          *       "left_side": "distance",
          *       "legend": [],
          *       "n_suspects": 0,
+         *       "noise": "absolute",
          *       "others": [],
          *       "suspects": [],
          *       "verdict": "The formula predicts distance with R² 0.998 and a typical error of 0.6 on the 30 test rows, better than a linear fit (0.95 and 5.9)."
@@ -874,6 +896,16 @@ export interface components {
              * @description Up to 3,000 rows that are not suspects, to plot.
              */
             others: components["schemas"]["Point"][];
+            /**
+             * Noise
+             * @description `absolute`, or `relative` if errors grow with the target.
+             */
+            noise: string;
+            /**
+             * Digits
+             * @description With so many, the formula as shown fits as well as stated.
+             */
+            digits: number;
         } & {
             [key: string]: unknown;
         };
@@ -1668,6 +1700,7 @@ export interface components {
          *         "n_excluded": 4,
          *         "n_outliers": 1,
          *         "node_evaluations": 19480000,
+         *         "noise": "absolute",
          *         "outliers": [
          *           {
          *             "file_row": null,
@@ -1767,6 +1800,7 @@ export interface components {
          *             "n_excluded": 4,
          *             "n_outliers": 1,
          *             "node_evaluations": 19480000,
+         *             "noise": "absolute",
          *             "outliers": [
          *               {
          *                 "file_row": null,
@@ -1839,6 +1873,12 @@ export interface components {
             variables: {
                 [key: string]: string;
             };
+            /**
+             * Noise
+             * @description `absolute`, or `relative` if errors grow with the target. Null in old runs.
+             * @default null
+             */
+            noise?: string | null;
             /**
              * Outliers
              * @description The worst first, and at most 1,000.
@@ -2541,6 +2581,17 @@ export interface components {
             count?: number;
         };
         /**
+         * ExtendRequest
+         * @description How much longer to search.
+         * @example {
+         *       "seconds": 60
+         *     }
+         */
+        ExtendRequest: {
+            /** Seconds */
+            seconds: number;
+        };
+        /**
          * GPOverrides
          * @description Settings of the search that replace the preset's.
          */
@@ -2571,10 +2622,34 @@ export interface components {
              */
             max_seconds?: number | null;
             /**
+             * Min Seconds
+             * @description Search for at least this long, unless `max_seconds` is less.
+             * @default null
+             */
+            min_seconds?: number | null;
+            /**
+             * Stop When Found
+             * @description End once a law is found. True unless `generations` is given.
+             * @default null
+             */
+            stop_when_found?: boolean | null;
+            /**
+             * Max Nesting
+             * @description How many of sin, cos, tanh, exp and log may lie in each other.
+             * @default null
+             */
+            max_nesting?: number | null;
+            /**
+             * Noise
+             * @description Whether errors are alike for all targets, or grow with them.
+             * @default null
+             */
+            noise?: ("auto" | "absolute" | "relative") | null;
+            /**
              * Primitives
              * @default null
              */
-            primitives?: ("add" | "subtract" | "multiply" | "aq" | "divide" | "sin" | "cos" | "tanh" | "exp" | "log" | "sqrt" | "square" | "abs" | "negative")[] | null;
+            primitives?: ("add" | "subtract" | "multiply" | "aq" | "divide" | "sin" | "cos" | "tanh" | "exp" | "log" | "sqrt" | "square" | "abs" | "negative" | "power")[] | null;
             /**
              * Selection
              * @default null
@@ -5365,6 +5440,107 @@ export interface operations {
             };
             /** @description Unprocessable Content */
             422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    extend_run: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with the same key and body gets the same reply, and acts once. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExtendRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunInfo"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Content Too Large */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Too Many Requests */
+            429: {
                 headers: {
                     [name: string]: unknown;
                 };

@@ -27,5 +27,8 @@ class Operator:
     numpy: Callable[..., Any]  # (operands): the reference, which gives all reported values.
     written: Callable[..., Any]  # (a Notation, operands)
     # Called only when a search starts, so that a model predicts and exports without Numba.
-    on_lanes: Callable[[], OnLanes]
+    # Without it, the operator is never evolved, but only written into formulas that were found.
+    on_lanes: Callable[[], OnLanes] | None = None
+    variant_of: str | None = None  # The primitive that allows it, if it is not one itself.
+    is_odd: bool = False  # Whether it is unary, and f(−x) = −f(x).
     is_even: bool = False  # Whether it is unary, and f(−x) = f(x).

@@ -21,7 +21,9 @@ def by_opcode(branch_for: Callable[[OnLanes, int], Function]) -> Function:
     operator. An opcode that is not an operator's raises ValueError.
     """
     branches = {
-        op: branch_for(_callable(each.on_lanes()), each.arity) for op, each in OPERATORS.items()
+        op: branch_for(_callable(each.on_lanes()), each.arity)
+        for op, each in OPERATORS.items()
+        if each.on_lanes
     }
     parameters = ", ".join(inspect.signature(next(iter(branches.values()))).parameters)
     # Numba can't index a table of functions and still inline them, so the chain is written out.

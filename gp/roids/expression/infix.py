@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from roids.expression.notation import Notation
 from roids.expression.operators import OPERATORS, VARIABLE
+from roids.expression.round_numbers import spelled
 from roids.expression.trees import Tree
 
 _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(5)
@@ -22,6 +23,8 @@ class Dialect:
     times: str = "*"
     brackets: str = "({})"
     square: str | None = "{}**2"  # None: call a function of that name.
+    power: str | None = "{}**{}"  # None: call `pow`.
+    pi: str | None = None  # If it is given, round constants are spelled: 2π, 1/3.
     fraction: str | None = None  # In place of a slash.
     # Python raises where a plain number is divided by zero, though the quotient may not matter.
     divides_constants: bool = False
@@ -45,6 +48,10 @@ class _Printer(Notation[_Term]):
     def leaf(self, op: int, value: float) -> _Term:
         if op == VARIABLE:
             return _Term(self._dialect.variable(int(value)), _ATOM, True)
+        if self._dialect.pi and (
+            term := spelled(value, self, _Term(self._dialect.pi, _ATOM, False))
+        ):
+            return term
         text = self._dialect.number(value)
         return _Term(text, _PRODUCT if " " in text else _SIGNED if text[0] == "-" else _ATOM, False)
 
@@ -75,6 +82,14 @@ class _Printer(Notation[_Term]):
             return self.call("square", operand)
         text = self._dialect.square.format(self._within(operand, _ATOM))
         return _Term(text, _POWER, operand.varies)
+
+    def power(self, base: _Term, exponent: _Term) -> _Term:
+        if self._dialect.power is None:
+            return self.call("pow", base, exponent)
+        is_raised = self._dialect.fraction is not None
+        above = exponent.text if is_raised else self._within(exponent, _ATOM)
+        text = self._dialect.power.format(self._within(base, _ATOM), above)
+        return _Term(text, _POWER, base.varies or exponent.varies)
 
     def root(self, operand: _Term) -> _Term:
         return self.call("sqrt", operand)

@@ -9,6 +9,7 @@ from roids.expression.operators import (
     MULTIPLY,
     NEGATE,
     OPERATORS,
+    POWER,
     QUOTIENT,
     SQUARE,
     SUBTRACT,
@@ -35,6 +36,8 @@ def _rewritten(op: int, operands: list[_Nodes]) -> _Nodes:
         shorter = _sum(op, first, last)
     elif op in (MULTIPLY, DIVIDE, QUOTIENT):
         shorter = _product(op, first, last)
+    elif op == POWER and last in (_ZERO, _ONE):
+        shorter = first if last == _ONE else _ONE
     elif first[0][0] == NEGATE and op == NEGATE:
         shorter = first[1:]
     elif first[0][0] == NEGATE and OPERATORS[op].is_even:

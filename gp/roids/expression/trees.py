@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.data.encoding import Encoding
-from roids.expression.operators import ARITY, check_opcode
+from roids.expression.operators import ARITY, OPERATORS, VARIABLE, check_opcode
 
 Value = TypeVar("Value")
 
@@ -30,6 +30,15 @@ class Tree(NamedTuple):
             operands = [stack.pop() for _ in range(ARITY[op])]
             stack.append(apply(op, operands) if operands else leaf(op, value))
         return stack.pop()
+
+    def evaluate(self, columns: NDArray[np.float64]) -> NDArray[np.float64]:
+        """A value for each case of (features, cases), which may not be finite."""
+        with np.errstate(all="ignore"):
+            values = self.fold(
+                lambda op, value: columns[int(value)] if op == VARIABLE else value,
+                lambda op, operands: OPERATORS[op].numpy(*operands),
+            )
+        return np.broadcast_to(values, columns.shape[1])
 
 
 class NamedTree(Protocol):

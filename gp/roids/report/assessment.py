@@ -12,11 +12,13 @@ from roids.expression.export.legend import left_side, legend
 from roids.expression.model import Model
 from roids.expression.prediction import used_inputs
 from roids.report.constants import Constant, constants_of
+from roids.report.digits import enough_digits
 from roids.report.errors import PartErrors, part_errors
 from roids.report.verdict import verdict
 from roids.search.cross_validation import HeldOut
 from roids.search.history import finite_or_none
-from roids.search.suspects import list_suspects
+from roids.search.noise import NoiseSetting
+from roids.search.suspects import list_suspects, noise_in
 
 _MOST_POINTS, _LARGEST = 3000, 10
 _LEAST_TEST_ROWS = 3
@@ -47,13 +49,22 @@ class Assessment:
     n_suspects: int
     largest: list[Point]
     others: list[Point]
+    noise: str  # "absolute" or "relative".
+    digits: int  # Enough to show the formula with.
 
 
-def assess(model: Model, data: Dataset, *, folds: HeldOut | PartErrors | None = None) -> Assessment:
+def assess(
+    model: Model,
+    data: Dataset,
+    *,
+    folds: HeldOut | PartErrors | None = None,
+    noise: NoiseSetting = "auto",
+) -> Assessment:
     """`folds` is the cross-validation of the search that chose this model, if there was one."""
     table = data.table
     predicted = model.of_inputs(table.X)
-    listed, n_suspects = list_suspects(np.abs(predicted - table.y), table)
+    listed, n_suspects = list_suspects(predicted, table, noise)
+    kind = noise_in(predicted, table, noise).kind
     scores = {suspect.row: suspect.score for suspect in listed}
     both = predicted, baseline_predictions(data)
     parts = {"training": data.train, "validation": data.validation, "test": data.test}
@@ -89,11 +100,13 @@ def assess(model: Model, data: Dataset, *, folds: HeldOut | PartErrors | None = 
         legend=legend(model),
         classes=table.classes,
         errors=errors,
-        constants=constants_of(model, data, scores),
+        constants=constants_of(model, data, scores, kind == "relative"),
         suspects=points(scores),
         n_suspects=n_suspects,
         largest=points(np.argsort(-misses, kind="stable")[:_LARGEST].tolist()),
         others=points(np.setdiff1d(sample, list(scores)).tolist()),
+        noise=kind,
+        digits=enough_digits(model, table),
     )
 
 

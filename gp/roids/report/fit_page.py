@@ -15,8 +15,6 @@ from roids.report.constants import CAVEAT
 from roids.report.pictures import STYLE, Picture, png
 from roids.report.templates import render
 
-_DIGITS = 4
-
 
 @dataclass(frozen=True)
 class FitReport:
@@ -39,7 +37,7 @@ class FitReport:
         return render(
             "report/fit_page.html",
             **vars(self),
-            typeset=mathml(self.model, _DIGITS),
+            typeset=mathml(self.model, self.assessment.digits),
             picture=picture,
             spreadsheet=self._spreadsheet(),
             errors=error_table(self.assessment),

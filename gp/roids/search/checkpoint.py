@@ -34,6 +34,7 @@ class Progress:
     best_loss: float | None = None  # The engine's validation MSE of the best tree.
     front_losses: list[float] = field(default_factory=list)
     n_excluded: int = 0  # Since the latest refresh.
+    is_settled: bool = False  # The search has found its law, and wants no more generations.
 
 
 class CaseCounts(NamedTuple):

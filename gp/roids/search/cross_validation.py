@@ -83,7 +83,12 @@ def _count(data: Dataset, settings: RunSettings, model: Model) -> int:
     n_rows = int(np.count_nonzero(table.row_weights[: len(table.y) - table.n_test]))
     wanted = settings.folds
     if wanted == "auto":
-        if n_rows >= _SMALL_TABLE or settings.gp.max_seconds or table.n_test:
+        if (
+            n_rows >= _SMALL_TABLE
+            or settings.gp.max_seconds
+            or settings.gp.min_seconds
+            or table.n_test
+        ):
             return 0
         with np.errstate(all="ignore"):
             if np.mean((model.of_inputs(table.X) - table.y) ** 2) <= _EXACT * table.y.var():

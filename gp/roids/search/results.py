@@ -10,7 +10,8 @@ from roids.data.split import Dataset
 from roids.expression.model import Model
 from roids.search.checkpoint import Checkpoint, Progress
 from roids.search.history import finite_or_none
-from roids.search.suspects import Suspect, list_suspects
+from roids.search.noise import NoiseSetting
+from roids.search.suspects import Suspect, list_suspects, noise_in
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Result(Measured):
     """The best model so far."""
 
     variables: dict[str, str]
+    noise: str  # "absolute", or "relative" if the errors grow with the target.
     outliers: list[Suspect]
     n_outliers: int
     n_excluded: int
@@ -39,12 +41,14 @@ class Result(Measured):
     warnings: list[FileWarning]
 
 
-def result_of(model: Model, data: Dataset, progress: Progress) -> Result:
-    misses = _misses(model, data)
-    outliers, n_outliers = list_suspects(misses, data.table)
+def result_of(model: Model, data: Dataset, progress: Progress, noise: NoiseSetting) -> Result:
+    predicted = model.of_inputs(data.table.X)
+    misses = np.abs(predicted - data.table.y)
+    outliers, n_outliers = list_suspects(predicted, data.table, noise)
     return Result(
         **vars(_measured(model, data, misses)),
         variables=model.variables,
+        noise=noise_in(predicted, data.table, noise).kind,
         outliers=outliers,
         n_outliers=n_outliers,
         n_excluded=progress.n_excluded,

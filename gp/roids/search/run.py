@@ -1,14 +1,15 @@
 """A run as a series of slices, each a function from one checkpoint to the next.
 
-Where the slices are cut changes nothing but `seconds`, unless `max_seconds` ends the run.
+Where the slices are cut changes nothing but `seconds`, unless a time limit ends the run.
 """
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from roids.data.split import Dataset
-from roids.errors import RoidsError
+from roids.errors import ConflictError, RoidsError
 from roids.expression.model import Model
 from roids.search import cross_validation
 from roids.search.checkpoint import Checkpoint, Progress
@@ -29,29 +30,42 @@ class Slice:
 
 
 def advance(
-    data: Dataset, settings: RunSettings, checkpoint: bytes | None, seconds: float = math.inf
+    data: Dataset,
+    settings: RunSettings,
+    checkpoint: bytes | None,
+    seconds: float = math.inf,
+    watch: Callable[[GenerationRecord], bool] | None = None,
 ) -> Slice:
-    """Go on from `checkpoint` (None at first) for at least a generation and about `seconds`."""
+    """Go on from `checkpoint` (None at first) for at least a generation and about `seconds`.
+
+    `watch` is shown each generation, and ends the slice by giving True. With it, the slice also
+    ends when the search does, before any cross-validation.
+    """
     deadline = time.perf_counter() + seconds
     state = Checkpoint.from_bytes(checkpoint) if checkpoint else Checkpoint.initial(data.train)
     history: list[GenerationRecord] = []
     finished = True
     if not (cross_validation.is_under_way(state) and _is_over(state.progress, settings.gp)):
         state.folds = {}
-        history, finished = _search(data, settings, state, seconds)
+        history, finished = _search(data, settings, state, seconds, watch)
     model = _model(data, state, finished)
-    result = result_of(model, data, state.progress) if model else None
+    result = result_of(model, data, state.progress, settings.gp.noise) if model else None
     if model and finished:
         if history:
             cross_validation.begin(data, settings, state, model)
-        if (left := deadline - time.perf_counter()) > 0 or not history:
+        left = deadline - time.perf_counter()
+        if (left > 0 and not watch) or not history:
             cross_validation.go_on(data, settings, state, left, _search_fold)
         finished = not cross_validation.is_under_way(state)
     return Slice(state.to_bytes(), state.progress.generation, finished, history, result, model)
 
 
 def _search(
-    data: Dataset, settings: RunSettings, state: Checkpoint, seconds: float
+    data: Dataset,
+    settings: RunSettings,
+    state: Checkpoint,
+    seconds: float,
+    watch: Callable[[GenerationRecord], bool] | None = None,
 ) -> tuple[list[GenerationRecord], bool]:
     started = time.perf_counter()
     progress, spent_before = state.progress, state.progress.seconds
@@ -61,7 +75,7 @@ def _search(
         history.append(search.step())
         progress.seconds = spent_before + time.perf_counter() - started
         finished = _is_over(progress, settings.gp)
-        if finished or progress.seconds - spent_before >= seconds:
+        if (watch and watch(history[-1])) or finished or progress.seconds - spent_before >= seconds:
             break
     search.save(finished)
     progress.seconds = spent_before + time.perf_counter() - started
@@ -87,5 +101,21 @@ def _model(data: Dataset, state: Checkpoint, finished: bool) -> Model | None:
     return None
 
 
+def extended(settings: RunSettings, checkpoint: bytes | None, seconds: float) -> RunSettings:
+    """The settings with which a run that has ended goes on from its checkpoint, for that long."""
+    state = Checkpoint.from_bytes(checkpoint) if checkpoint else None
+    if state is None or not state.search:
+        raise ConflictError(
+            "run_not_extendable",
+            "The run kept no search to go on from. Start a new one, with gp.min_seconds.",
+        )
+    total = state.progress.seconds + seconds
+    gp = settings.gp.model_copy(update={"min_seconds": total, "max_seconds": total})
+    return settings.model_copy(update={"gp": gp})
+
+
 def _is_over(progress: Progress, gp: GpSettings) -> bool:
-    return progress.generation >= gp.generations or progress.seconds >= (gp.max_seconds or math.inf)
+    if progress.seconds >= (gp.max_seconds or math.inf):
+        return True
+    is_done = progress.generation >= gp.generations or progress.is_settled
+    return is_done and progress.seconds >= (gp.min_seconds or 0)

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import Field
 
 from roids.data.split import Dataset
-from roids.expression.operators import NAMES, OPERATORS
+from roids.expression.operators import NAMES, OPERATORS, PRIMITIVES
 from roids.sampling.settings import RefreshSettings, Seed, SessionSettings, Settings, SubsetSettings
+from roids.search.noise import NoiseSetting
 
 Given = Mapping[str, Any]
 Probability = Annotated[float, Field(ge=0, le=1)]
 if TYPE_CHECKING:
     Primitive = str
 else:
-    Primitive = Literal[tuple(operator.name for operator in OPERATORS.values())]
+    Primitive = Literal[PRIMITIVES]
 
 
 class RunSampling(SubsetSettings, RefreshSettings):
@@ -27,16 +28,19 @@ class GpSettings(Settings):
     generations: Annotated[int, Field(ge=1, le=10_000_000)]
     max_size: Annotated[int, Field(ge=1, le=1_000_000)]
     max_seconds: Annotated[float, Field(gt=0)] | None = None
+    min_seconds: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     primitives: Annotated[list[Primitive], Field(min_length=1, max_length=64)]
     selection: Literal["tournament", "lexicase"] = "tournament"
     tournament_size: Annotated[int, Field(ge=1, le=1000)]
     crossover_rate: Probability
     threads: Annotated[int, Field(ge=1, le=64)] = 1
+    noise: NoiseSetting = "auto"
 
     @property
     def operations(self) -> list[int]:
-        """The primitives' opcodes, whatever order they were named in."""
-        return sorted({NAMES.index(name) for name in self.primitives})
+        """The opcodes of the primitives that can be evolved, whatever order they were named in."""
+        named = {NAMES.index(name) for name in self.primitives}
+        return sorted(op for op in named if OPERATORS[op].on_lanes)
 
 
 class RunSettings(Settings):

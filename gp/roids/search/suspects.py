@@ -7,13 +7,17 @@ from numpy.typing import NDArray
 
 from roids.data.table import Table
 from roids.search.labels import doubts
+from roids.search.noise import LEAST_SIGMA, Floats, NoiseSetting, Targets, likeliest, root_weights
 
 MOST_LISTED = 1000
 
 _NORMAL_MAD = 0.6745  # The median of |x| for a standard normal x.
 _NORMAL_DECILE_RANGE = 2.563
-_LEAST_SIGMAS = 4.0
-_LEAST_SHARE_OF_SPREAD = 0.4
+_NORMAL_80TH = 1.2816  # Of |x|.
+_LEAST_SIGMAS, _FEW_ROWS = 4.5, 6
+_RARITY = 50  # On a large table the cut rises, so that normal noise seldom passes it anywhere.
+_SLIGHT, _DUST = 1e-3, 1e-12
+_MOST_JUDGED = 8192
 
 
 @dataclass(frozen=True)
@@ -25,20 +29,26 @@ class Suspect:
     score: float
 
 
-def outlier_scores(misses: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Each absolute residual, over the cut: a row with a score above 1 is an outlier.
+def outlier_scores(predicted: Floats, targets: Targets) -> Floats:
+    """Each residual, over the cut: a row with a score above 1 is an outlier.
 
-    A residual must be large both beside the other residuals and beside the target's own spread.
-    Otherwise a nearly exact formula would flag its rounding, and a poor one its hard cases.
+    The cut is 4.5 σ of the formula's own residuals, absolute or relative as `targets` has them. σ
+    is the larger of what their median and their 80th percentile imply, and larger on few rows,
+    where it is uncertain. A miss under a thousandth of both the prediction and the targets' spread
+    is none, or a nearly exact formula would list its own flaws.
     """
-    misses = np.nan_to_num(misses, nan=np.finfo(float).max)
-    cut = max(_LEAST_SIGMAS * sigma_of(misses), _LEAST_SHARE_OF_SPREAD * _spread(y))
-    with np.errstate(over="ignore"):
-        return np.nan_to_num(misses / cut) if cut > 0 else np.zeros(len(y))
+    residuals, y = np.abs(targets.residuals(predicted)), targets.y
+    sigma = max(sigma_of(residuals), float(np.quantile(residuals, 0.8)) / _NORMAL_80TH)
+    n_sigmas = max(_LEAST_SIGMAS, np.sqrt(2 * np.log(_RARITY * len(y))))
+    cut = max(n_sigmas * (1 + _FEW_ROWS / len(y)) * sigma, LEAST_SIGMA * targets.unit)
+    with np.errstate(all="ignore"):
+        slight = _SLIGHT * np.minimum(np.abs(predicted), _spread(y)) + _DUST * np.median(np.abs(y))
+        return np.asarray(np.nan_to_num(np.fmin(residuals / cut, np.abs(y - predicted) / slight)))
 
 
-def count_suspects(misses: NDArray[np.float64], y: NDArray[np.float64]) -> int:
-    return int(np.count_nonzero(outlier_scores(misses, y) > 1))
+def count_suspects(predicted: Floats, y: Floats, noise: NoiseSetting) -> int:
+    targets = likeliest(predicted, y, np.ones(len(y)), noise)
+    return int(np.count_nonzero(outlier_scores(predicted, targets) > 1))
 
 
 def count_with_margin(misses: NDArray[np.float64], y: NDArray[np.float64]) -> int:
@@ -52,12 +62,31 @@ def count_with_margin(misses: NDArray[np.float64], y: NDArray[np.float64]) -> in
     return int(min(3 * is_clear.sum(), (misses > 0.1 * spread).sum()))
 
 
-def list_suspects(misses: NDArray[np.float64], table: Table) -> tuple[list[Suspect], int]:
+def noise_in(predicted: Floats, table: Table, noise: NoiseSetting = "auto") -> Targets:
+    """The table's targets, without those of `X_test`, under the noise that these errors show."""
+    rows = np.arange(len(table.y) - table.n_test)
+    y, roots, some = (
+        table.y[rows],
+        root_weights(table, rows),
+        slice(None, None, 1 + len(rows) // _MOST_JUDGED),
+    )
+    return Targets(
+        y,
+        roots,
+        likeliest(
+            predicted[rows][some], y[some], roots[some], "absolute" if table.classes else noise
+        ).knee,
+    )
+
+
+def list_suspects(
+    predicted: Floats, table: Table, noise: NoiseSetting = "auto"
+) -> tuple[list[Suspect], int]:
     """The worst first, up to MOST_LISTED, and how many there are in all. None is in `X_test`."""
-    own = slice(len(misses) - table.n_test)
-    scores = outlier_scores(misses[own], table.y[own])
+    targets = noise_in(predicted, table, noise)
+    scores = outlier_scores(predicted[: len(targets.y)], targets)
     if table.classes:
-        scores = doubts(np.abs(table.y[own] - misses[own]), table.y[own])
+        scores = doubts(predicted[: len(targets.y)], targets.y)
     rows = np.flatnonzero(scores > 1)
     worst = rows[np.argsort(-scores[rows], kind="stable")[:MOST_LISTED]]
     numbers = [None] * len(worst) if table.file_rows is None else table.file_rows[worst].tolist()

@@ -7,7 +7,10 @@ from roids.report.assessment import Assessment, constant_texts, error_table, sus
 from roids.report.constants import CAVEAT
 from roids_service.cli.terminal import columns, printable
 
-_DIGITS = 5
+_NOISE = {
+    "absolute": "The errors are absolute: alike for small and large targets.",
+    "relative": "The errors are relative: they grow with the target.",
+}
 _WIDTH = 100
 _MOST_SUSPECTS, _MOST_LEGEND_LINES = 10, 12
 
@@ -17,13 +20,13 @@ def paragraphs(model: Model, assessment: Assessment) -> list[str]:
         printable(assessment.verdict),
         _formula(model, assessment),
         *([_constants(assessment)] if assessment.constants else []),
-        columns(error_table(assessment)),
+        _errors(assessment),
         _suspects(assessment),
     ]
 
 
 def _formula(model: Model, assessment: Assessment) -> str:
-    formula, *legend = model.without_link().export("text", digits=_DIGITS).split("\n")
+    formula, *legend = model.without_link().export("text", digits=assessment.digits).split("\n")
     if len(legend) > _MOST_LEGEND_LINES:
         legend[_MOST_LEGEND_LINES:] = ["  … --report and --save have the rest."]
     return "\n".join(map(printable, [f"{assessment.left_side} = {formula}", *legend]))
@@ -34,6 +37,11 @@ def _constants(assessment: Assessment) -> str:
     pairs = ", ".join(text.replace(" ", "\0") for text in constant_texts(assessment))
     lines = textwrap.fill(f"Constants: {pairs}.", _WIDTH, break_on_hyphens=False)
     return "\n".join([lines.replace("\0", " "), CAVEAT])
+
+
+def _errors(assessment: Assessment) -> str:
+    table = columns(error_table(assessment))
+    return table if assessment.classes else f"{table}\n{_NOISE[assessment.noise]}"
 
 
 def _suspects(assessment: Assessment) -> str:

@@ -9,12 +9,18 @@ from roids.data.split import Dataset, split
 from roids.report.assessment import assess
 from roids.sampling.settings import draw_seed
 from roids.search.presets import resolve_settings
+from roids.search.results import measure
 from roids_service.cli.files import check_outputs, content_of
 from roids_service.cli.fit_text import paragraphs
-from roids_service.cli.searches import Outcome, search_here, search_on_server, table_options
+from roids_service.cli.front import front_table, of_size
+from roids_service.cli.searches import (
+    Outcome,
+    gp_options,
+    search_here,
+    search_on_server,
+    table_options,
+)
 from roids_service.cli.terminal import INTERRUPTED, printable, tell, warn
-
-_GP_OPTIONS = ("max_size", "generations", "max_seconds")
 
 
 def fit_file(options: argparse.Namespace) -> int:
@@ -23,7 +29,7 @@ def fit_file(options: argparse.Namespace) -> int:
     warn(read.warnings)
     seed = draw_seed() if options.seed is None else options.seed
     data = split(read.table, seed)
-    gp = {name: getattr(options, name) for name in _GP_OPTIONS}
+    gp = gp_options(options)
     settings = resolve_settings(data, preset=options.preset, seed=seed, gp=gp, folds=options.folds)
     name = printable(options.file.name)
     n_rows, n_features = read.table.X.shape
@@ -40,6 +46,8 @@ def fit_file(options: argparse.Namespace) -> int:
     if is_cut_short:
         notes.append(f"Stopped after {outcome.run.generation} generations, with the best so far.")
         tell(notes[-1])
+    if options.size:
+        outcome = of_size(outcome, options.size, data)
     _present(options, read, data, outcome, notes)
     return INTERRUPTED if is_cut_short else 0
 
@@ -47,12 +55,13 @@ def fit_file(options: argparse.Namespace) -> int:
 def _present(
     options: argparse.Namespace, read: FileTable, data: Dataset, outcome: Outcome, notes: list[str]
 ) -> None:
-    model, assessment = outcome.model, assess(outcome.model, data, folds=outcome.folds)
+    model, noise = outcome.model, outcome.run.settings.gp["noise"]
+    assessment = assess(model, data, folds=outcome.folds, noise=noise)
     if options.json:
         summary = {name: value for name, value in asdict(assessment).items() if name != "others"}
         text = json.dumps(outcome.run.model_dump(mode="json") | {"assessment": summary}, indent=2)
     else:
-        text = "\n\n".join(paragraphs(model, assessment))
+        text = "\n\n".join([*paragraphs(model, assessment), front_table(outcome, data)])
     try:
         print(text, flush=True)
     finally:  # The files are wanted even if nobody reads the output.
@@ -64,6 +73,7 @@ def _present(
 
             notes = notes + [warning.detail for warning in read.warnings]
             title = f"A formula for {read.target}"
-            report = FitReport(title, read.target, model, assessment, outcome.front, notes)
+            front = [(each.size, measure(each, data).validation_mse) for each in outcome.front]
+            report = FitReport(title, read.target, model, assessment, front, notes)
             options.report.write_text(report.page(), encoding="utf-8")
             tell(f"Saved the report as {options.report}")

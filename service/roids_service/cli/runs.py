@@ -10,7 +10,7 @@ from roids_service.cli.terminal import CommandError, columns, printable, tell
 if TYPE_CHECKING:
     from roids_client import Run
 
-_ACTIONS = ("list", "show", "watch", "pause", "resume", "cancel")
+_ACTIONS = ("list", "show", "watch", "pause", "resume", "cancel", "extend")
 _HEADER = ("id", "name", "status", "generation", "size", "test MSE")
 _LONGEST_NAME = 30
 
@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--server", type=server_url, metavar="URL", default=LOCAL_SERVER, help="(%(default)s)")
     add("--status", help="list only these, such as running or failed")
     add("--limit", type=whole_number(1, 10**9), default=20, metavar="N", help="(%(default)s)")
+    add("--seconds", type=float, default=60, metavar="S", help="to extend by (%(default)s)")
     add("--json", action="store_true", help="print as the API does")
     parser.set_defaults(run=_run)
 
@@ -40,6 +41,8 @@ def _run(options: argparse.Namespace) -> int:
         run = client.runs.get(options.id)
         if options.action == "watch":
             follow(run)
+        elif options.action == "extend":
+            run = run.extend(options.seconds)
         elif options.action != "show":
             getattr(run, options.action)()
         print(run.model_dump_json(indent=2) if options.json else _described(run))
@@ -56,7 +59,7 @@ def _print_list(runs: "list[Run]", as_json: bool) -> None:
 
 
 def _described(run: "Run") -> str:
-    lines = run.export("text", digits=5).split("\n") if run.result else []
+    lines = run.export("text", digits=run.assessment().digits).split("\n") if run.result else []
     lines += [run.error.detail] if run.error else []
     return "\n\n".join([_table([run]), *map(printable, lines)])
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, cast
 
 from pydantic import TypeAdapter
 
@@ -16,26 +16,31 @@ from roids.data.split import Dataset
 from roids.expression.model import Model
 from roids.report.errors import PartErrors
 from roids.search.cross_validation import HeldOut, held_out
-from roids.search.results import front_models, measure
-from roids.search.run import Slice, advance
+from roids.search.history import GenerationRecord
+from roids.search.results import front_models
+from roids.search.run import advance
 from roids.search.settings import RunSettings
+from roids.warmup import warm_preset
 from roids_client import ConflictError
 from roids_client.models.runs import RunInfo
+from roids_client.options import GPOptions
 from roids_service.cli.following import connected, follow, progress_bar
 from roids_service.cli.terminal import INTERRUPTED, CommandError, tell
 
-_SLICE_SECONDS = 0.5
-_SLOW_START_SECONDS = 8.0
+_GP_OPTIONS = (
+    *("primitives", "max_size", "max_nesting", "noise"),
+    *("generations", "min_seconds", "max_seconds"),
+)
+_SLICE_SECONDS = 2.0
+_SLOW_START_SECONDS = 4.0
 _NOTHING_YET = "Stopped before there was a formula."
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`front` has each model's size and validation MSE."""
-
     run: RunInfo
     model: Model
-    front: list[tuple[int, float | None]]
+    front: list[Model]  # From the smallest.
     folds: HeldOut | PartErrors | None
 
 
@@ -46,16 +51,24 @@ def table_options(options: argparse.Namespace) -> dict[str, Any]:
     return given | {"mixed": True, "kinds": kinds_of(options.kind)}
 
 
+def gp_options(options: argparse.Namespace) -> GPOptions:
+    return cast(GPOptions, {name: getattr(options, name) for name in _GP_OPTIONS})
+
+
 def search_here(data: Dataset, name: str, settings: RunSettings) -> Outcome:
     started = datetime.now(UTC)
-    latest, is_told = _first_slice(data, settings), False
+    _compile(settings.preset)
     with _stop_requests() as stop, progress_bar(settings.gp.generations) as show:
+
+        def watch(record: GenerationRecord) -> bool:
+            show(record.generation + 1, record.validation_mse)
+            return stop.is_set()
+
+        latest = advance(data, settings, None, watch=watch)
+        if not (latest.finished or stop.is_set()):
+            tell("Cross-validating, by searching again on each fold. --folds 0 skips that.")
         while not (latest.finished or stop.is_set()):
-            show(latest.generation, latest.result and latest.result.validation_mse)
             latest = advance(data, settings, latest.checkpoint, _SLICE_SECONDS)
-            if not latest.history and not is_told:
-                tell("Cross-validating, by searching again on each fold. --folds 0 skips that.")
-                is_told = True
     if latest.model is None or latest.result is None:
         raise CommandError(_NOTHING_YET, INTERRUPTED)
     run = dict.fromkeys(RunInfo.model_fields) | {
@@ -70,7 +83,7 @@ def search_here(data: Dataset, name: str, settings: RunSettings) -> Outcome:
         "result": asdict(latest.result),
     }
     models = front_models(latest.checkpoint, latest.model)
-    front = [(size, measure(model, data).validation_mse) for size, model in models.items()]
+    front = list(models.values())
     return Outcome(RunInfo.model_validate(run), latest.model, front, held_out(latest.checkpoint))
 
 
@@ -83,11 +96,7 @@ def search_on_server(options: argparse.Namespace, name: str, settings: RunSettin
             preset=options.preset,
             seed=settings.seed,
             folds=settings.folds,
-            gp={
-                "max_size": options.max_size,
-                "generations": options.generations,
-                "max_seconds": options.max_seconds,
-            },
+            gp=gp_options(options),
         )
         try:
             tell(f"The run is at {options.server.rstrip('/')}/ui/runs/{run.id}")
@@ -98,19 +107,22 @@ def search_on_server(options: argparse.Namespace, name: str, settings: RunSettin
             run.reload()
         if run.result is None:
             raise CommandError(_NOTHING_YET, INTERRUPTED)
-        front = [(model.size, model.validation_mse) for model in run.front()]
+        front = [Model.from_json(run.export("json", size=each.size)) for each in run.front()]
         last = run.assessment().errors[-1].model_dump()
         folds = TypeAdapter(PartErrors).validate_python(last)
         model = Model.from_json(run.export("json"))
         return Outcome(run, model, front, folds if folds.part == "cross-validation" else None)
 
 
-def _first_slice(data: Dataset, settings: RunSettings) -> Slice:
-    message = "The first search after an installation compiles the engine. That takes a minute."
+def _compile(preset: str) -> None:
+    """On a few rows, so that compiling takes nothing from `max_seconds`."""
+    message = (
+        "The first search after an installation compiles the engine. That takes half a minute."
+    )
     notice = threading.Timer(_SLOW_START_SECONDS, tell, [message])
     notice.start()
     try:
-        return advance(data, settings, None, 0)
+        warm_preset(preset)
     finally:
         notice.cancel()
 

@@ -80,7 +80,8 @@ class Findings:
         model, data = self.model(size), self.dataset()
         is_chosen = size is None or size == self.model().size
         folds = held_out(self._store.checkpoint(self._id)) if is_chosen else None
-        return model, data, assess(model, data, folds=folds)
+        noise = self._store.get(self._id).settings.gp.get("noise", "auto")
+        return model, data, assess(model, data, folds=folds, noise=noise)
 
     def suspects(self, size: int | None) -> str:
         _, data, assessment = self.assessed(size)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from roids_client.models.runs import (
+    ExtendRequest,
     HistoryPage,
     RunInfo,
     RunPage,
@@ -40,6 +41,18 @@ class Runs:
         settings = json.dumps(checked_settings(found, request, seed, fraction).model_dump())
         planned = NewRun(request.name, found.source, settings, fraction)
         run = self._store.create(planned, IdempotencyKey.of(key, "runs", request))
+        self._wake_slots()
+        return run
+
+    def extend(self, id: str, request: ExtendRequest, key: str | None = None) -> RunInfo:
+        from roids.search.presets import stored_settings
+        from roids.search.run import extended
+
+        def longer(settings: str, checkpoint: bytes | None) -> str:
+            own = extended(stored_settings(json.loads(settings)), checkpoint, request.seconds)
+            return json.dumps(own.model_dump())
+
+        run = self._store.extend(id, longer, IdempotencyKey.of(key, f"extend {id}", request))
         self._wake_slots()
         return run
 

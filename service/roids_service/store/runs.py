@@ -1,11 +1,11 @@
 """Runs in the database, as their owners see and steer them. Workers go through `queue`."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
-from sqlalchemy import Column, Connection, delete, func, insert, select, update
+from sqlalchemy import Column, Connection, delete, func, insert, literal, select, update
 
 from roids.errors import ConflictError
 from roids_client.models.runs import ENDED, HistoryPage, RunInfo, RunPage, Status
@@ -28,6 +28,7 @@ TRANSITIONS: dict[Command, tuple[set[Status], Status]] = {
     "cancel": ({"queued", "running", "paused"}, "cancelled"),
 }
 _WAITING = select(func.count()).where(runs.c.ready_at.is_not(None), owned(runs))
+_OWN_TO_A_COPY = ("id", "status", "created_at", "ready_at", "lease", "attempts")
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,32 @@ class RunStore:
             if reply := earlier_reply(self._database, connection, key, info.model_dump_json()):
                 return RunInfo.model_validate_json(reply)
             add_runs(connection, [row], [run.source])
+        return info
+
+    def extend(
+        self, id: str, longer: Callable[[str, bytes | None], str], key: IdempotencyKey | None
+    ) -> RunInfo:
+        """Copy an ended run, and queue the copy. `longer` turns its settings into the copy's."""
+        with self._database.write() as connection:
+            old = _row(connection, id, lock=True)
+            if old["status"] not in ENDED:
+                raise ConflictError(
+                    "run_not_ended", f"The run is {old['status']}. Extend it once it has ended."
+                )
+            state = connection.execute(select(run_states).where(run_states.c.run_id == id)).one()
+            settings = longer(old["settings"], state.checkpoint)
+            fresh = new_row(NewRun(None, Source(), "", None), self._database.now(connection))
+            row = {name: old[name] for name in (*fresh, "result")} | {"settings": settings}
+            row |= {name: fresh[name] for name in _OWN_TO_A_COPY}
+            info = _info(row)
+            if reply := earlier_reply(self._database, connection, key, info.model_dump_json()):
+                return RunInfo.model_validate_json(reply)
+            add_runs(connection, [row], [])
+            copied = update(run_states).values(model=state.model, checkpoint=state.checkpoint)
+            connection.execute(copied.where(run_states.c.run_id == info.id))
+            history = select(literal(info.id), run_history.c.last_generation, run_history.c.records)
+            history = history.where(run_history.c.run_id == id)
+            connection.execute(insert(run_history).from_select(run_history.c.keys(), history))
         return info
 
     def counts(self) -> dict[Status, int]:

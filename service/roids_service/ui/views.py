@@ -17,8 +17,6 @@ from roids_service.errors import NotFoundError
 if TYPE_CHECKING:
     from roids.expression.model import Model
 
-_DIGITS = 4
-
 router = APIRouter(prefix="/ui/views", include_in_schema=False)
 
 
@@ -46,7 +44,7 @@ def run_fit(id: str, runs: TheRuns, size: int | None = None) -> dict[str, Any]:
 
     model, data, assessment = runs.findings(id).assessed(size)
     return {
-        "mathml": mathml(model, _DIGITS),
+        "mathml": mathml(model, assessment.digits),
         "size": model.size,
         "exports": {format: _export(model, format) for format in get_args(ModelFormat)},
         "has_file_rows": data.table.file_rows is not None,

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from roids import InvalidInputError, Model
-from roids.expression.operators import NAMES, OPERATORS, VARIABLE
+from roids.expression.operators import NAMES, PRIMITIVES, VARIABLE
 from roids.expression.trees import tree_of
 from roids_client.models.runs import Primitive
 
@@ -22,7 +22,7 @@ def test_an_unknown_opcode_is_an_error():
 
 
 def test_the_sdk_names_every_operator():
-    assert set(get_args(Primitive)) == {operator.name for operator in OPERATORS.values()}
+    assert set(get_args(Primitive)) == set(PRIMITIVES)
 
 
 def test_a_pickled_model_names_no_internal_module():

@@ -20,15 +20,26 @@ QUICK = ("--seed", 7, "--generations", 20)
 
 def test_fit_prints_the_formula_its_errors_and_the_mistyped_rows(roids):
     done = roids("fit", BRAKING, "--target", "DISTANCE", *QUICK)
-    verdict, formula, constants, errors, suspects = done.out.strip().split("\n\n")
+    verdict, formula, constants, errors, suspects, front = done.out.strip().split("\n\n")
     assert done.status == 0
     assert "better than a linear fit" in verdict
     assert "without row 73, which alone brings R² to" in verdict
     assert " ± " in constants
     assert formula.startswith("distance = ")
-    *_, median_miss, linear_median_miss = errors.splitlines()[-1].split()
+    *_, median_miss, linear_median_miss = errors.splitlines()[-2].split()
     assert float(median_miss) < 1.5 < float(linear_median_miss)
     assert {int(line.split()[0]) for line in suspects.splitlines()[2:]} == MISTYPED_ROWS
+    assert "errors are absolute" in errors
+    (chosen,) = (line for line in front.splitlines() if line.startswith("*"))
+    assert chosen.endswith(formula.removeprefix("distance = "))
+
+
+def test_size_takes_a_shorter_formula_and_primitives_limit_it(roids):
+    options = "--size", 6, "--primitives", "add,multiply", "--save", "model.json", "--json"
+    run = json.loads(roids("fit", BRAKING, *QUICK, *options).out)
+    model = Model.from_json(Path("model.json").read_text())
+    assert (model.size <= 6, model.formula) == (True, run["result"]["formula"])
+    assert run["settings"]["gp"]["primitives"] == ["add", "multiply"]
 
 
 def test_json_is_the_run_that_a_server_gives(roids, server):
@@ -92,10 +103,13 @@ def test_a_server_that_is_not_there_is_status_1(roids):
 def test_ctrl_c_keeps_the_best_so_far(roids, monkeypatch):
     advance = searches.advance
 
-    def interrupted(data, settings, checkpoint, seconds):
-        if checkpoint:
-            signal.raise_signal(signal.SIGINT)
-        return advance(data, settings, checkpoint, seconds)
+    def interrupted(data, settings, checkpoint, watch):
+        def pressing(record):
+            if record.generation == 2:
+                signal.raise_signal(signal.SIGINT)
+            return watch(record)
+
+        return advance(data, settings, checkpoint, watch=pressing)
 
     monkeypatch.setattr(searches, "advance", interrupted)
     done = roids("fit", BRAKING, "--generations", 10**6, "--json", "--save", "model.json")

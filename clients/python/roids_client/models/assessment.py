@@ -72,6 +72,8 @@ class Assessment(Reply):
             "n_suspects": 0,
             "largest": [],
             "others": [],
+            "noise": "absolute",
+            "digits": 4,
         }
     )
 
@@ -85,3 +87,5 @@ class Assessment(Reply):
     n_suspects: int
     largest: list[Point] = Field(description="The ten rows with the largest residuals.")
     others: list[Point] = Field(description="Up to 3,000 rows that are not suspects, to plot.")
+    noise: str = Field(description="`absolute`, or `relative` if errors grow with the target.")
+    digits: int = Field(description="With so many, the formula as shown fits as well as stated.")

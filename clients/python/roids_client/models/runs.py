@@ -44,7 +44,9 @@ Primitive = Literal[
     "square",
     "abs",
     "negative",
+    "power",
 ]
+Noise = Literal["auto", "absolute", "relative"]
 ModelFormat = Literal["text", "latex", "python", "sympy", "c", "spreadsheet", "json"]
 Probability = Annotated[float, Field(ge=0, le=1)]
 
@@ -74,6 +76,7 @@ _EXAMPLE_RUN: dict[str, Any] = {
         "formula": "x3 * x0 + sin(x1)",
         "variables": {"x0": "x0", "x1": "x1", "x3": "x3"},
         "size": 6,
+        "noise": "absolute",
         "train_mse": 21.4,
         "validation_mse": 18.9,
         "test_mse": 12.3,
@@ -148,6 +151,18 @@ class GPOverrides(Request):
     max_size: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     max_depth: Annotated[int, Field(ge=1, le=64)] | None = None
     max_seconds: Annotated[float, Field(gt=0)] | None = None
+    min_seconds: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = Field(
+        default=None, description="Search for at least this long, unless `max_seconds` is less."
+    )
+    stop_when_found: bool | None = Field(
+        default=None, description="End once a law is found. True unless `generations` is given."
+    )
+    max_nesting: Annotated[int, Field(ge=0, le=64)] | None = Field(
+        default=None, description="How many of sin, cos, tanh, exp and log may lie in each other."
+    )
+    noise: Noise | None = Field(
+        default=None, description="Whether errors are alike for all targets, or grow with them."
+    )
     primitives: Annotated[list[Primitive], Field(min_length=1, max_length=64)] | None = None
     selection: Selection | None = None
     tournament_size: Annotated[int, Field(ge=1, le=1000)] | None = None
@@ -191,6 +206,14 @@ class RunChanges(Request):
     model_config = example({"name": "braking, short formula"})
 
     name: Name
+
+
+class ExtendRequest(Request):
+    """How much longer to search."""
+
+    model_config = example({"seconds": 60})
+
+    seconds: Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class RunSettings(Reply):
@@ -248,6 +271,10 @@ class RunResult(Measured):
     """The best model so far."""
 
     variables: dict[str, str]
+    noise: str | None = Field(
+        default=None,
+        description="`absolute`, or `relative` if errors grow with the target. Null in old runs.",
+    )
     outliers: list[Outlier] = Field(description="The worst first, and at most 1,000.")
     n_outliers: int
     n_excluded: int = Field(description="The cases that the latest refresh kept out of subsets.")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from roids.expression.notation import Notation
 from roids.expression.operators import OPERATORS, VARIABLE
+from roids.expression.round_numbers import spelled
 from roids.expression.simplify import simplified
 from roids.expression.trees import NamedTree
 
@@ -38,7 +39,7 @@ def mathml(model: NamedTree, digits: int) -> str:
 def _leaf(names: tuple[str, ...], digits: int, op: int, value: float) -> _Piece:
     if op == VARIABLE:
         return _Piece([f"<mtext>{html.escape(names[int(value)])}</mtext>"], _ATOM)
-    return _constant(value, digits)
+    return spelled(value, _Typesetter(), _Piece(["<mi>π</mi>"], _ATOM)) or _constant(value, digits)
 
 
 def _constant(value: float, digits: int) -> _Piece:
@@ -72,6 +73,9 @@ class _Typesetter(Notation[_Piece]):
 
     def squared(self, operand: _Piece) -> _Piece:
         return _Piece([f"<msup>{operand.within(_ATOM)}<mn>2</mn></msup>"], _POWER)
+
+    def power(self, base: _Piece, exponent: _Piece) -> _Piece:
+        return _Piece([f"<msup>{base.within(_ATOM)}{exponent.within()}</msup>"], _POWER)
 
     def root(self, operand: _Piece) -> _Piece:
         return _Piece([f"<msqrt>{''.join(operand.terms)}</msqrt>"], _POWER)

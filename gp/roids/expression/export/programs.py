@@ -67,7 +67,7 @@ expression = {f"1/(1 + sympy.exp(-({body})))" if model.encoding.classes else bod
 def c_source(model: NamedTree) -> str:
     encoding = model.encoding
     variable = "x[{}]".format if encoding.is_plain else "input{}".format
-    dialect = Dialect(variable, language="c", square=None, divides_constants=True)
+    dialect = Dialect(variable, language="c", square=None, power=None, divides_constants=True)
     body = expression(simplified(model.tree), dialect)
     arrays = _c_strings("features", model.feature_names) + "".join(
         _c_strings(f"labels{position}", column.labels)

@@ -15,6 +15,8 @@ def plain_text(model: NamedTree, digits: int | None) -> str:
         lambda v: _number(v, digits),
         language="text",
         square="{}^2",
+        power="{}^{}",
+        pi="pi",
         divides_constants=True,
     )
     text = expression(simplified(model.tree), dialect)
@@ -44,6 +46,8 @@ def latex(model: NamedTree, digits: int | None) -> str:
         times=r" \cdot ",
         brackets=r"\left({}\right)",
         square="{{{}}}^{{2}}",
+        power="{{{}}}^{{{}}}",
+        pi=r"\pi",
         fraction=r"\frac{{{}}}{{{}}}",
         divides_constants=True,
     )

@@ -24,6 +24,7 @@ def cell_formula(model: NamedTree) -> str:
         call=lambda name, arguments: _CALLS.get(name, name.upper() + "({})").format(arguments),
         language="spreadsheet",
         square=None,
+        power=None,
         divides_constants=True,
     )
     body = expression(simplified(model.tree), dialect)

@@ -33,6 +33,10 @@ ARITY = (0, 0, *(operator.arity for operator in OPERATORS.values()))
 # The arithmetic that simplifying and the searches reason about.
 ADD, SUBTRACT, MULTIPLY, DIVIDE = map(NAMES.index, ("add", "subtract", "multiply", "divide"))
 QUOTIENT, NEGATE, SQUARE, ABS = map(NAMES.index, ("aq", "negative", "square", "abs"))
+POWER, LN, ROOT = map(NAMES.index, ("power", "plain_log", "plain_sqrt"))
+PRIMITIVES = tuple(operator.name for operator in OPERATORS.values() if not operator.variant_of)
+# Those whose nesting can be limited.
+FUNCTIONS = tuple(map(NAMES.index, ("sin", "cos", "tanh", "exp", "log", "plain_log")))
 
 
 def check_opcode(op: int) -> None:

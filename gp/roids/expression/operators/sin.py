@@ -25,4 +25,5 @@ OPERATOR = Operator(
     numpy=np.sin,
     written=lambda n, x: n.call("sin", x),
     on_lanes=_on_lanes,
+    is_odd=True,
 )

@@ -20,4 +20,5 @@ OPERATOR = Operator(
     numpy=np.tanh,
     written=lambda n, x: n.call("tanh", x),
     on_lanes=_on_lanes,
+    is_odd=True,
 )

@@ -44,3 +44,10 @@ class PaperSettings(RunSettings):
             )
         own = {} if problem is None else {"generations": find_problem(problem).generations}
         return sampling, {**_DEFAULTS, **own, **gp}
+
+    def check(self) -> None:
+        if "power" in self.gp.primitives:
+            raise InvalidInputError(
+                "invalid_request",
+                'gp.primitives can have "power" only under preset "robust". Leave it out.',
+            )

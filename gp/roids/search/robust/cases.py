@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.compiled.lanes import aligned_empty
+from roids.data.split import frozen_generator
 from roids.data.table import Table
+from roids.search.algebra import WIDE, Floats
+from roids.search.noise import root_weights
 
-WIDE = 32  # A block's width is a multiple of this.
 WIDEST_BLOCK = 512
-
-Floats = NDArray[np.float64]
 
 _NORMAL_UPPER_QUARTILE = 1.15  # Of |x|, for a standard normal x.
 
@@ -29,7 +29,7 @@ class Cases(NamedTuple):
 
     columns: Floats  # (blocks, features, width)
     targets: Floats  # (blocks, width)
-    weights: Floats  # (blocks, width)
+    weights: Floats  # (blocks, width): what each residual is multiplied by.
     n_cases: int
 
 
@@ -37,6 +37,12 @@ def robust_sigma(residuals: Floats) -> float:
     """A standard deviation that a fifth of gross outliers can't run away with."""
     misses = np.nan_to_num(np.abs(residuals), nan=np.finfo(float).max)
     return float(np.quantile(misses, 0.75)) / _NORMAL_UPPER_QUARTILE
+
+
+def some_rows(rows: NDArray[np.int64], most: int, seed: int | str) -> NDArray[np.int64]:
+    if len(rows) <= most:
+        return rows
+    return np.sort(frozen_generator("some rows", seed).permutation(rows)[:most])
 
 
 def units_of(table: Table, rows: NDArray[np.int64]) -> Units:
@@ -61,7 +67,8 @@ def cases_of(table: Table, units: Units, rows: NDArray[np.int64]) -> Cases:
         for column, unit in enumerate(units.columns):
             columns[:, column] = table.X[dealt, column] / unit
         targets = np.ascontiguousarray((table.y[dealt] - units.centre) / units.spread)
-    return Cases(columns, targets, np.ascontiguousarray(places < len(rows), np.float64), len(rows))
+    weights = np.ascontiguousarray((places < len(rows)) * root_weights(table, dealt))
+    return Cases(columns, targets, weights, len(rows))
 
 
 def in_order(blocks: Floats, cases: Cases) -> Floats:

@@ -1,66 +1,170 @@
-"""From the archive to the run's model and its front."""
+"""From all that the searches found to the run's model and its front.
+
+The model is the formula with the shortest description: its own price, plus the negative
+log-likelihood of the targets. All is in nats.
+"""
+
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from roids.data.split import Dataset
-from roids.expression.model import Model
-from roids.expression.operators import VARIABLE
+from roids.data.split import Dataset, frozen_generator
+from roids.expression import operators
+from roids.expression.operators import OPERATORS
+from roids.expression.signs import with_fewest_signs
 from roids.expression.trees import Forest, Tree, forest_of
 from roids.search.archive import unbeaten
+from roids.search.linear import linear_formulas
+from roids.search.noise import Floats, Targets, likeliest, root_weights
+from roids.search.poles import has_pole, probes
 from roids.search.robust import constants
-from roids.search.robust.cases import Units, cases_of
-from roids.search.robust.fitter import Fitter
-from roids.search.robust.genome import Genes
-from roids.search.robust.writing import written
+from roids.search.robust.cases import some_rows
+from roids.search.robust.settings import RobustSettings
+from roids.search.tidying import fitted_constants, tidied, with_fewest_digits
+
+# Sums and weights are there whatever `primitives` says.
+_ARITHMETIC = (operators.ADD, operators.SUBTRACT, operators.MULTIPLY, operators.NEGATE)
+_PRICE_OF_ARITHMETIC, _PRICE_OF_A_FUNCTION, _PRICE_OF_A_CONSTANT = 0.2, 1.5, 0.7
+# For each row: a pole between the data's rows, or only where the next rows could be.
+_PRICE_OF_A_POLE, _PRICE_OF_A_NEAR_POLE = 0.3, 0.1
+_TIDIED = 3
+_LEAST_GAIN_ON_THE_FRONT = 1.0
 
 
-def choose(
-    candidates: Genes, data: Dataset, units: Units, sigma: float, fitter: Fitter
-) -> tuple[Forest, Forest]:
-    """The best candidate, and the front of size against validation loss. Tunes `candidates`.
+@dataclass(frozen=True)
+class _Entry:
+    tree: Tree
+    origin: str  # "law", "linear" or "terms".
+    misfit: float = math.inf
+    price: float = math.inf
 
-    A small validation set is a poor judge, and the training loss a partial one, so both are heard.
-    Only then are the constants fitted to both sets of rows.
-    """
-    train, validation = (
-        cases_of(data.table, units, rows) for rows in (data.train, data.validation)
-    )
-    width = constants.loss_width(train.n_cases) * sigma
-    seen = fitter.score(candidates, train, width, constants.TUNING_STEPS)
-    unseen = fitter.score(candidates, validation, width)["loss"]
-    losses = (
-        seen["loss"] * train.n_cases + constants.VALIDATION_WEIGHT * unseen * validation.n_cases
-    )
-    full_costs = (
-        constants.LINEAR_NODE_COST if _is_linear(genome) else constants.CHOICE_NODE_COST
-        for genome in candidates
-    )
-    costs = [constants.node_cost(train.n_cases, cost) for cost in full_costs]
-    evidence = losses / sigma**2 + seen["size"] * costs
-
-    both = cases_of(data.table, units, np.concatenate([data.train, data.validation]))
-
-    def refitted(position: int) -> Tree:
-        genomes = candidates[position : position + 1].copy()
-        fitter.score(genomes, both, constants.REFIT_WIDENING * width, constants.REFIT_STEPS)
-        return written(genomes[0], units)
-
-    ranked = (refitted(position) for position in np.argsort(evidence, kind="stable"))
-    best = next((tree for tree in ranked if _is_finite(tree, data)), None)
-    front = (refitted(position) for position in unbeaten(seen["size"], unseen))
-    return (
-        forest_of([] if best is None else [best]),
-        forest_of([tree for tree in front if np.isfinite(tree.values).all()]),
-    )
+    @property
+    def length(self) -> float:
+        return self.misfit + self.price
 
 
-def _is_linear(genome: Genes) -> bool:
-    return bool((genome["op"][1 : genome[0]["length"]] == VARIABLE).all())
+class Judge:
+    def __init__(self, data: Dataset, settings: RobustSettings) -> None:
+        self._data, self._gp, table = data, settings.gp, data.table
+        self._seen = np.concatenate([data.train, data.validation])
+        rows = some_rows(self._seen, constants.MOST_ROWS_WATCHED, settings.seed)
+        self._columns = np.ascontiguousarray(table.X[rows].T)
+        self._absolute = Targets(table.y[rows], root_weights(table, rows))
+        self._probes = probes(self._columns, frozen_generator("probes", 0))
+        self._views = [self._absolute]
+        self._allowed = {*_ARITHMETIC, operators.VARIABLE, operators.CONSTANT, operators.ABS} | {
+            op
+            for op, each in OPERATORS.items()
+            if (each.variant_of or each.name) in self._gp.primitives
+        }
+
+    @np.errstate(all="ignore")
+    def choose(self, laws: list[Tree], sums: list[tuple[Tree, Tree]]) -> tuple[Forest, Forest]:
+        """The model and the front.
+
+        Each of `sums` is fitted to the training rows, and then to the validation rows too. It is
+        judged by the first fit, which shows if it was overfitted, and delivered with the second.
+        """
+        lines = linear_formulas(self._columns, self._absolute, self._gp.max_size)
+        found = [
+            *((_Entry(tree, "law"), tree) for tree in laws),
+            *((_Entry(tree, "linear"), tree) for tree in lines),
+            *((_Entry(last, "terms"), first) for first, last in sums),
+        ]
+        found = [pair for pair in found if self._is_allowed(pair[0].tree)]
+        self._set_views([*laws[:1], lines[-1], *(first for first, _ in sums[-1:])])
+        entries = sorted((self._judged(*pair) for pair in found), key=_length)
+        for place, entry in enumerate(entries[:_TIDIED]):
+            if entry.origin != "terms" and entry.length < math.inf:
+                entries[place] = self._judged(replace(entry, tree=self._tidied(entry)))
+        entries = sorted((entry for entry in entries if entry.length < math.inf), key=_length)
+        for best in entries:
+            tree = self._shortened(self._tidied(best) if best.origin == "terms" else best.tree)
+            if self._is_allowed(tree) and self._is_finite(tree):
+                others = [entry for entry in entries if entry is not best]
+                return forest_of([tree]), self._front([replace(best, tree=tree), *others])
+        return forest_of([]), forest_of([])
+
+    def _set_views(self, trees: list[Tree]) -> None:
+        """Where errors seem to grow with the target, a formula is judged both ways.
+
+        A relative fit alone could be far off on the largest targets, which users' own measures of
+        error weigh most.
+        """
+        predictions = [tree.evaluate(self._columns) for tree in trees]
+        pairs = [(self._noise(each), each) for each in predictions]
+        own, _ = min(pairs, key=lambda pair: pair[0].judge(pair[1]).misfit)
+        is_doubtful = own.kind == "relative" and self._gp.noise == "auto"
+        self._views = [own, self._absolute] if is_doubtful else [own]
+
+    def _noise(self, predicted: Floats) -> Targets:
+        return likeliest(predicted, self._absolute.y, self._absolute.root_weights, self._gp.noise)
+
+    def _judged(self, entry: _Entry, tree: Tree | None = None) -> _Entry:
+        predicted = (tree or entry.tree).evaluate(self._columns)
+        n_rows, n_fitted = len(predicted), len(fitted_constants(entry.tree))
+        if not np.isfinite(predicted).all() or n_fitted >= n_rows - 1:
+            return _Entry(entry.tree, entry.origin)
+        verdicts = [view.judge(predicted) for view in self._views]
+        misfit = sum(verdict.misfit for verdict in verdicts) / len(verdicts)
+        if has_pole(entry.tree, self._columns):
+            misfit += _PRICE_OF_A_POLE * n_rows
+        elif has_pole(entry.tree, self._probes):
+            misfit += _PRICE_OF_A_NEAR_POLE * n_rows
+        # A constant costs the digits that it needs, and more where rows are few (as in AICc).
+        digits = max(0.0, math.log(self._views[0].spread / verdicts[0].sigma) - 1)
+        price = n_fitted * (digits + 1 + (n_fitted + 1) / (n_rows - n_fitted - 1))
+        return replace(entry, misfit=misfit, price=price + self._price_of_shape(entry))
+
+    def _price_of_shape(self, entry: _Entry) -> float:
+        (n_features, n_rows), ops = self._columns.shape, entry.tree.ops
+        n_variables = int(np.count_nonzero(ops == operators.VARIABLE))
+        if entry.origin == "linear":  # Not the luckiest of thousands tried: only its columns count.
+            return math.log(math.comb(n_features, n_variables) * (1 + n_variables))
+        n_constants = np.count_nonzero(ops == operators.CONSTANT)
+        n_plain = np.count_nonzero(np.isin(ops, _ARITHMETIC))
+        return float(
+            n_variables * math.log(1 + n_features)
+            + n_constants * _PRICE_OF_A_CONSTANT
+            + n_plain * _PRICE_OF_ARITHMETIC
+            + (len(ops) - n_variables - n_constants - n_plain) * _PRICE_OF_A_FUNCTION
+            + len(ops) * n_rows * constants.WORTH_OF_A_NODE
+        )
+
+    def _tidied(self, entry: _Entry) -> Tree:
+        # A sum of terms was fitted to more rows than are here, and under a milder loss.
+        if entry.origin == "terms":
+            return tidied(entry.tree, self._columns, self._absolute, may_refit=False)
+        return tidied(entry.tree, self._columns, self._noise(entry.tree.evaluate(self._columns)))
+
+    def _shortened(self, tree: Tree) -> Tree:
+        return with_fewest_digits(tree, self._columns, self._views)
+
+    def _front(self, entries: list[_Entry]) -> Forest:
+        """The model comes first in `entries`, and is on the front whatever the others are."""
+        sizes = np.array([len(entry.tree.ops) for entry in entries])
+        misfits = np.array([entry.misfit for entry in entries])
+        trees, to_beat = [], math.inf
+        for place in unbeaten(sizes, misfits).tolist():
+            if misfits[place] < to_beat and sizes[place] != sizes[0]:
+                trees.append(self._shortened(with_fewest_signs(entries[place].tree)))
+            to_beat = min(to_beat, misfits[place] - _LEAST_GAIN_ON_THE_FRONT)
+        return forest_of([tree for tree in trees if len(tree.ops) <= self._gp.max_size])
+
+    def _is_allowed(self, tree: Tree) -> bool:
+        return bool(
+            len(tree.ops) <= self._gp.max_size
+            and set(tree.ops.tolist()) <= self._allowed
+            and np.isfinite(tree.values).all()
+        )
+
+    def _is_finite(self, tree: Tree) -> bool:
+        """Also on the rows that were not judged."""
+        X, n_at_once = self._data.table.X, constants.MOST_ROWS_REFITTED
+        blocks = (self._seen[at : at + n_at_once] for at in range(0, len(self._seen), n_at_once))
+        return all(np.isfinite(tree.evaluate(X[rows].T)).all() for rows in blocks)
 
 
-def _is_finite(tree: Tree, data: Dataset) -> bool:
-    """In the data's own units, and also on the rows that the search never saw."""
-    table = data.table
-    is_finite = np.isfinite(Model(tree, table.feature_names).predict(table.X))
-    is_finite[data.test] = True
-    return bool(is_finite.all() and np.isfinite(tree.values).all())
+def _length(entry: _Entry) -> float:
+    return entry.length

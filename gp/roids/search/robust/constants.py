@@ -14,12 +14,22 @@ PROPOSALS = 40  # For each child.
 TUNING_STEPS = 3  # For each child.
 REFIT_STEPS = 10
 
-# What a node must save, summed over the cases. The search is lenient, and the final choice strict.
-SEARCH_NODE_COST = 1.0
-CHOICE_NODE_COST = 3.0
-# A term of a linear formula was not the luckiest of thousands tried, so it has less to prove.
-LINEAR_NODE_COST = 1.0
-VALIDATION_WEIGHT = 2.0  # A validation case counts as this many training cases in the choice.
+SEARCH_NODE_COST = 1.0  # What a node must save, summed over the cases.
+# This share of the population is held to this many nodes.
+SHORT_SHARE, SHORT_SIZE = 0.5, 50
+# In the final choice, each node must also lower σ by this share, however many rows there are.
+WORTH_OF_A_NODE = 0.002
+
+# The law finder's work in a generation, in its microseconds: at first; then while a law is
+# promising; and otherwise.
+OPENING_GENERATIONS, OPENING_WORK = 6, 70_000
+FULL_WORK, SIDE_WORK = 60_000, 4_000
+MOST_WORK = 6.0e6  # Within the default number of generations.
+GENERATIONS = 200
+LAW_MARGIN = 1.15  # A law leads while its σ is at most this many times that of the best sum.
+PRECISE = 0.1  # Data is precise if σ is under this share of the target's spread.
+# No run on data that is not exact ends earlier, by whether it is precise.
+LEAST_GENERATIONS = {True: 30, False: 120}
 
 # Past these, more rows would cost time and change little.
 MOST_ROWS_WATCHED = 4096

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.compiled.jit import kernel
+from roids.search.algebra import Floats
 from roids.search.checkpoint import Progress
 from roids.search.crew import Crew
-from roids.search.robust.cases import Cases, Floats, in_order
+from roids.search.robust.cases import Cases, in_order
 from roids.search.robust.genome import Genes, size_of
 from roids.search.robust.offspring import Recipe, make_child
 from roids.search.robust.passes import forward

@@ -13,7 +13,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.compiled.jit import inlined
-from roids.expression.operators import ABS, ADD, ARITY, DIVIDE, MULTIPLY, QUOTIENT, SQUARE
+from roids.expression.operators import (
+    ABS,
+    ADD,
+    ARITY,
+    DIVIDE,
+    FUNCTIONS,
+    MULTIPLY,
+    QUOTIENT,
+    SQUARE,
+)
 
 GENE = np.dtype(
     [
@@ -68,6 +77,19 @@ def written_size(genes: Genes) -> int:
         size += 1
         position += genes[position]["length"]
     return size
+
+
+@inlined
+def nesting_of(term: Genes) -> int:
+    """The most functions that lie within each other in a linked term."""
+    deepest = 0
+    for position in range(len(term)):
+        if term[position]["op"] in FUNCTIONS:
+            depth = 1
+            for above in range(position):
+                depth += term[above]["op"] in FUNCTIONS and above + term[above]["length"] > position
+            deepest = max(deepest, depth)
+    return deepest
 
 
 @inlined

@@ -12,10 +12,18 @@ from numpy.typing import NDArray
 from roids.compiled.jit import inlined, routine
 from roids.compiled.lanes import fma, load, store
 from roids.compiled.splitmix import below, uniform
+from roids.search.algebra import WIDE, Floats, dot, factorize, substitute_back, substitute_forward
 from roids.search.robust import chances
-from roids.search.robust.algebra import dot, factorize, substitute_back, substitute_forward
-from roids.search.robust.cases import WIDE, Cases, Floats
-from roids.search.robust.genome import LONGEST_TERM, Genes, copy_genes, link, size_of, written_size
+from roids.search.robust.cases import Cases
+from roids.search.robust.genome import (
+    LONGEST_TERM,
+    Genes,
+    copy_genes,
+    link,
+    nesting_of,
+    size_of,
+    written_size,
+)
 from roids.search.robust.passes import forward, move_constants
 from roids.search.robust.proposals import (
     COMBINE,
@@ -41,6 +49,7 @@ _ROOM_FOR_A_TERM = 6
 class Recipe(NamedTuple):
     grammar: Grammar
     max_size: int
+    max_nesting: int
     n_proposals: int
     n_steps: int
     node_cost: float  # The loss that a node must save.
@@ -150,6 +159,8 @@ def _screen(
             continue
         term, own = space.term[:length], space.term_values
         link(term)
+        if nesting_of(term) > recipe.max_nesting:
+            continue
         settle(term, columns, own, space.flows[(1 + at) * width :], scale, random)
         size = written_size(term)
         n_screened += size

@@ -11,7 +11,7 @@ from roids.compiled.jit import inlined, routine
 from roids.compiled.lanes import fma, load, store
 from roids.expression.dispatch import operate, slopes
 from roids.expression.operators import VARIABLE
-from roids.search.robust.cases import WIDE, Floats
+from roids.search.algebra import WIDE, Floats
 from roids.search.robust.genome import Genes, last_operand
 
 

@@ -10,8 +10,8 @@ from roids.compiled.jit import inlined, routine
 from roids.compiled.lanes import fma, load, splat, store, total
 from roids.compiled.splitmix import below, uniform
 from roids.expression.operators import ADD, ARITY, MULTIPLY, NEGATE, SUBTRACT, VARIABLE
+from roids.search.algebra import WIDE, Floats
 from roids.search.robust import chances
-from roids.search.robust.cases import WIDE, Floats
 from roids.search.robust.genome import (
     DRAW_BOTH,
     DRAW_SCALE,

@@ -1,19 +1,28 @@
 """The `robust` preset's settings and their defaults."""
 
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from roids.data.split import Dataset
 from roids.errors import InvalidInputError
+from roids.expression.operators import NAMES
+from roids.search.robust import constants
 from roids.search.settings import Given, GpSettings, RunSettings
 
 _DEFAULTS: Given = {
     "population_size": 40,
-    "generations": 120,
-    "primitives": ["add", "multiply", "aq", "sin", "tanh", "square"],
+    "generations": constants.GENERATIONS,
+    "primitives": [
+        *("add", "subtract", "multiply", "divide", "power", "sqrt", "square"),
+        *("exp", "log", "sin", "cos", "tanh", "aq"),
+    ],
     "tournament_size": 3,
     "crossover_rate": 0.25,
 }
 _PAPER_ONLY = ("mutation_rate", "max_depth", "candidates")
+_FOR_LAWS = {"divide", "sqrt", "log", "exp"}
+_DEEPEST = 64
 _SIZES = (100, 400)  # The default max_size lies between these, as the features require.
 _LARGEST_FORMULA = 1000
 # Constants can't be tuned on a handful of cases, and more than this many cost more than they tell.
@@ -27,6 +36,19 @@ class RobustGp(GpSettings):
     mutation_rate: Any = None
     max_depth: Any = None
     candidates: Any = None
+    max_nesting: Annotated[int, Field(ge=0, le=_DEEPEST)] | None = None
+    stop_when_found: bool = False
+
+    @property
+    def nesting_limit(self) -> int:
+        return _DEEPEST if self.max_nesting is None else self.max_nesting
+
+    @property
+    def term_operations(self) -> list[int]:
+        """With `aq` and `power` at hand, poles and kinks are left to the law finder."""
+        is_smooth = {"aq", "power"} <= set(self.primitives)
+        left_out = _FOR_LAWS | ({"cos"} if "sin" in self.primitives else set()) if is_smooth else ()
+        return [op for op in self.operations if NAMES[op] not in left_out]
 
 
 class RobustSettings(RunSettings):
@@ -38,7 +60,9 @@ class RobustSettings(RunSettings):
     ) -> tuple[Given, Given]:
         room = 4 * data.table.X.shape[1] + 20  # For a linear formula, and a little more.
         max_size = min(max(_SIZES[0], room), _SIZES[1])
-        return _sampling(len(data.train), sampling), {**_DEFAULTS, "max_size": max_size, **gp}
+        # Whoever asks for a number of generations gets them all.
+        own = {"max_size": max_size, "stop_when_found": "generations" not in gp}
+        return _sampling(len(data.train), sampling), {**_DEFAULTS, **own, **gp}
 
     def check(self) -> None:
         for name in _PAPER_ONLY:

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from roids.compiled.exponentials import logarithm
 from roids.compiled.jit import inlined, routine
 from roids.compiled.lanes import aligned_empty, fma, load, splat, sqrt, store, total
-from roids.search.robust.algebra import TILE, add_products, factorize, substitute_back
-from roids.search.robust.cases import WIDE, WIDEST_BLOCK, Cases, Floats
+from roids.search.algebra import TILE, WIDE, Floats, add_products, factorize, substitute_back
+from roids.search.robust.cases import WIDEST_BLOCK, Cases
 from roids.search.robust.genome import GENE, LONGEST_TERM, Genes, copy_genes
 from roids.search.robust.passes import backward, forward, move_constants
 
@@ -65,9 +65,9 @@ def loss_of(genome: Genes, cases: Cases, loss_width: float, values: Floats) -> f
     for block in range(len(cases.targets)):
         forward(genome, cases.columns[block], cases.targets[block], values)
         for case in range(0, cases.targets.shape[1], WIDE):
-            ratio = load(values, case, WIDE) * (1 / loss_width)
             weight = load(cases.weights[block], case, WIDE)
-            sums = fma(logarithm(fma(ratio, ratio, 1.0)), weight, sums)
+            ratio = load(values, case, WIDE) * weight * (1 / loss_width)
+            sums = sums + logarithm(fma(ratio, ratio, 1.0))
     loss: float = total(sums) * loss_width**2 / cases.n_cases
     return loss if loss < np.inf else np.inf
 
@@ -76,8 +76,9 @@ def loss_of(genome: Genes, cases: Cases, loss_width: float, values: Floats) -> f
 def weigh(weights: Floats, loss_width: float, space: Workspace) -> None:
     """From the residuals in row 0 of `values`, put each case's root weight in row 0 of `flows`."""
     for case in range(0, len(weights), WIDE):
-        ratio = load(space.values, case, WIDE) * (1 / loss_width)
-        store(space.flows, case, load(weights, case, WIDE) / sqrt(fma(ratio, ratio, 1.0)))
+        weight = load(weights, case, WIDE)
+        ratio = load(space.values, case, WIDE) * weight * (1 / loss_width)
+        store(space.flows, case, weight / sqrt(fma(ratio, ratio, 1.0)))
 
 
 @routine

@@ -9,6 +9,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from roids_client.models.assessment import Assessment
 from roids_client.models.runs import (
+    ExtendRequest,
     FilePrediction,
     Front,
     HistoryPage,
@@ -105,6 +106,17 @@ def resume_run(id: str, runs: TheRuns) -> RunInfo:
 def cancel_run(id: str, runs: TheRuns) -> RunInfo:
     """End the run at its latest checkpoint, keeping its best model so far."""
     return runs.cancel(id)
+
+
+@router.post("/runs/{id}/extend", status_code=202, responses=problems(404, 409, 413, 429))
+def extend_run(
+    id: str,
+    request: Annotated[ExtendRequest, Depends(Body(ExtendRequest))],
+    runs: TheRuns,
+    key: Key = None,
+) -> RunInfo:
+    """Queue a new run, which searches on from where this one ended."""
+    return runs.extend(id, request, key)
 
 
 @router.get("/runs/{id}/history", responses=problems(404))

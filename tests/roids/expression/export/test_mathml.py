@@ -25,7 +25,7 @@ def python(node):
         case "mn" | "mo":
             return node.text.translate(SIGNS)
         case "msup":
-            return f"{parts[0]}**{parts[1]}"
+            return f"{parts[0]}**({parts[1]})"
         case "mfrac":
             return f"(({parts[0]})/({parts[1]}))"
         case "msqrt":

@@ -12,8 +12,8 @@ from roids.search.checkpoint import Checkpoint, Progress
 from roids.search.crew import Crew
 from roids.search.robust.cases import cases_of, units_of
 from roids.search.robust.fitter import Fitter
+from roids.search.robust.terms import TermSearch
 from roids.search.robust.writing import written
-from roids.search.run import advance
 from roids.search.settings import Primitive
 from tests.roids.search.runs import prepare
 
@@ -27,10 +27,11 @@ CASES = cases_of(TABLE, UNITS, ROWS)
 
 def evolved(primitives, max_size=60):
     data, settings = prepare(TABLE, preset="robust", primitives=primitives, max_size=max_size)
-    checkpoint = None
+    state = Checkpoint.initial(data.train)
+    search = TermSearch(data, settings, state)
     for _ in range(6):
-        checkpoint = advance(data, settings, checkpoint, 0).checkpoint
-    return Checkpoint.from_bytes(checkpoint).search["population"]
+        search.step()
+    return state.search["population"]
 
 
 def residuals(genome):

@@ -1,0 +1,9 @@
+"""x to the power y, unprotected. Only the law finder writes it, with a constant y."""
+
+import numpy as np
+
+from roids.expression.definition import Operator
+
+OPERATOR = Operator(
+    name="power", opcode=18, arity=2, numpy=np.power, written=lambda n, x, y: n.power(x, y)
+)
