@@ -26,10 +26,21 @@ with tempfile.TemporaryDirectory() as data_dir:
     )
     try:
         url = re.search(r"http://\S+", server.stdout.readline())[0]
-        for path in ("/ui", "/ui/static/app.js", "/ui/static/plotly.js"):
+        for path in (
+            "/ui",
+            "/ui/static/app.js",
+            "/ui/static/plotly.js",
+            "/docs/swagger-ui.css",
+            "/metrics",
+            "/openapi.json",
+        ):
             httpx.get(url + path).raise_for_status()
         with Client(url) as client:
             assert client.downsample([[1, 2, 9, 3]], size=2, outlier_rate=0.25).excluded == [2]
+            assert (
+                len(client.downsample(method="rds", n_cases=10**5, size=1, count=50).subsets) == 50
+            )
+            client.datasets.delete(client.datasets.create(TABLE).id)
             run = client.runs.create(problem="nguyen6-even", seed=1).wait(timeout=300)
             assert run.result.test_mse < 0.1
     finally:

@@ -1,6 +1,6 @@
 """Everything behind the HTTP API, assembled. It works without a web server too."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 
@@ -43,11 +43,15 @@ def open_backend(config: Config) -> Iterator[Backend]:
             Dispatcher(RunQueue(database), slots) as dispatcher,
             DaskCluster(scheduler, dispatcher) if scheduler else nullcontext(),
         ):
-            datasets = DatasetStore(database)
-            yield Backend(
-                Sessions(SessionStore(database)),
-                Datasets(datasets),
-                Runs(RunStore(database), datasets, dispatcher.wake),
-                Studies(database, dispatcher.wake),
-                SignOuts(database),
-            )
+            yield backend_on(database, dispatcher.wake)
+
+
+def backend_on(database: Database, wake_slots: Callable[[], None]) -> Backend:
+    datasets = DatasetStore(database)
+    return Backend(
+        Sessions(SessionStore(database)),
+        Datasets(datasets),
+        Runs(RunStore(database), datasets, wake_slots),
+        Studies(database, wake_slots),
+        SignOuts(database),
+    )

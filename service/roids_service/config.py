@@ -22,6 +22,7 @@ class Config:
     slots: int
     users_by_key: Mapping[str, str] = field(default_factory=dict, repr=False)
     dask_scheduler: str | None = None
+    cores: int = 1
 
     @classmethod
     def from_environment(cls, slots: int | None = None) -> Self:
@@ -29,9 +30,10 @@ class Config:
         data_dir = Path(os.environ.get("ROIDS_DATA_DIR") or user_data_path("roids", False))
         url = os.environ.get("ROIDS_DATABASE_URL") or sqlite_url(data_dir / "roids.db")
         scheduler = os.environ.get("ROIDS_DASK_SCHEDULER") or None
+        cores = usable_cores()
         if slots is None:
-            slots = 0 if scheduler else usable_cores()
-        return cls(url, slots, _users_by_key(), scheduler)
+            slots = 0 if scheduler else cores
+        return cls(url, slots, _users_by_key(), scheduler, cores)
 
 
 def sqlite_url(file: Path) -> str:

@@ -13,6 +13,7 @@ from roids_client.models.base import Count, Name, Notice, Request
 from roids_client.models.datasets import ColumnInfo, DatasetInfo, DatasetPage, DatasetPreview
 from roids_service import limits
 from roids_service.errors import LimitError
+from roids_service.heavy.budget import announce, work_of_reading
 from roids_service.store.datasets import DatasetStore, Job
 from roids_service.store.idempotency import IdempotencyKey
 from roids_service.store.listing import new_id
@@ -62,6 +63,7 @@ class Datasets:
     def create(self, content: bytes, fields: UploadFields, key: str | None = None) -> DatasetInfo:
         from roids.data.files import read_table
 
+        announce(work_of_reading(content))
         with file_limits() as most:
             file = read_table(
                 content,
@@ -94,6 +96,7 @@ class Datasets:
     def preview(self, content: bytes, fields: UploadFields) -> DatasetPreview:
         from roids.data.files import preview_columns
 
+        announce(work_of_reading(content))
         with file_limits() as most:
             return DatasetPreview(**asdict(preview_columns(content, most, **fields.reading())))
 

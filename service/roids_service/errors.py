@@ -12,7 +12,11 @@ class LimitError(RoidsError):
 
 
 class QueueFullError(RoidsError):
-    """There is no room for more runs until some have ended."""
+    """There is no room for more runs or heavy calls until some have ended."""
+
+
+class UnavailableError(RoidsError):
+    """The request is fine, but this server can't serve it now."""
 
 
 class StartupError(Exception):

@@ -45,7 +45,7 @@ SAMPLING_WORK = Limit(
     "ROIDS_MAX_SAMPLING_WORK",
     10**12,
     "too_much_work",
-    "Send the errors of fewer individuals, or lower count or the subset's size.",
+    "Use the errors of fewer individuals (parent_rate), or lower count or the subset's size.",
 )
 REPLY_SUBSETS = Limit(
     "ROIDS_MAX_REPLY_SUBSETS", 10_000, "reply_too_large", "Lower count, and make several calls."
@@ -65,6 +65,13 @@ QUEUED_RUNS = Limit(
     100_000,
     "queue_full",
     "Try again once some have ended, or cancel some.",
+    QueueFullError,
+)
+HEAVY_CALLS = Limit(
+    "ROIDS_MAX_HEAVY_CALLS",
+    32,
+    "server_busy",
+    "Try again once some have been answered.",
     QueueFullError,
 )
 

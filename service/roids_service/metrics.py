@@ -14,6 +14,7 @@ REQUEST_SECONDS = Histogram(
     ["method", "route"],
     buckets=(0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30),
 )
+HEAVY_CALLS = Gauge("roids_heavy_calls", "Heavy calls that are waiting or being worked on.")
 SLOTS = Gauge("roids_slots", "This server's slots, local and on Dask.")
 BUSY_SLOTS = Gauge("roids_busy_slots", "Slots that are computing a slice.")
 SLICES = Counter("roids_slices", "Slices, by what came of them.", ["outcome"])

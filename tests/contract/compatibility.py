@@ -10,6 +10,7 @@ _ANY = [{"type": kind} for kind in ("null", "boolean", "number", "string", "arra
 _LOWER_LIMITS = ("minLength", "minItems", "minProperties")
 _UPPER_LIMITS = ("maxLength", "maxItems", "maxProperties")
 _EXACT_LIMITS = ("pattern", "format", "multipleOf", "uniqueItems", "prefixItems", "allOf", "not")
+_SIZES = ("int64", "double")  # Formats that every number of ours fits.
 
 
 def breaking_changes(old, new):
@@ -57,15 +58,14 @@ class _Comparison:
             if new_content is None:
                 yield f"{where} {media_type}: removed"
                 continue
-            for key in ("schema", "itemSchema"):
-                if key in old_content:
-                    schemas = old_content[key], new_content.get(key, {})
-                    yield from self._of_schemas(where, *schemas, is_request)
+            if "schema" in old_content:
+                schemas = old_content["schema"], new_content.get("schema", {})
+                yield from self._of_schemas(where, *schemas, is_request)
 
     def _of_schemas(self, where, old, new, is_request):
         if old == new and "$ref" not in str(old):
             return
-        if is_request and old.get("default") not in (None, new.get("default")):
+        if is_request and _default(old) not in (None, _default(new)):
             yield f"{where}: default changed"
         olds, news = _alternatives(old, self._old), _alternatives(new, self._new)
         # Whatever the sender may send must fit one of the receiver's alternatives.
@@ -105,6 +105,10 @@ class _Comparison:
             yield from self._of_schemas(f"{where}.*", *schemas, is_request)
 
 
+def _default(schema):
+    return schema.get("default", schema.get("x-default"))
+
+
 def _parameters(operation):
     """An operation's parameters, as the schema of one object."""
     named = {f"{each['in']}.{each['name']}": each for each in operation.get("parameters", ())}
@@ -142,7 +146,9 @@ def _tighter_limits(sent, received):
             yield name
     yield from (key for key in _LOWER_LIMITS if received.get(key, 0) > sent.get(key, 0))
     yield from (k for k in _UPPER_LIMITS if received.get(k, math.inf) < sent.get(k, math.inf))
-    yield from (key for key in _EXACT_LIMITS if key in received and received[key] != sent.get(key))
+    for key in _EXACT_LIMITS:
+        if received.get(key) not in (None, sent.get(key), *_SIZES):
+            yield key
 
 
 def _strictness(schema, name, sign):

@@ -1,11 +1,12 @@
 """Runs on a real Dask scheduler and workers."""
 
+import psutil
 import pytest
 
 from roids.data.problems import problem_table
 from roids_client import Client
 from tests.support.cluster import Cluster
-from tests.support.server import PATIENCE_SECONDS, Server, eventually
+from tests.support.server import PATIENCE_SECONDS, Server, eventually, is_running
 from tests.support.twins import assert_like_unbroken, start_endless, wait_for_progress
 
 
@@ -61,6 +62,20 @@ def test_a_study_on_dask_has_the_results_of_one_on_a_local_slot(cluster, client,
         expected = local.studies.create(**options).wait(PATIENCE_SECONDS).tables
     assert on_dask.wait(PATIENCE_SECONDS).runs["succeeded"] == 9
     assert on_dask.tables == expected
+
+
+def test_an_endless_generation_makes_room_and_ends_when_it_is_cancelled(cluster, server, client):
+    cluster.start_scheduler()
+    worker = psutil.Process(cluster.start_worker().pid)
+    gp = {"population_size": 100_000, "selection": "lexicase"}
+    endless = client.runs.create(problem="friedman1", engine="deap", gp=gp)
+    eventually(lambda: endless.reload().status == "running")
+    (busy,) = [each for each in worker.children() if "spawn_main" in "".join(each.cmdline())]
+    short = client.runs.create(problem="friedman1", preset="paper", gp={"generations": 3})
+    assert short.wait(PATIENCE_SECONDS).status == "succeeded"
+    assert (endless.reload().status, endless.generation) == ("running", 0)
+    endless.cancel()
+    eventually(lambda: not is_running(busy.pid))
 
 
 def test_runs_wait_for_a_scheduler_that_is_late_or_restarts(cluster, server, client):

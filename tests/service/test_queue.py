@@ -4,6 +4,7 @@ import json
 import threading
 
 import pytest
+from sqlalchemy.exc import OperationalError
 
 from roids_service.jobs.dispatcher import Dispatcher
 from roids_service.jobs.slices import compute_slice
@@ -45,6 +46,9 @@ class ScriptedSlot:
 
     def prepare(self):
         pass
+
+    def spare(self):
+        return ScriptedSlot(self.compute)
 
 
 def test_runs_take_turns_and_go_on_from_their_checkpoints(store, queue):
@@ -162,3 +166,53 @@ def test_a_long_slice_keeps_its_lease_until_its_run_is_cancelled(database, store
         store.command(id, "cancel")
         eventually(slot.interrupted.is_set)
     assert store.get(id).status == "cancelled"
+
+
+def test_overdue_runs_do_not_hold_up_a_quick_one_and_still_end(database, store, monkeypatch):
+    for name in ("OVERDUE_SECONDS", "_LONGEST_ON_A_SPARE"):
+        monkeypatch.setattr(f"roids_service.jobs.dispatcher.{name}", 0.2)
+    slow = [add_run(store), add_run(store), add_run(store)]
+    quick, may_end = add_run(store), threading.Event()
+
+    class Slot(ScriptedSlot):
+        def __init__(self):
+            super().__init__(self.compute)
+
+        def spare(self):
+            return Slot()
+
+        def compute(self, task, table):
+            self.interrupted.clear()
+            while task.run_id in slow and not may_end.is_set():
+                if self.interrupted.wait(0.01):
+                    raise WorkerLostError
+            return progress(1, finished=True)
+
+    with Dispatcher(RunQueue(database, lease_seconds=2), [Slot()]):
+        eventually(lambda: store.get(quick).status == "succeeded")
+        assert store.get(slow[0]).status == "running"
+        may_end.set()
+        eventually(lambda: {store.get(id).status for id in slow} == {"succeeded"})
+
+
+def test_a_slice_that_cannot_be_stored_is_kept_and_not_logged_as_stored(
+    database, store, monkeypatch, caplog
+):
+    monkeypatch.setattr("roids_service.jobs.dispatcher._FIRST_BACKOFF", 0.01)
+    caplog.set_level("INFO")
+    id, slices, faults = add_run(store), [], []
+
+    class FullQueue(RunQueue):
+        def _claim(self, *arguments):  # The last step before the commit of `settle`.
+            if slices and len(faults) < 2 * MOST_ATTEMPTS:
+                faults.append(caplog.text.count("run succeeded"))
+                raise OperationalError(None, None, Exception("database or disk is full"))
+            return super()._claim(*arguments)
+
+    def compute(task, table):
+        slices.append(task)
+        return progress(1, finished=True)
+
+    with Dispatcher(FullQueue(database), [ScriptedSlot(compute)]):
+        eventually(lambda: store.get(id).status == "succeeded")
+    assert (len(slices), set(faults), caplog.text.count("run succeeded")) == (1, {0}, 1)

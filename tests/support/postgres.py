@@ -28,12 +28,12 @@ class Postgres:
         self._user = "nobody" if os.geteuid() == 0 else None
         self._home = Path(tempfile.mkdtemp(prefix="roids-postgres-"))
 
-    def new_database(self, name: str | None = None) -> str:
+    def new_database(self, name: str | None = None, encoding: str = "UTF8") -> str:
         """The URL of an empty database."""
         name = name or f"test_{secrets.token_hex(4)}"
         server = f"postgresql://roids:{self.password}@127.0.0.1:{self.port}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} ENCODING {encoding} TEMPLATE template0")
         return f"{server}/{name}"
 
     def start(self) -> None:

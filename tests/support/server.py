@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Self, TypeVar
 from urllib.request import urlopen
@@ -35,8 +35,16 @@ class Server:
     """Takes a free port at its first start, and keeps that port and its data from then on."""
 
     def __init__(
-        self, data_dir: Path, *, slots: int = 0, environment: Mapping[str, str] | None = None
+        self,
+        data_dir: Path,
+        *,
+        slots: int = 0,
+        environment: Mapping[str, str] | None = None,
+        arguments: Sequence[str] = (),
+        launcher: Sequence[str] = (),
     ) -> None:
+        """`launcher` is a command that ends by executing its further arguments."""
+        self._command = [*launcher, sys.executable, "-m", "roids_service", "serve", *arguments]
         self.data_dir = data_dir
         self.slots = slots
         self.port = 0
@@ -78,7 +86,7 @@ class Server:
         arguments = ["--host", "127.0.0.1", "--port", str(self.port), "--slots", str(self.slots)]
         with self._log.open("a") as log:
             self._process = subprocess.Popen(
-                [sys.executable, "-m", "roids_service", "serve", *arguments],
+                [*self._command, *arguments],
                 env=self._environment,
                 stdout=subprocess.PIPE,
                 stderr=log,

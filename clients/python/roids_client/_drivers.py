@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import ipaddress
 import os
 import time
 from collections.abc import AsyncGenerator, Iterator
@@ -25,7 +26,18 @@ def _http_options(url: str, api_key: str | None, timeout: float | None) -> dict[
         "base_url": url,
         "headers": {"Authorization": f"Bearer {api_key}"} if api_key else {},
         "timeout": httpx.Timeout(timeout, connect=_CONNECT_SECONDS),
+        "mounts": _past_any_proxy(httpx.URL(url)),
     }
+
+
+def _past_any_proxy(url: httpx.URL) -> dict[str, None]:
+    """A proxy in the environment can't reach this machine's loopback, and must not see the key."""
+    try:
+        address = ipaddress.ip_address(url.host)
+        is_local = address.is_loopback or address.is_unspecified
+    except ValueError:
+        is_local = f".{url.host}".rstrip(".").endswith(".localhost")
+    return {f"all://{url.netloc.decode()}": None} if is_local else {}
 
 
 def _request(http: httpx.Client | httpx.AsyncClient, call: Call) -> httpx.Request:

@@ -83,6 +83,12 @@ _BY_STATUS: dict[int, type[APIError]] = {
     422: InvalidRequestError,
     429: LimitError,
 }
+_FROM_A_PROXY = {
+    413: "The body is too large for a proxy in front of the server. Raise the proxy's limit on "
+    "size (in nginx, client_max_body_size).",
+    502: "A proxy can't reach the server. Check that `roids serve` is running behind it.",
+    504: "A proxy gave up waiting. Raise its timeout (in nginx, proxy_read_timeout).",
+}
 
 
 def error_of(response: httpx.Response) -> APIError:
@@ -94,7 +100,8 @@ def error_of(response: httpx.Response) -> APIError:
             title=response.reason_phrase,
             status=response.status_code,
             code="unexpected_reply",
-            detail=f"The reply is not from a ROIDS server; check the URL: {response.text[:200]!r}",
+            detail=_FROM_A_PROXY.get(response.status_code)
+            or f"The reply is not from a ROIDS server; check the URL: {response.text[:200]!r}",
         )
     if problem.code == "errors_required":
         return ErrorsRequiredError(problem)

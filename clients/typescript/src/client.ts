@@ -1,19 +1,25 @@
+import { Datasets } from "./datasets.js";
 import { type Errors, postErrors } from "./matrix.js";
 import { Runs } from "./runs.js";
 import { Sessions } from "./sessions.js";
+import { Studies } from "./studies.js";
 import { type ClientOptions, Transport } from "./transport.js";
 import type { Schemas } from "./wire.js";
 
 /** A ROIDS server. A call that finds it down or busy is repeated, and still acts once. */
 export class Client {
   readonly sessions: Sessions;
+  readonly datasets: Datasets;
   readonly runs: Runs;
+  readonly studies: Studies;
   readonly #transport: Transport;
 
   constructor(url = "http://127.0.0.1:8000", options: ClientOptions = {}) {
     this.#transport = new Transport(url, options);
     this.sessions = new Sessions(this.#transport);
+    this.datasets = new Datasets(this.#transport);
     this.runs = new Runs(this.#transport);
+    this.studies = new Studies(this.#transport);
   }
 
   /** Pick cases from a matrix of errors. The server stores nothing. */

@@ -67,13 +67,21 @@ const BY_STATUS: Record<number, typeof ApiError> = {
   429: LimitError,
 };
 
+const FROM_A_PROXY: Record<number, string> = {
+  413: "The body is too large for a proxy in front of the server. Raise the proxy's limit on size (in nginx, client_max_body_size).",
+  502: "A proxy can't reach the server. Check that `roids serve` is running behind it.",
+  504: "A proxy gave up waiting for the server. Raise its timeout (in nginx, proxy_read_timeout).",
+};
+
 /** The error for a reply that is not what was asked for. It may come from a proxy. */
 export function errorOf(response: Response, text: string): ApiError {
   const problem = problemIn(text) ?? {
     title: response.statusText,
     status: response.status,
     code: "unexpected_reply",
-    detail: `The reply is not from a ROIDS server; check the URL: ${text.slice(0, 200)}`,
+    detail:
+      FROM_A_PROXY[response.status] ??
+      `The reply is not from a ROIDS server; check the URL: ${text.slice(0, 200)}`,
   };
   if (problem.code === "errors_required") return new ErrorsRequiredError(problem);
   return new (BY_STATUS[response.status] ?? ApiError)(problem);

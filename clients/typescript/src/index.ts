@@ -1,4 +1,5 @@
 export { Client } from "./client.js";
+export type { Datasets, UploadOptions } from "./datasets.js";
 export {
   AccessDeniedError,
   ApiError,
@@ -14,5 +15,6 @@ export {
 export { type Errors, NOT_EVALUATED, type Value } from "./matrix.js";
 export type { Run, RunFilters, Runs } from "./runs.js";
 export type { ErrorsOf, Measure, Session, Sessions } from "./sessions.js";
+export type { Studies, Study } from "./studies.js";
 export type { ClientOptions } from "./transport.js";
 export type { Schemas } from "./wire.js";

@@ -1,7 +1,7 @@
-import { sleep } from "./backoff.js";
 import { type Call, post, postOnce } from "./calls.js";
 import { RunFailedError } from "./errors.js";
 import { follow } from "./events.js";
+import { untilEnded } from "./polling.js";
 import type { operations } from "./schema.js";
 import type { Transport } from "./transport.js";
 import type { Schemas } from "./wire.js";
@@ -15,10 +15,6 @@ export type RunFilters = Omit<
   NonNullable<operations["list_runs"]["parameters"]["query"]>,
   "limit" | "cursor"
 >;
-
-const ENDED = new Set<Info["status"]>(["succeeded", "failed", "cancelled"]);
-const SHORTEST_POLL_MS = 30;
-const LONGEST_POLL_MS = 1000;
 
 const pathOf = (id: string) => `/runs/${encodeURIComponent(id)}`;
 
@@ -43,14 +39,9 @@ export class Run {
    * as `AbortSignal.timeout(...)`, ends the wait and leaves the run going.
    */
   async wait({ signal }: { signal?: AbortSignal } = {}): Promise<this> {
-    const start = performance.now();
-    for (;;) {
-      await this.#update({ method: "GET", path: pathOf(this.id), signal });
-      if (ENDED.has(this.info.status)) return this.#unlessFailed();
-      // Polling at a tenth of the time waited adds at most a tenth to it.
-      const tenth = (performance.now() - start) / 10;
-      await sleep(Math.min(Math.max(SHORTEST_POLL_MS, tenth), LONGEST_POLL_MS), signal);
-    }
+    const call: Call = { method: "GET", path: pathOf(this.id), signal };
+    await untilEnded(async () => (await this.#update(call)).info.status, signal);
+    return this.#unlessFailed();
   }
 
   /**

@@ -884,7 +884,10 @@ export interface components {
              * @description The worst first, and at most 1,000.
              */
             suspects: components["schemas"]["Point"][];
-            /** N Suspects */
+            /**
+             * N Suspects
+             * Format: int64
+             */
             n_suspects: number;
             /**
              * Largest
@@ -903,11 +906,10 @@ export interface components {
             noise: string;
             /**
              * Digits
+             * Format: int64
              * @description With so many, the formula as shown fits as well as stated.
              */
             digits: number;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * CaseCounts
@@ -929,14 +931,15 @@ export interface components {
          *     }
          */
         CaseCounts: {
-            /** Generations */
+            /**
+             * Generations
+             * Format: int64
+             */
             generations: number;
             /** Included */
             included: number[];
             /** Excluded */
             excluded: number[];
-        } & {
-            [key: string]: unknown;
         };
         /**
          * ColumnInfo
@@ -959,8 +962,6 @@ export interface components {
              * @description What its cells had beside the number, such as `km/h`.
              */
             unit: string | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * ColumnPreview
@@ -990,8 +991,6 @@ export interface components {
             examples: string[];
             /** Is Default Target */
             is_default_target: boolean;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * Comparison
@@ -1004,26 +1003,34 @@ export interface components {
             method: string;
             /** Rival */
             rival: string;
-            /** P */
+            /**
+             * P
+             * Format: double
+             */
             p: number;
-            /** P Holm */
+            /**
+             * P Holm
+             * Format: double
+             */
             p_holm: number;
-            /** Effect */
+            /**
+             * Effect
+             * Format: double
+             */
             effect: number;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * Constant
          * @description The standard error assumes the formula's shape. It is null if the data can't fix it.
          */
         Constant: {
-            /** Value */
+            /**
+             * Value
+             * Format: double
+             */
             value: number;
             /** Standard Error */
             standard_error: number | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * DatasetInfo
@@ -1048,13 +1055,19 @@ export interface components {
             id: string;
             /** Name */
             name: string;
-            /** N Rows */
+            /**
+             * N Rows
+             * Format: int64
+             */
             n_rows: number;
             /** Features */
             features: string[];
             /** Target */
             target: string;
-            /** Target Mean */
+            /**
+             * Target Mean
+             * Format: double
+             */
             target_mean: number;
             /** Warnings */
             warnings: components["schemas"]["Notice"][];
@@ -1068,17 +1081,13 @@ export interface components {
             /**
              * Classes
              * @description The target's no and yes.
-             * @default null
              */
             classes?: string[] | null;
             /**
              * Weights
              * @description The column of the rows' weights.
-             * @default null
              */
             weights?: string | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * DatasetPage
@@ -1108,8 +1117,6 @@ export interface components {
             items: components["schemas"]["DatasetInfo"][];
             /** Next Cursor */
             next_cursor: string | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * DatasetPreview
@@ -1126,8 +1133,6 @@ export interface components {
             columns: components["schemas"]["ColumnPreview"][];
             /** Sheets */
             sheets: string[];
-        } & {
-            [key: string]: unknown;
         };
         /**
          * DownsampleReply
@@ -1172,8 +1177,6 @@ export interface components {
             settings: components["schemas"]["SamplingSettings"];
             /** Warnings */
             warnings: components["schemas"]["Notice"][];
-        } & {
-            [key: string]: unknown;
         };
         /**
          * FilePrediction
@@ -1198,15 +1201,12 @@ export interface components {
             /**
              * Labels
              * @description The likelier classes.
-             * @default null
              */
             labels?: (string | null)[] | null;
             /** Warnings */
             warnings?: components["schemas"]["Notice"][];
             /** File Rows */
             file_rows: number[];
-        } & {
-            [key: string]: unknown;
         };
         /**
          * Findings
@@ -1245,13 +1245,18 @@ export interface components {
             hard: number[];
             /**
              * Evaluations
+             * Format: int64
              * @description Those that were told and measured.
              */
             evaluations: number;
-            /** Measured */
+            /**
+             * Measured
+             * Format: int64
+             */
             measured: number;
             /**
              * Saved
+             * Format: int64
              * @description How many more it would have taken on all cases.
              */
             saved: number;
@@ -1260,26 +1265,37 @@ export interface components {
              * @description Up to 200 generations of the run.
              */
             history: components["schemas"]["FindingsPoint"][];
-        } & {
-            [key: string]: unknown;
         };
         /**
          * FindingsPoint
          * @description The findings as they stood after one generation, in counts.
          */
         FindingsPoint: {
-            /** Generation */
+            /**
+             * Generation
+             * Format: int64
+             */
             generation: number;
-            /** Evaluations */
+            /**
+             * Evaluations
+             * Format: int64
+             */
             evaluations: number;
-            /** Saved */
+            /**
+             * Saved
+             * Format: int64
+             */
             saved: number;
-            /** N Wrong */
+            /**
+             * N Wrong
+             * Format: int64
+             */
             n_wrong: number;
-            /** N Hard */
+            /**
+             * N Hard
+             * Format: int64
+             */
             n_hard: number;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * Front
@@ -1304,8 +1320,6 @@ export interface components {
             items: components["schemas"]["FrontModel"][];
             /** Next Cursor */
             next_cursor: string | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * FrontModel
@@ -1314,7 +1328,10 @@ export interface components {
         FrontModel: {
             /** Formula */
             formula: string;
-            /** Size */
+            /**
+             * Size
+             * Format: int64
+             */
             size: number;
             /** Train Mse */
             train_mse: number | null;
@@ -1326,15 +1343,16 @@ export interface components {
             validation_mae: number | null;
             /** Is Chosen */
             is_chosen: boolean;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * GenerationRecord
          * @description One generation of a run. A value that is not finite is null.
          */
         GenerationRecord: {
-            /** Generation */
+            /**
+             * Generation
+             * Format: int64
+             */
             generation: number;
             /** Subset Mse */
             subset_mse: number | null;
@@ -1342,8 +1360,6 @@ export interface components {
             validation_mse: number | null;
             /** Mean Size */
             mean_size: number | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * Health
@@ -1358,8 +1374,6 @@ export interface components {
             status: string;
             /** Version */
             version: string;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * HistoryPage
@@ -1381,8 +1395,6 @@ export interface components {
             items: components["schemas"]["GenerationRecord"][];
             /** Next Cursor */
             next_cursor: string | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * Measure
@@ -1393,8 +1405,6 @@ export interface components {
             members: number[];
             /** Cases */
             cases: number[];
-        } & {
-            [key: string]: unknown;
         };
         /**
          * Median
@@ -1405,7 +1415,10 @@ export interface components {
             problem: string;
             /** Method */
             method: string;
-            /** Runs */
+            /**
+             * Runs
+             * Format: int64
+             */
             runs: number;
             /** Median */
             median: number | null;
@@ -1415,12 +1428,10 @@ export interface components {
             high: number | null;
             /**
              * Failed
-             * @description Those of the runs that count as infinitely bad.
-             * @default 0
+             * Format: int64
+             * @description Those of the runs that count as infinitely bad. Default: `0`.
              */
             failed?: number;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * Misses
@@ -1445,20 +1456,19 @@ export interface components {
             log_loss: number | null;
             /** Auc */
             auc: number | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * NextRefresh
          * @description When errors are next due, and which members of the population to evaluate on all cases.
          */
         NextRefresh: {
-            /** Generation */
+            /**
+             * Generation
+             * Format: int64
+             */
             generation: number;
             /** Parents */
             parents: number[];
-        } & {
-            [key: string]: unknown;
         };
         /**
          * Notice
@@ -1469,8 +1479,6 @@ export interface components {
             code: string;
             /** Detail */
             detail: string;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * Outlier
@@ -1479,6 +1487,7 @@ export interface components {
         Outlier: {
             /**
              * Row
+             * Format: int64
              * @description Its position in the input, from 0.
              */
             row: number;
@@ -1487,10 +1496,11 @@ export interface components {
              * @description Its number in the uploaded file, from 1.
              */
             file_row: number | null;
-            /** Score */
+            /**
+             * Score
+             * Format: double
+             */
             score: number;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * Pair
@@ -1503,19 +1513,26 @@ export interface components {
             method: string;
             /** Rival */
             rival: string;
-            /** P */
+            /**
+             * P
+             * Format: double
+             */
             p: number;
-            /** P Corrected */
+            /**
+             * P Corrected
+             * Format: double
+             */
             p_corrected: number;
-            /** Effect */
+            /**
+             * Effect
+             * Format: double
+             */
             effect: number;
             /**
              * Better
              * @description The better method, if `p_corrected` is under 0.05.
              */
             better: string | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * PartErrors
@@ -1527,13 +1544,14 @@ export interface components {
              * @description `training`, `validation`, `test` or `cross-validation`.
              */
             part: string;
-            /** N Rows */
+            /**
+             * N Rows
+             * Format: int64
+             */
             n_rows: number;
             model: components["schemas"]["Misses"];
             linear: components["schemas"]["Misses"];
             ruled: components["schemas"]["Ruled"] | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * Point
@@ -1542,10 +1560,14 @@ export interface components {
         Point: {
             /**
              * Row
+             * Format: int64
              * @description Its number in the uploaded file, or else its position from 0.
              */
             row: number;
-            /** Actual */
+            /**
+             * Actual
+             * Format: double
+             */
             actual: number;
             /** Predicted */
             predicted: number | null;
@@ -1556,8 +1578,6 @@ export interface components {
              * @description For a suspect: 1 at the cut.
              */
             score: number | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * Prediction
@@ -1577,13 +1597,10 @@ export interface components {
             /**
              * Labels
              * @description The likelier classes.
-             * @default null
              */
             labels?: (string | null)[] | null;
             /** Warnings */
             warnings?: components["schemas"]["Notice"][];
-        } & {
-            [key: string]: unknown;
         };
         /**
          * Problem
@@ -1596,14 +1613,21 @@ export interface components {
             kind: string;
             /** Description */
             description: string;
-            /** N Features */
+            /**
+             * N Features
+             * Format: int64
+             */
             n_features: number;
-            /** N Rows */
+            /**
+             * N Rows
+             * Format: int64
+             */
             n_rows: number;
-            /** Generations */
+            /**
+             * Generations
+             * Format: int64
+             */
             generations: number;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * ProblemPage
@@ -1627,8 +1651,6 @@ export interface components {
             items: components["schemas"]["Problem"][];
             /** Next Cursor */
             next_cursor: string | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * Ruled
@@ -1639,8 +1661,6 @@ export interface components {
             rows: number[];
             model: components["schemas"]["Misses"];
             linear: components["schemas"]["Misses"];
-        } & {
-            [key: string]: unknown;
         };
         /**
          * RunCaseCounts
@@ -1665,7 +1685,10 @@ export interface components {
          *     }
          */
         RunCaseCounts: {
-            /** Generations */
+            /**
+             * Generations
+             * Format: int64
+             */
             generations: number;
             /** Included */
             included: number[];
@@ -1676,11 +1699,8 @@ export interface components {
             /**
              * File Rows
              * @description As an editor numbers them, for an uploaded file.
-             * @default null
              */
             file_rows?: number[] | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * RunInfo
@@ -1753,7 +1773,6 @@ export interface components {
             /**
              * Target
              * @description The column predicted, of a data set.
-             * @default null
              */
             target?: string | null;
             /** Study Id */
@@ -1763,7 +1782,10 @@ export interface components {
              * @enum {string}
              */
             status: "queued" | "running" | "paused" | "succeeded" | "failed" | "cancelled";
-            /** Generation */
+            /**
+             * Generation
+             * Format: int64
+             */
             generation: number;
             /**
              * Created At
@@ -1777,8 +1799,6 @@ export interface components {
             settings: components["schemas"]["RunSettings"];
             result: components["schemas"]["RunResult"] | null;
             error: components["schemas"]["Notice"] | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * RunPage
@@ -1849,8 +1869,6 @@ export interface components {
             items: components["schemas"]["RunInfo"][];
             /** Next Cursor */
             next_cursor: string | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * RunResult
@@ -1859,7 +1877,10 @@ export interface components {
         RunResult: {
             /** Formula */
             formula: string;
-            /** Size */
+            /**
+             * Size
+             * Format: int64
+             */
             size: number;
             /** Train Mse */
             train_mse: number | null;
@@ -1876,7 +1897,6 @@ export interface components {
             /**
              * Noise
              * @description `absolute`, or `relative` if errors grow with the target. Null in old runs.
-             * @default null
              */
             noise?: string | null;
             /**
@@ -1884,26 +1904,37 @@ export interface components {
              * @description The worst first, and at most 1,000.
              */
             outliers: components["schemas"]["Outlier"][];
-            /** N Outliers */
+            /**
+             * N Outliers
+             * Format: int64
+             */
             n_outliers: number;
             /**
              * N Excluded
+             * Format: int64
              * @description The cases that the latest refresh kept out of subsets.
              */
             n_excluded: number;
-            /** Evaluations */
+            /**
+             * Evaluations
+             * Format: int64
+             */
             evaluations: number;
-            /** Node Evaluations */
+            /**
+             * Node Evaluations
+             * Format: int64
+             */
             node_evaluations: number;
-            /** Seconds */
+            /**
+             * Seconds
+             * Format: double
+             */
             seconds: number;
             /**
              * Warnings
              * @description On how `X` was read.
              */
             warnings?: components["schemas"]["Notice"][];
-        } & {
-            [key: string]: unknown;
         };
         /**
          * RunSettings
@@ -1919,7 +1950,6 @@ export interface components {
             /**
              * Test Fraction
              * @description As it was given in `data`.
-             * @default null
              */
             test_fraction?: number | null;
             /** Sampling */
@@ -1932,11 +1962,9 @@ export interface components {
             };
             /**
              * Folds
-             * @default 0
+             * @description Default: `0`.
              */
             folds?: number | string;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * SamplingSettings
@@ -1953,7 +1981,10 @@ export interface components {
             outlier_rate: number | string;
             /** Metric */
             metric: string;
-            /** Solved Threshold */
+            /**
+             * Solved Threshold
+             * Format: double
+             */
             solved_threshold: number;
             /** Transform */
             transform: string;
@@ -1963,22 +1994,20 @@ export interface components {
             failure_threshold: number | null;
             /** Layout */
             layout: string;
-            /** Index Base */
+            /**
+             * Index Base
+             * Format: int64
+             */
             index_base: number;
             /** Seed */
             seed: number | string;
             /**
              * Aggregate
-             * @default mean
+             * @description Default: `"mean"`.
              */
             aggregate?: string;
-            /**
-             * Always
-             * @default null
-             */
+            /** Always */
             always?: number[] | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * SessionDownsampleReply
@@ -2035,8 +2064,6 @@ export interface components {
             /** Warnings */
             warnings: components["schemas"]["Notice"][];
             next_refresh: components["schemas"]["NextRefresh"] | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * SessionInfo
@@ -2084,11 +2111,20 @@ export interface components {
             id: string;
             /** Name */
             name: string | null;
-            /** N Cases */
+            /**
+             * N Cases
+             * Format: int64
+             */
             n_cases: number;
-            /** Population Size */
+            /**
+             * Population Size
+             * Format: int64
+             */
             population_size: number;
-            /** First Generation */
+            /**
+             * First Generation
+             * Format: int64
+             */
             first_generation: number;
             /** Keep Refreshes */
             keep_refreshes: number | null;
@@ -2101,8 +2137,6 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * SessionPage
@@ -2155,8 +2189,6 @@ export interface components {
             items: components["schemas"]["SessionInfo"][];
             /** Next Cursor */
             next_cursor: string | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * SessionSettings
@@ -2173,7 +2205,10 @@ export interface components {
             outlier_rate: number | string;
             /** Metric */
             metric: string;
-            /** Solved Threshold */
+            /**
+             * Solved Threshold
+             * Format: double
+             */
             solved_threshold: number;
             /** Transform */
             transform: string;
@@ -2183,36 +2218,38 @@ export interface components {
             failure_threshold: number | null;
             /** Layout */
             layout: string;
-            /** Index Base */
+            /**
+             * Index Base
+             * Format: int64
+             */
             index_base: number;
             /** Seed */
             seed: number | string;
             /**
              * Aggregate
-             * @default mean
+             * @description Default: `"mean"`.
              */
             aggregate?: string;
-            /**
-             * Always
-             * @default null
-             */
+            /** Always */
             always?: number[] | null;
-            /** Parent Rate */
-            parent_rate: number;
-            /** Refresh Interval */
-            refresh_interval: number;
             /**
-             * Parents
-             * @default null
+             * Parent Rate
+             * Format: double
              */
+            parent_rate: number;
+            /**
+             * Refresh Interval
+             * Format: int64
+             */
+            refresh_interval: number;
+            /** Parents */
             parents?: number | null;
             /**
              * Measure Rate
-             * @default 0.2
+             * Format: double
+             * @description Default: `0.2`.
              */
             measure_rate?: number;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * StudyInfo
@@ -2258,11 +2295,17 @@ export interface components {
             problems: string[];
             /** Methods */
             methods: string[];
-            /** Repetitions */
+            /**
+             * Repetitions
+             * Format: int64
+             */
             repetitions: number;
             /** Seed */
             seed: number | string;
-            /** N Runs */
+            /**
+             * N Runs
+             * Format: int64
+             */
             n_runs: number;
             /** Runs */
             runs: {
@@ -2270,8 +2313,8 @@ export interface components {
             };
             /**
              * Progress
-             * @description From 0 to 1. A run under way counts by its complete generations.
-             * @default 0
+             * Format: double
+             * @description From 0 to 1. A run under way counts by its complete generations. Default: `0`.
              */
             progress?: number;
             /**
@@ -2279,10 +2322,7 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
-            /** @default null */
             tables?: components["schemas"]["StudyTables"] | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * StudyPage
@@ -2324,8 +2364,6 @@ export interface components {
             items: components["schemas"]["StudyInfo"][];
             /** Next Cursor */
             next_cursor: string | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * StudyTables
@@ -2345,40 +2383,37 @@ export interface components {
             };
             /**
              * Pairs
-             * @default []
+             * @description Default: `[]`.
              */
             pairs?: components["schemas"]["Pair"][];
             /**
              * Verdicts
-             * @default []
+             * @description Default: `[]`.
              */
             verdicts?: components["schemas"]["Verdict"][];
             /**
              * Verdict
-             * @description The result of the whole study, in words.
-             * @default
+             * @description The result of the whole study, in words. Default: `""`.
              */
             verdict?: string;
             /**
              * Caveats
-             * @description That runs are missing, or have failed.
-             * @default []
+             * @description That runs are missing, or have failed. Default: `[]`.
              */
             caveats?: string[];
-        } & {
-            [key: string]: unknown;
         };
         /**
          * Subset
          * @description The cases of one generation, in the order in which they were picked.
          */
         Subset: {
-            /** Generation */
+            /**
+             * Generation
+             * Format: int64
+             */
             generation: number;
             /** Cases */
             cases: number[];
-        } & {
-            [key: string]: unknown;
         };
         /**
          * TellReply
@@ -2411,8 +2446,6 @@ export interface components {
             next_subset: components["schemas"]["Subset"];
             /** Warnings */
             warnings: components["schemas"]["Notice"][];
-        } & {
-            [key: string]: unknown;
         };
         /**
          * Verdict
@@ -2425,8 +2458,6 @@ export interface components {
             winner: string | null;
             /** Detail */
             detail: string;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * DownsampleRequest
@@ -2455,128 +2486,111 @@ export interface components {
         DownsampleRequest: {
             /**
              * Method
-             * @description `adaptive` needs a session. `ids` excludes nothing; `rds` picks at random.
-             * @default roids
+             * @description `adaptive` needs a session. `ids` excludes nothing; `rds` picks at random. Default: `"roids"`.
              * @enum {string}
              */
             method?: "roids" | "ids" | "rds" | "adaptive";
             /**
              * Rate
              * @description The share of cases picked: 0.1 without `size`. `adaptive` chooses.
-             * @default null
              */
             rate?: number | null;
             /**
              * Size
              * @description An exact subset size, instead of `rate`.
-             * @default null
              */
             size?: number | null;
             /**
              * Outlier Rate
-             * @description The share of cases that `roids` excludes.
-             * @default 0.05
+             * @description The share of cases that `roids` excludes. Default: `0.05`.
              */
             outlier_rate?: number | "auto";
             /**
              * Metric
-             * @description The distance between two cases.
-             * @default euclidean
+             * @description The distance between two cases. Default: `"euclidean"`.
              * @enum {string}
              */
             metric?: "euclidean" | "manhattan" | "hamming";
             /**
              * Solved Threshold
-             * @description For `hamming`: the worst solved value.
-             * @default 0
+             * Format: double
+             * @description For `hamming`: the worst solved value. Default: `0.0`.
              */
             solved_threshold?: number;
             /**
              * Transform
-             * @description Turns signed residuals into errors.
-             * @default none
+             * @description Turns signed residuals into errors. Default: `"none"`.
              * @enum {string}
              */
             transform?: "none" | "absolute" | "squared";
             /**
              * Direction
-             * @description `maximize` if the values are scores.
-             * @default minimize
+             * @description `maximize` if the values are scores. Default: `"minimize"`.
              * @enum {string}
              */
             direction?: "minimize" | "maximize";
             /**
              * Failure Threshold
              * @description A value this bad or worse counts as a failure.
-             * @default null
              */
             failure_threshold?: number | null;
             /**
              * Layout
-             * @description What a row of `errors` is.
-             * @default individuals_by_cases
+             * @description What a row of `errors` is. Default: `"individuals_by_cases"`.
              * @enum {string}
              */
             layout?: "individuals_by_cases" | "cases_by_individuals";
             /**
              * Index Base
-             * @description The first case's index in a reply.
-             * @default 0
+             * @description The first case's index in a reply. Default: `0`.
              */
             index_base?: number;
             /**
              * Seed
              * @description Drawn and echoed if left out.
-             * @default null
              */
             seed?: number | string | null;
             /**
              * Aggregate
-             * @description How `roids` ranks a case over the individuals.
-             * @default mean
+             * @description How `roids` ranks a case over the individuals. Default: `"mean"`.
              * @enum {string}
              */
             aggregate?: "mean" | "median";
             /**
              * Always
              * @description Cases that are in every subset, and count towards its size.
-             * @default null
              */
             always?: number[] | null;
             /**
              * Strata
              * @description A label for each case. Subsets hold every stratum.
-             * @default null
              */
             strata?: unknown[] | null;
             /**
              * Errors
              * @description One row per individual; null is a failure. `rds` needs none.
-             * @default null
              */
             errors?: (number | null)[][] | null;
             /**
              * Not Evaluated
              * @description Shaped like `errors`: true where a cell was not evaluated.
-             * @default null
              */
             not_evaluated?: boolean[][] | null;
             /**
              * N Cases
              * @description Checked against `errors`, if both are given.
-             * @default null
              */
             n_cases?: number | null;
             /**
              * Generation
-             * @description Each generation has a subset of its own.
-             * @default 0
+             * Format: int64
+             * @description Each generation has a subset of its own. Default: `0`.
              */
             generation?: number;
             /**
              * Count
-             * @description How many generations in a row to return.
-             * @default 1
+             * Format: int64
+             * @description How many generations in a row to return. Default: `1`.
              */
             count?: number;
         };
@@ -2588,7 +2602,10 @@ export interface components {
          *     }
          */
         ExtendRequest: {
-            /** Seconds */
+            /**
+             * Seconds
+             * Format: double
+             */
             seconds: number;
         };
         /**
@@ -2596,89 +2613,49 @@ export interface components {
          * @description Settings of the search that replace the preset's.
          */
         GPOverrides: {
-            /**
-             * Population Size
-             * @default null
-             */
+            /** Population Size */
             population_size?: number | null;
-            /**
-             * Generations
-             * @default null
-             */
+            /** Generations */
             generations?: number | null;
-            /**
-             * Max Size
-             * @default null
-             */
+            /** Max Size */
             max_size?: number | null;
-            /**
-             * Max Depth
-             * @default null
-             */
+            /** Max Depth */
             max_depth?: number | null;
-            /**
-             * Max Seconds
-             * @default null
-             */
+            /** Max Seconds */
             max_seconds?: number | null;
             /**
              * Min Seconds
              * @description Search for at least this long, unless `max_seconds` is less.
-             * @default null
              */
             min_seconds?: number | null;
             /**
              * Stop When Found
              * @description End once a law is found. True unless `generations` is given.
-             * @default null
              */
             stop_when_found?: boolean | null;
             /**
              * Max Nesting
              * @description How many of sin, cos, tanh, exp and log may lie in each other.
-             * @default null
              */
             max_nesting?: number | null;
             /**
              * Noise
              * @description Whether errors are alike for all targets, or grow with them.
-             * @default null
              */
             noise?: ("auto" | "absolute" | "relative") | null;
-            /**
-             * Primitives
-             * @default null
-             */
+            /** Primitives */
             primitives?: ("add" | "subtract" | "multiply" | "aq" | "divide" | "sin" | "cos" | "tanh" | "exp" | "log" | "sqrt" | "square" | "abs" | "negative" | "power")[] | null;
-            /**
-             * Selection
-             * @default null
-             */
+            /** Selection */
             selection?: ("tournament" | "lexicase") | null;
-            /**
-             * Tournament Size
-             * @default null
-             */
+            /** Tournament Size */
             tournament_size?: number | null;
-            /**
-             * Crossover Rate
-             * @default null
-             */
+            /** Crossover Rate */
             crossover_rate?: number | null;
-            /**
-             * Mutation Rate
-             * @default null
-             */
+            /** Mutation Rate */
             mutation_rate?: number | null;
-            /**
-             * Candidates
-             * @default null
-             */
+            /** Candidates */
             candidates?: ("generation_best" | "all") | null;
-            /**
-             * Threads
-             * @default null
-             */
+            /** Threads */
             threads?: number | null;
         };
         /**
@@ -2691,19 +2668,18 @@ export interface components {
         GrowRequest: {
             /**
              * N Cases
+             * Format: int64
              * @description The new total.
              */
             n_cases: number;
             /**
              * Generation
              * @description The first with them: by default the one after the latest served.
-             * @default null
              */
             generation?: number | null;
             /**
              * Strata
              * @description The new cases' labels.
-             * @default null
              */
             strata?: unknown[] | null;
         };
@@ -2731,19 +2707,18 @@ export interface components {
         MeasurementRequest: {
             /**
              * Generation
+             * Format: int64
              * @description The one that was told.
              */
             generation: number;
             /**
              * Errors
              * @description A row for each member, with a value for each case; null fails.
-             * @default null
              */
             errors?: (number | null)[][] | null;
             /**
              * Not Evaluated
              * @description Shaped like `errors`: true where a cell was not evaluated.
-             * @default null
              */
             not_evaluated?: boolean[][] | null;
         };
@@ -2755,17 +2730,11 @@ export interface components {
             /**
              * Preset
              * @description `robust` if left out, but `paper` with the DEAP engine.
-             * @default null
              */
             preset?: ("robust" | "paper") | null;
-            /** @default null */
             sampling?: components["schemas"]["SamplingOverrides"] | null;
-            /** @default null */
             gp?: components["schemas"]["GPOverrides"] | null;
-            /**
-             * Engine
-             * @default null
-             */
+            /** Engine */
             engine?: ("native" | "deap") | null;
             /** Name */
             name: string;
@@ -2791,13 +2760,11 @@ export interface components {
             /**
              * Feature Names
              * @description Those of `X`'s columns, to match them by name.
-             * @default null
              */
             feature_names?: string[] | null;
             /**
              * Size
              * @description Use the front's model of this size.
-             * @default null
              */
             size?: number | null;
         };
@@ -2815,21 +2782,21 @@ export interface components {
         ProblemDetails: {
             /**
              * Type
-             * @default about:blank
+             * @description Default: `"about:blank"`.
              */
             type?: string;
             /** Title */
             title: string;
-            /** Status */
+            /**
+             * Status
+             * Format: int64
+             */
             status: number;
             /** Code */
             code: string;
             /** Detail */
             detail: string;
-            /** @default null */
             next_refresh?: components["schemas"]["NextRefresh"] | null;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * RewindRequest
@@ -2839,7 +2806,10 @@ export interface components {
          *     }
          */
         RewindRequest: {
-            /** Generation */
+            /**
+             * Generation
+             * Format: int64
+             */
             generation: number;
         };
         /**
@@ -2858,53 +2828,34 @@ export interface components {
          * @description A built-in `problem`, an uploaded data set, or rows `X` with their targets `y`.
          */
         RunData: {
-            /**
-             * Problem
-             * @default null
-             */
+            /** Problem */
             problem?: string | null;
-            /**
-             * Dataset Id
-             * @default null
-             */
+            /** Dataset Id */
             dataset_id?: string | null;
             /**
              * X
              * @description Text is a label or a date, and null a gap.
-             * @default null
              */
             X?: (number | boolean | string | null)[][] | null;
             /**
              * Y
              * @description Numbers, or the labels of two classes.
-             * @default null
              */
             y?: (number | boolean | string | null)[] | null;
-            /**
-             * Feature Names
-             * @default null
-             */
+            /** Feature Names */
             feature_names?: string[] | null;
-            /**
-             * X Test
-             * @default null
-             */
+            /** X Test */
             X_test?: (number | boolean | string | null)[][] | null;
-            /**
-             * Y Test
-             * @default null
-             */
+            /** Y Test */
             y_test?: (number | boolean | string | null)[] | null;
             /**
              * Sample Weight
              * @description One for each row of `X`.
-             * @default null
              */
             sample_weight?: number[] | null;
             /**
              * Kinds
              * @description By feature name, where the cells don't show it.
-             * @default null
              */
             kinds?: {
                 [key: string]: "number" | "category" | "date" | "date_dmy" | "date_mdy";
@@ -2912,13 +2863,11 @@ export interface components {
             /**
              * Target Kind
              * @description `category` takes two numbers in `y`, such as 0 and 1, for classes.
-             * @default null
              */
             target_kind?: ("number" | "category") | null;
             /**
              * Test Fraction
              * @description The share held out from data without a test set: 0.15 if left out.
-             * @default null
              */
             test_fraction?: number | null;
         };
@@ -2937,35 +2886,24 @@ export interface components {
             /**
              * Preset
              * @description `robust` if left out, but `paper` with the DEAP engine.
-             * @default null
              */
             preset?: ("robust" | "paper") | null;
-            /** @default null */
             sampling?: components["schemas"]["SamplingOverrides"] | null;
-            /** @default null */
             gp?: components["schemas"]["GPOverrides"] | null;
-            /**
-             * Engine
-             * @default null
-             */
+            /** Engine */
             engine?: ("native" | "deap") | null;
             data: components["schemas"]["RunData"];
             /**
              * Seed
              * @description Drawn and echoed if left out.
-             * @default null
              */
             seed?: number | string | null;
             /**
              * Folds
              * @description Cross-validate, by repeating the search this often. `auto` is 5 on a table of under 200 rows.
-             * @default null
              */
             folds?: number | (0 | "auto") | null;
-            /**
-             * Name
-             * @default null
-             */
+            /** Name */
             name?: string | null;
         };
         /**
@@ -2973,55 +2911,25 @@ export interface components {
          * @description Sampling settings that replace the preset's.
          */
         SamplingOverrides: {
-            /**
-             * Method
-             * @default null
-             */
+            /** Method */
             method?: ("roids" | "ids" | "rds" | "none" | "lof_ids" | "adaptive") | null;
-            /**
-             * Rate
-             * @default null
-             */
+            /** Rate */
             rate?: number | null;
-            /**
-             * Size
-             * @default null
-             */
+            /** Size */
             size?: number | null;
-            /**
-             * Outlier Rate
-             * @default null
-             */
+            /** Outlier Rate */
             outlier_rate?: number | "auto" | null;
-            /**
-             * Parent Rate
-             * @default null
-             */
+            /** Parent Rate */
             parent_rate?: number | null;
-            /**
-             * Refresh Interval
-             * @default null
-             */
+            /** Refresh Interval */
             refresh_interval?: number | null;
-            /**
-             * Metric
-             * @default null
-             */
+            /** Metric */
             metric?: ("euclidean" | "manhattan" | "hamming") | null;
-            /**
-             * Aggregate
-             * @default null
-             */
+            /** Aggregate */
             aggregate?: ("mean" | "median") | null;
-            /**
-             * Parents
-             * @default null
-             */
+            /** Parents */
             parents?: number | null;
-            /**
-             * Measure Rate
-             * @default null
-             */
+            /** Measure Rate */
             measure_rate?: number | null;
         };
         /**
@@ -3047,24 +2955,25 @@ export interface components {
          *     }
          */
         SessionDownsampleRequest: {
-            /** Generation */
+            /**
+             * Generation
+             * Format: int64
+             */
             generation: number;
             /**
              * Errors
              * @description One row per individual; null fails.
-             * @default null
              */
             errors?: (number | null)[][] | null;
             /**
              * Not Evaluated
              * @description Shaped like `errors`: true where a cell was not evaluated.
-             * @default null
              */
             not_evaluated?: boolean[][] | null;
             /**
              * Count
-             * @description Generations in a row; stops short of the next refresh.
-             * @default 1
+             * Format: int64
+             * @description Generations in a row; stops short of the next refresh. Default: `1`.
              */
             count?: number;
         };
@@ -3082,143 +2991,130 @@ export interface components {
         SessionRequest: {
             /**
              * Method
-             * @description `adaptive` needs a session. `ids` excludes nothing; `rds` picks at random.
-             * @default roids
+             * @description `adaptive` needs a session. `ids` excludes nothing; `rds` picks at random. Default: `"roids"`.
              * @enum {string}
              */
             method?: "roids" | "ids" | "rds" | "adaptive";
             /**
              * Rate
              * @description The share of cases picked: 0.1 without `size`. `adaptive` chooses.
-             * @default null
              */
             rate?: number | null;
             /**
              * Size
              * @description An exact subset size, instead of `rate`.
-             * @default null
              */
             size?: number | null;
             /**
              * Outlier Rate
-             * @description The share of cases that `roids` excludes.
-             * @default 0.05
+             * @description The share of cases that `roids` excludes. Default: `0.05`.
              */
             outlier_rate?: number | "auto";
             /**
              * Metric
-             * @description The distance between two cases.
-             * @default euclidean
+             * @description The distance between two cases. Default: `"euclidean"`.
              * @enum {string}
              */
             metric?: "euclidean" | "manhattan" | "hamming";
             /**
              * Solved Threshold
-             * @description For `hamming`: the worst solved value.
-             * @default 0
+             * Format: double
+             * @description For `hamming`: the worst solved value. Default: `0.0`.
              */
             solved_threshold?: number;
             /**
              * Transform
-             * @description Turns signed residuals into errors.
-             * @default none
+             * @description Turns signed residuals into errors. Default: `"none"`.
              * @enum {string}
              */
             transform?: "none" | "absolute" | "squared";
             /**
              * Direction
-             * @description `maximize` if the values are scores.
-             * @default minimize
+             * @description `maximize` if the values are scores. Default: `"minimize"`.
              * @enum {string}
              */
             direction?: "minimize" | "maximize";
             /**
              * Failure Threshold
              * @description A value this bad or worse counts as a failure.
-             * @default null
              */
             failure_threshold?: number | null;
             /**
              * Layout
-             * @description What a row of `errors` is.
-             * @default individuals_by_cases
+             * @description What a row of `errors` is. Default: `"individuals_by_cases"`.
              * @enum {string}
              */
             layout?: "individuals_by_cases" | "cases_by_individuals";
             /**
              * Index Base
-             * @description The first case's index in a reply.
-             * @default 0
+             * @description The first case's index in a reply. Default: `0`.
              */
             index_base?: number;
             /**
              * Seed
              * @description Drawn and echoed if left out.
-             * @default null
              */
             seed?: number | string | null;
             /**
              * Aggregate
-             * @description How `roids` ranks a case over the individuals.
-             * @default mean
+             * @description How `roids` ranks a case over the individuals. Default: `"mean"`.
              * @enum {string}
              */
             aggregate?: "mean" | "median";
             /**
              * Always
              * @description Cases that are in every subset, and count towards its size.
-             * @default null
              */
             always?: number[] | null;
             /**
              * Strata
              * @description A label for each case. Subsets hold every stratum.
-             * @default null
              */
             strata?: unknown[] | null;
-            /** N Cases */
+            /**
+             * N Cases
+             * Format: int64
+             */
             n_cases: number;
-            /** Population Size */
+            /**
+             * Population Size
+             * Format: int64
+             */
             population_size: number;
             /**
              * First Generation
-             * @description When errors are first due.
-             * @default 0
+             * Format: int64
+             * @description When errors are first due. Default: `0`.
              */
             first_generation?: number;
-            /**
-             * Name
-             * @default null
-             */
+            /** Name */
             name?: string | null;
             /**
              * Keep Refreshes
              * @description How many of the latest error matrices stay stored: all, if left out.
-             * @default null
              */
             keep_refreshes?: number | null;
             /**
              * Parent Rate
-             * @description The share of the population that is measured.
-             * @default 0.01
+             * Format: double
+             * @description The share of the population that is measured. Default: `0.01`.
              */
             parent_rate?: number;
             /**
              * Refresh Interval
-             * @description Generations between refreshes.
-             * @default 10
+             * Format: int64
+             * @description Generations between refreshes. Default: `10`.
              */
             refresh_interval?: number;
             /**
              * Parents
              * @description A count, instead of `parent_rate`.
-             * @default null
              */
             parents?: number | null;
             /**
              * Measure Rate
-             * @description The largest share of all evaluations that `adaptive` asks for.
-             * @default 0.2
+             * Format: double
+             * @description The largest share of all evaluations that `adaptive` asks for. Default: `0.2`.
              */
             measure_rate?: number;
         };
@@ -3229,10 +3125,7 @@ export interface components {
         StudyDataset: {
             /** Dataset Id */
             dataset_id: string;
-            /**
-             * Name
-             * @default null
-             */
+            /** Name */
             name?: string | null;
         };
         /**
@@ -3261,50 +3154,35 @@ export interface components {
             /**
              * Preset
              * @description `robust` if left out, but `paper` with the DEAP engine.
-             * @default null
              */
             preset?: ("robust" | "paper") | null;
-            /** @default null */
             sampling?: components["schemas"]["SamplingOverrides"] | null;
-            /** @default null */
             gp?: components["schemas"]["GPOverrides"] | null;
-            /**
-             * Engine
-             * @default null
-             */
+            /** Engine */
             engine?: ("native" | "deap") | null;
             /** Problems */
             problems: (string | components["schemas"]["StudyDataset"])[];
             /**
              * Methods
-             * @default [
-             *       "rds",
-             *       "ids",
-             *       "roids"
-             *     ]
+             * @description Default: `["rds", "ids", "roids"]`.
              */
-            methods?: (("roids" | "ids" | "rds" | "none" | "lof_ids" | "adaptive") | components["schemas"]["MethodVariant"])[];
+            methods?: (("roids" | "ids" | "rds" | "none" | "lof_ids" | "adaptive") | components["schemas"]["MethodVariant"])[] | null;
             /**
              * Repetitions
-             * @default 30
+             * @description Default: `30`.
              */
             repetitions?: number;
             /**
              * Seed
              * @description Repetition r has the seed `seed` + r, or "`seed`:r" for a text.
-             * @default null
              */
             seed?: number | string | null;
             /**
              * Test Fraction
              * @description For the problems that have no test set of their own.
-             * @default null
              */
             test_fraction?: number | null;
-            /**
-             * Name
-             * @default null
-             */
+            /** Name */
             name?: string | null;
         };
         /**
@@ -3325,24 +3203,24 @@ export interface components {
          *     }
          */
         TellRequest: {
-            /** Generation */
+            /**
+             * Generation
+             * Format: int64
+             */
             generation: number;
             /**
              * Errors
              * @description A row for each member, with a value for each case; null fails.
-             * @default null
              */
             errors?: (number | null)[][] | null;
             /**
              * Not Evaluated
              * @description Shaped like `errors`: true where a cell was not evaluated.
-             * @default null
              */
             not_evaluated?: boolean[][] | null;
             /**
              * Fitness
              * @description One value for each member; null fails.
-             * @default null
              */
             fitness?: (number | null)[] | null;
         };
@@ -3507,6 +3385,24 @@ export interface operations {
             };
             /** @description Unprocessable Content */
             422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Too Many Requests */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -3873,6 +3769,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
+            /** @description Too Many Requests */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
             /** @description Service Unavailable */
             503: {
                 headers: {
@@ -3959,6 +3864,15 @@ export interface operations {
             };
             /** @description Unprocessable Content */
             422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Too Many Requests */
+            429: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -4059,6 +3973,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
+            /** @description Too Many Requests */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
             /** @description Service Unavailable */
             503: {
                 headers: {
@@ -4128,6 +4051,15 @@ export interface operations {
             };
             /** @description Unprocessable Content */
             422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Too Many Requests */
+            429: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -4383,6 +4315,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
+            /** @description Too Many Requests */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
             /** @description Service Unavailable */
             503: {
                 headers: {
@@ -4540,6 +4481,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
+            /** @description Too Many Requests */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
             /** @description Service Unavailable */
             503: {
                 headers: {
@@ -4618,6 +4568,15 @@ export interface operations {
             };
             /** @description Unprocessable Content */
             422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Too Many Requests */
+            429: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5650,7 +5609,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "text/event-stream": unknown;
+                    "text/event-stream": string;
                 };
             };
             /** @description Unauthorized */
@@ -5756,6 +5715,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
+            /** @description Too Many Requests */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
             /** @description Service Unavailable */
             503: {
                 headers: {
@@ -5838,6 +5806,15 @@ export interface operations {
             };
             /** @description Unprocessable Content */
             422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Too Many Requests */
+            429: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5943,6 +5920,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
+            /** @description Too Many Requests */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
             /** @description Service Unavailable */
             503: {
                 headers: {
@@ -6015,6 +6001,15 @@ export interface operations {
             };
             /** @description Unprocessable Content */
             422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Too Many Requests */
+            429: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -6101,6 +6096,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
+            /** @description Too Many Requests */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
             /** @description Service Unavailable */
             503: {
                 headers: {
@@ -6170,6 +6174,15 @@ export interface operations {
             };
             /** @description Unprocessable Content */
             422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Too Many Requests */
+            429: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -6861,6 +6874,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
+            /** @description Too Many Requests */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
             /** @description Service Unavailable */
             503: {
                 headers: {
@@ -6921,6 +6943,15 @@ export interface operations {
             };
             /** @description Unprocessable Content */
             422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Too Many Requests */
+            429: {
                 headers: {
                     [name: string]: unknown;
                 };

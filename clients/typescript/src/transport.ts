@@ -16,6 +16,18 @@ export interface ClientOptions {
 const PASSING_STATUSES = new Set([429, 502, 503, 504]);
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+/**
+ * Node's fetch gives up on a reply after 300 s, whatever its signal says. This lifts that limit,
+ * and leaves all else to the global dispatcher, which may be the user's proxy. Others ignore it.
+ */
+const PATIENT_DISPATCHER = {
+  dispatch: (options: object, handler: unknown) =>
+    Reflect.get(globalThis, Symbol.for("undici.globalDispatcher.1")).dispatch(
+      { ...options, headersTimeout: 0 },
+      handler,
+    ),
+};
+
 /** Sends calls, and repeats them while their faults may pass. Every call is safe to repeat. */
 export class Transport {
   readonly #url: string;
@@ -111,8 +123,9 @@ export class Transport {
     const timer = setTimeout(() => late.abort(new Error("timed out")), limit);
     try {
       const either = signal ? AbortSignal.any([signal, late.signal]) : late.signal;
-      const send = this.#options.fetch ?? fetch;
-      const response = await send(url, { method, headers, body, signal: either });
+      const request = { method, headers, body, signal: either };
+      const response = await (this.#options.fetch?.(url, request) ??
+        fetch(url, { ...request, dispatcher: PATIENT_DISPATCHER } as RequestInit));
       return [response, streams && response.ok ? "" : await response.text()];
     } finally {
       clearTimeout(timer);

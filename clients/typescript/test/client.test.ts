@@ -2,7 +2,10 @@
 // this file from tests/contract/test_typescript.py.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { test } from "node:test";
 
 import * as roids from "roids-client";
@@ -220,4 +223,52 @@ test("a failed run throws its reason", async () => {
   const failed = { ...run.info, status: "failed", error: { code: "worker_lost", detail: "Gone." } };
   faults.push(() => Response.json(failed));
   await assert.rejects(run.wait(), { name: "RunFailedError", code: "worker_lost" });
+});
+
+test("a table is uploaded once, fitted in a study, and deleted", async () => {
+  const rows = range(30).map((row) => `${row},${row % 3},${2 * row},${row % 5}`);
+  const content = ["dose,ward,effect,spare", ...rows].join("\n");
+  const options = { name: "trial.csv", target: "effect", drop: ["ward", "spare"] };
+  const dataset = await overLink([lost]).linked.datasets.create(content, options);
+  assert.deepEqual([dataset.name, dataset.features, dataset.n_rows], ["trial.csv", ["dose"], 30]);
+  assert.deepEqual(await client.datasets.list(), [await client.datasets.get(dataset.id)]);
+
+  const study = await client.studies.create({
+    problems: [{ dataset_id: dataset.id }],
+    methods: ["rds", "ids"],
+    repetitions: 2,
+    preset: "paper",
+    gp: { population_size: 20, generations: 3 },
+    name: "from TypeScript",
+  });
+  assert.equal((await study.wait()).info.tables?.medians.length, 2);
+  assert.equal((await study.export({ format: "runs_csv" })).trim().split("\n").length, 5);
+  const listed = await client.studies.list({ name: "from TypeScript" });
+  assert.deepEqual([listed[0]?.id], [study.id]);
+  await study.delete();
+  await client.datasets.delete(dataset.id);
+  await assert.rejects(client.studies.get(study.id), roids.NotFoundError);
+});
+
+test("a proxy's refusal of a large body is about its size", async () => {
+  const tooLarge: Fault = () => new Response("<html>413</html>", { status: 413 });
+  await assert.rejects(overLink([tooLarge]).linked.health(), /client_max_body_size/);
+});
+
+test("the limit of Node's own fetch on waiting does not cut timeoutSeconds short", async () => {
+  const { Agent, getGlobalDispatcher, setGlobalDispatcher } = await import("undici");
+  const original = getGlobalDispatcher();
+  setGlobalDispatcher(new Agent({ headersTimeout: 1 })); // In place of 300 s.
+  let calls = 0;
+  const slow = createServer((_, reply) => setTimeout(() => reply.end(`${++calls}`), 1500));
+  await once(slow.listen(0, "127.0.0.1"), "listening");
+  try {
+    const address = `http://127.0.0.1:${(slow.address() as AddressInfo).port}`;
+    await assert.rejects(fetch(address));
+    assert.equal(await new roids.Client(address, { retrySeconds: 0 }).health(), 2);
+  } finally {
+    setGlobalDispatcher(original);
+    slow.closeAllConnections();
+    slow.close();
+  }
 });

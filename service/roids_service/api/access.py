@@ -39,7 +39,7 @@ class AccessGuard:
             try:
                 user = await self._keys.user_of(request)
             except OUTAGES as error:
-                return await outage_reply(error)(scope, receive, send)
+                return await outage_reply(error, request.headers)(scope, receive, send)
         if user is None:
             return await _without_key(scope, request.headers)(scope, receive, send)
         request.state.user = user

@@ -1,7 +1,7 @@
 """The FastAPI application."""
 
 import threading
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing
 from importlib.metadata import version
 from typing import Any
@@ -11,13 +11,24 @@ from fastapi import FastAPI
 from roids.warmup import warm_sampler
 from roids_service.api.access import AccessGuard
 from roids_service.api.error_replies import answer_errors_with_problems
-from roids_service.api.json_parser import JsonParser
+from roids_service.api.heavy_calls import Lanes
 from roids_service.api.keys import Keys
 from roids_service.api.monitoring import RequestMonitor
 from roids_service.api.openapi import add_access, add_bodies
+from roids_service.api.portability import make_portable
 from roids_service.api.prefix import PathPrefix
-from roids_service.api.routes import datasets, downsample, health, metrics, runs, sessions, studies
+from roids_service.api.routes import (
+    datasets,
+    docs,
+    downsample,
+    health,
+    metrics,
+    runs,
+    sessions,
+    studies,
+)
 from roids_service.backend import Backend
+from roids_service.config import Config
 from roids_service.ui import pages, sign_in, views
 
 _ROUTERS = (
@@ -37,11 +48,12 @@ class _App(FastAPI):
         if "ProblemDetails" not in document["components"]["schemas"]:
             add_bodies(document, _ROUTERS)
             add_access(document, has_keys=bool(self.state.keys))
+            make_portable(document)
         return document
 
 
 def create_app(
-    backend: Backend, users_by_key: Mapping[str, str], is_stopping: Callable[[], bool], prefix: str
+    backend: Backend, config: Config, is_stopping: Callable[[], bool], prefix: str
 ) -> FastAPI:
     """Event streams end once `is_stopping`, since a server waits for its open replies."""
     app = _App(
@@ -49,20 +61,23 @@ def create_app(
         summary="Outlier-aware down-sampling for evolutionary computation.",
         version=version("roids"),
         lifespan=_lifespan,
+        docs_url=None,
         redoc_url=None,
         swagger_ui_oauth2_redirect_url=None,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.backend = backend
-    app.state.keys = Keys(users_by_key, backend.sign_outs)
+    app.state.keys = Keys(config.users_by_key, backend.sign_outs)
+    app.state.lanes = Lanes(backend, config)
+    app.state.turns_by_route = {}
     app.state.is_stopping = is_stopping
     app.add_middleware(AccessGuard, keys=app.state.keys)
     app.add_middleware(RequestMonitor)
     if prefix:
         app.add_middleware(PathPrefix, prefix=prefix)
     answer_errors_with_problems(app)
-    for router in (*_ROUTERS, pages.router, sign_in.router, views.router):
+    for router in (*_ROUTERS, docs.router, pages.router, sign_in.router, views.router):
         app.include_router(router)
     return app
 
@@ -70,5 +85,5 @@ def create_app(
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     threading.Thread(target=warm_sampler, name="warm-sampler", daemon=True).start()
-    with closing(JsonParser()) as app.state.json_parser:
+    with closing(app.state.lanes):
         yield

@@ -1,20 +1,24 @@
 """Reading request bodies, in place of FastAPI, which would parse any size on the event loop."""
 
+from functools import partial
 from typing import Any, Generic
 
+import numpy as np
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 
 from roids.errors import InvalidInputError, shortened
 from roids_service import limits
-from roids_service.api.json_parser import JsonParser
+from roids_service.api.heavy_calls import while_wanted
+from roids_service.api.json_pieces import parse_json
 from roids_service.api.npy import read_matrix
 from roids_service.api.validation import Model, from_query
 
 JSON = "application/json"
 NPY = "application/x-npy"
 
-_MOST_BYTES_JOINED_IN_PLACE = 2**20
+# A few milliseconds of parsing. A parser keeps the GIL, so a larger body goes to another process.
+_MOST_BYTES_IN_PLACE = 2**19
 
 
 class Body(Generic[Model]):
@@ -29,7 +33,7 @@ class Body(Generic[Model]):
         query = request.query_params.multi_items()
         if media_type == NPY and self.takes_npy:
             fields = from_query(self.model, query)
-            errors = read_matrix(await _joined(await read_body(request)))
+            errors = read_matrix(await read_body(request))
             return fields.model_copy(update={"errors": errors})
         if media_type != JSON:
             accepted = f"{JSON} or {NPY}" if self.takes_npy else JSON
@@ -43,25 +47,30 @@ class Body(Generic[Model]):
                 f"{shortened(query[0][0])}: a JSON request takes no query parameters; "
                 "put every field in the body.",
             )
-        parser: JsonParser = request.app.state.json_parser
-        return await parser.parse(self.model, await read_body(request))
+        body = await read_body(request)
+        if len(body) <= _MOST_BYTES_IN_PLACE:
+            return parse_json(self.model, body)
+        parse = partial(_parse_apart, self.model, np.frombuffer(body, np.uint8))
+        return await while_wanted(request, request.app.state.lanes.brief.call(parse))
+
+
+def _parse_apart(model: type[Model], body: np.ndarray) -> Model:
+    """An array reaches another process without a copy that holds the GIL."""
+    return parse_json(model, body.tobytes())
 
 
 def media_type_of(request: Request) -> str:
     return request.headers.get("content-type", "").partition(";")[0].strip().lower()
 
 
-async def read_body(request: Request) -> list[bytes]:
+async def read_body(request: Request) -> bytes:
     limits.BODY_BYTES.check(int(request.headers.get("content-length", 0)), "The body's byte count")
     chunks, size = [], 0
     async for chunk in request.stream():
         size += len(chunk)
         limits.BODY_BYTES.check(size, "The body's byte count so far")
         chunks.append(chunk)
-    return chunks
-
-
-async def _joined(chunks: list[bytes]) -> bytes:
-    if sum(map(len, chunks)) <= _MOST_BYTES_JOINED_IN_PLACE:
+    request.state.body_bytes = size
+    if size <= _MOST_BYTES_IN_PLACE:
         return b"".join(chunks)
     return await run_in_threadpool(b"".join, chunks)

@@ -1,6 +1,5 @@
 """Every error as an RFC 9457 problem, in replies and in the OpenAPI document."""
 
-import logging
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,11 +13,12 @@ from roids.sampling.core import ErrorsRequiredError
 from roids_client.models.errors import ProblemDetails
 from roids_client.models.sessions import NextRefresh
 from roids_service.api.validation import describe
-from roids_service.errors import LimitError, NotFoundError, QueueFullError
-from roids_service.store.database import OUTAGES, cause_of
+from roids_service.errors import LimitError, NotFoundError, QueueFullError, UnavailableError
+from roids_service.store.database import OUTAGES, reported
 
 PROBLEM_JSON = "application/problem+json"
 
+_EVENTS = "text/event-stream"
 _TITLES = {
     401: "Unauthorized",
     403: "Forbidden",
@@ -31,10 +31,14 @@ _TITLES = {
     500: "Internal Server Error",
     503: "Service Unavailable",
 }
-_STATUSES = {NotFoundError: 404, ConflictError: 409, LimitError: 413, QueueFullError: 429}
-_FULL_QUEUE_SECONDS = 5
-
-_log = logging.getLogger(__name__)
+_STATUSES = {
+    NotFoundError: 404,
+    ConflictError: 409,
+    LimitError: 413,
+    QueueFullError: 429,
+    UnavailableError: 503,
+}
+_RETRY_SECONDS = {429: "5", 503: "1"}
 
 
 def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
@@ -78,7 +82,7 @@ async def _refused(request: Request, error: RoidsError) -> Response:
     next_refresh = None
     if isinstance(error, ErrorsRequiredError):
         next_refresh = NextRefresh(**vars(error.next_refresh))
-    headers = {"Retry-After": str(_FULL_QUEUE_SECONDS)} if status == 429 else None
+    headers = {"Retry-After": _RETRY_SECONDS[status]} if status in _RETRY_SECONDS else None
     return problem(status, error.code, error.detail, next_refresh, headers)
 
 
@@ -98,13 +102,15 @@ async def _cut_off(request: Request, error: ClientDisconnect) -> Response:
 
 
 async def _database_unavailable(request: Request, error: Exception) -> Response:
-    return outage_reply(error)
+    return outage_reply(error, request.headers)
 
 
-def outage_reply(error: Exception) -> Response:
-    _log.error("database unavailable", extra={"cause": cause_of(error)})
-    detail = "The database is busy or out of reach. Repeat the request."
-    return problem(503, "database_unavailable", detail, headers={"Retry-After": "1"})
+def outage_reply(error: Exception, headers: Mapping[str, str]) -> Response:
+    refusal = reported(error)
+    # A browser's EventSource gives up for good at any other status, but repeats an empty stream.
+    if headers.get("accept") == _EVENTS and headers.get("cache-control") == "no-cache":
+        return Response("retry: 1000\n\n", media_type=_EVENTS)
+    return problem(503, refusal.code, refusal.detail, headers={"Retry-After": "1"})
 
 
 async def _bug(request: Request, error: Exception) -> Response:

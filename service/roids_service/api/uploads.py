@@ -1,5 +1,6 @@
 """Reading the multipart body of a route that takes a file."""
 
+import asyncio
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -17,6 +18,7 @@ from roids_service.datasets import FileFields, PredictFields, UploadFields
 
 _MULTIPART = "multipart/form-data"
 _MOST_FIELDS = 10_000
+_CHUNK_BYTES = 2**14
 _LONGEST_NAME = 256
 _LISTS = ("drop", "kind")
 
@@ -93,12 +95,16 @@ async def _read(request: Request, model: type[Fields]) -> Upload[Fields]:
 
 async def _form(request: Request) -> FormData:
     async def chunks() -> AsyncGenerator[bytes, None]:
-        for chunk in await read_body(request):
-            yield chunk
+        body = await read_body(request)
+        for start in range(0, len(body), _CHUNK_BYTES):
+            yield body[start : start + _CHUNK_BYTES]
+            await asyncio.sleep(0)  # The parser is Python, and other requests are waiting.
 
+    parser = MultiPartParser(request.headers, chunks(), max_fields=_MOST_FIELDS)
+    parser.spool_max_size = 0  # Never to a disk, which may be full.
     try:
-        return await MultiPartParser(request.headers, chunks(), max_fields=_MOST_FIELDS).parse()
-    except (MultiPartException, FormParserError, UnicodeError):
+        return await parser.parse()
+    except (MultiPartException, FormParserError, UnicodeError, LookupError):
         raise _invalid(
             f"The body is not well-formed {_MULTIPART}, or a field is over 1 MiB."
         ) from None

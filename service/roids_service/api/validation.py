@@ -26,7 +26,7 @@ def from_json(model: type[Model], body: bytes) -> Model:
     try:
         return model.model_validate_json(body)
     except ValidationError as error:
-        raise _refusal(error) from None
+        raise refusal(faults_of(error)) from None
 
 
 def from_query(model: type[Model], parameters: Sequence[tuple[str, str]]) -> Model:
@@ -40,7 +40,7 @@ def from_query(model: type[Model], parameters: Sequence[tuple[str, str]]) -> Mod
     try:
         return model.model_validate(values, strict=False)
     except ValidationError as error:
-        raise _refusal(error) from None
+        raise refusal(faults_of(error)) from None
 
 
 def describe(faults: Sequence[Mapping[str, Any]]) -> InvalidInputError:
@@ -49,8 +49,11 @@ def describe(faults: Sequence[Mapping[str, Any]]) -> InvalidInputError:
     return InvalidInputError("invalid_request", "; ".join(named) + ".")
 
 
-def _refusal(error: ValidationError) -> InvalidInputError:
-    faults = error.errors(include_url=False, include_input=False, include_context=False)
+def faults_of(error: ValidationError) -> Sequence[Mapping[str, Any]]:
+    return error.errors(include_url=False, include_input=False, include_context=False)
+
+
+def refusal(faults: Sequence[Mapping[str, Any]]) -> InvalidInputError:
     if faults[0]["type"] == "json_invalid":
         cause = faults[0]["msg"].removeprefix("Invalid JSON: ")
         return InvalidInputError("invalid_json", f"The body is not valid JSON in UTF-8: {cause}.")

@@ -6,11 +6,12 @@ import os
 import sys
 from collections.abc import Sequence
 
-from roids_service.cli import fit, predict, reproduce, runs, serve
+from roids_service.cli import backup, fit, predict, reproduce, runs, serve
 from roids_service.cli.terminal import BAD_INPUT, FAILED, INTERRUPTED, CommandError, tell
 
 _COMMANDS = {
     "serve": (serve, "start the HTTP service and the dashboard"),
+    "backup": (backup, "copy a server's database, also while it runs"),
     "fit": (fit, "find a formula for a table"),
     "predict": (predict, "apply a saved formula to a table"),
     "runs": (runs, "list, watch, pause and cancel a server's runs"),

@@ -1,9 +1,13 @@
 """`roids serve`."""
 
 import argparse
+import os
 import re
 import signal
 import socket
+import threading
+import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from roids_service.cli.options import whole_number
@@ -12,7 +16,8 @@ from roids_service.config import Config, is_loopback
 
 # Longer than clients keep an idle connection, so that they never reuse one that is closing.
 _KEEP_ALIVE_SECONDS = 75
-_SHUTDOWN_SECONDS = 10
+_SECONDS_FOR_REQUESTS = 7
+_SECONDS_TO_EXIT = 9
 _BACKLOG = 2048
 
 
@@ -80,16 +85,27 @@ def _serve(listener: socket.socket, config: Config, prefix: str) -> None:
     configure_logs()
     with open_backend(config) as backend:
         options = uvicorn.Config(
-            create_app(backend, config.users_by_key, lambda: server.should_exit, prefix),
+            create_app(backend, config, lambda: server.should_exit, prefix),
             log_config=None,
             access_log=False,
             ws="none",
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+            timeout_graceful_shutdown=_SECONDS_FOR_REQUESTS,
         )
         server: uvicorn.Server = uvicorn.Server(options)
+        threading.Thread(
+            target=_exit_in_time, args=[lambda: server.should_exit], daemon=True
+        ).start()
         print(f"ROIDS is serving on {_url(listener)} (dashboard: /ui, API: /docs)", flush=True)
         server.run([listener])
+
+
+def _exit_in_time(is_stopping: Callable[[], bool]) -> None:
+    """No thread can be stopped from outside. Exiting under one loses no more than a crash does."""
+    while not is_stopping():
+        time.sleep(0.2)
+    time.sleep(_SECONDS_TO_EXIT)
+    os._exit(0)
 
 
 def _url(listener: socket.socket) -> str:

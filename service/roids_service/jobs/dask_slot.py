@@ -26,7 +26,6 @@ class DaskSlot:
         self._interruption: Future[None] = Future()
 
     def prepare(self) -> None:
-        # Dask can't stop a slice that was given up. This call queues behind it, so no run has to.
         if self._is_ready:
             return
         release = self._call(dask_worker.get_ready)
@@ -41,6 +40,9 @@ class DaskSlot:
         if task.checkpoint is not None:
             outcome = self._call(dask_worker.compute, task, None)
         return outcome or self._call(dask_worker.compute, task, table())
+
+    def spare(self) -> "DaskSlot":
+        return DaskSlot(self._client, self._worker)
 
     def interrupt(self) -> None:
         with suppress(InvalidStateError):

@@ -1,35 +1,61 @@
-"""What a Dask worker is asked to call. The server imports this too, so the engine comes late."""
+"""What a Dask worker is asked to call.
 
-import functools
+Dask can't stop a thread, so a task has its slice computed in a process that it can kill.
+"""
+
+import multiprocessing
+import queue
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from importlib.metadata import version
 
-from roids_service.jobs.slot import Failure, Progress, Task
+from distributed import get_worker, secede
+
+from roids_service.jobs.local_slot import LocalSlot
+from roids_service.jobs.slot import OVERDUE_SECONDS, Failure, Progress, Task
+from roids_service.jobs.worker import NO_TABLE
+
+_POLL_SECONDS = 0.2
+
+_idle = queue.LifoQueue[LocalSlot]()
 
 
-class _TableNeeded(BaseException):
-    """Not an Exception, which would count as a failure of the run."""
-
-
-@functools.cache
 def get_ready() -> str:
     """Load the kernels, which must not count as a run's time. Gives this worker's release."""
-    from roids.warmup import warm_engine
-
-    warm_engine()
-    return version("roids")
+    with _prepared_slot():
+        return version("roids")
 
 
 def compute(task: Task, table: bytes | None) -> Progress | Failure | None:
     """None if this worker does not have the run's data yet, and needs `table`."""
-    from roids_service.jobs.slices import compute_slice
+    worker = get_worker()
+    state = worker.state.tasks[worker.get_current_task()]
+    with _prepared_slot() as slot, ThreadPoolExecutor(1) as thread:
+        computed = thread.submit(slot.compute, task, lambda: table or b"")
+        started, has_thread = time.monotonic(), True
+        while wait([computed], _POLL_SECONDS).not_done:
+            if state.state == "cancelled":
+                slot.interrupt()
+            elif has_thread and time.monotonic() - started > OVERDUE_SECONDS:
+                secede()  # Makes room for the spare of this task's slot.
+                has_thread = False
+        outcome = None if state.state == "cancelled" else computed.result()
+    return None if isinstance(outcome, Failure) and outcome.code == NO_TABLE else outcome
 
-    def given_table() -> bytes:
-        if table is None:
-            raise _TableNeeded
-        return table
 
-    get_ready()
+@contextmanager
+def _prepared_slot() -> Iterator[LocalSlot]:
+    # Dask starts workers as daemons, which may have no children lest they leave orphans. Ours exit
+    # with their parent.
+    multiprocessing.current_process().daemon = False
     try:
-        return compute_slice(task, given_table)
-    except _TableNeeded:
-        return None
+        slot = _idle.get_nowait()
+    except queue.Empty:
+        slot = LocalSlot()
+    try:
+        slot.prepare()
+        yield slot
+    finally:
+        _idle.put(slot)

@@ -1,5 +1,11 @@
-"""Keeps the slots busy with slices from the queue: one thread per slot, and one for the leases."""
+"""Keeps the slots busy with slices from the queue: one thread per slot, and one for the leases.
 
+A slice can't end within a generation, and a generation can take minutes. While a slot's slice is
+overdue, a spare slot serves the other runs. A run that is overdue on a spare too is stopped and
+marked as slow, and then waits for a regular slot.
+"""
+
+import itertools
 import logging
 import threading
 import time
@@ -8,7 +14,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from roids_service import metrics
-from roids_service.jobs.slot import Failure, Progress, Slot, WorkerLostError
+from roids_service.jobs.slot import OVERDUE_SECONDS, Failure, Progress, Slot, WorkerLostError
 from roids_service.store.database import OUTAGES, cause_of
 from roids_service.store.queue import Claim, Lease, RunQueue
 
@@ -17,20 +23,28 @@ _LONGEST_BACKOFF = 30.0
 _RENEWALS_PER_LEASE = 8
 # A slice that nobody wants any more is cheaper to sit out than a new worker, up to this age.
 _ABANDON_SECONDS = 5.0
+_LONGEST_ON_A_SPARE = 2 * OVERDUE_SECONDS
+_SPARE_KEPT_SECONDS = 10.0
 
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Lane:
     slot: Slot
+    is_spare: bool = False
     retired: threading.Event = field(default_factory=threading.Event)
+    spare: "_Lane | None" = None
+    overdue_at: float = 0
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Occupation:
-    slot: Slot
+    lane: _Lane
     since: float
+    is_slow: bool
+    is_computing: bool = True
+    is_stopped: bool = False
 
 
 class Dispatcher:
@@ -62,15 +76,14 @@ class Dispatcher:
     def add(self, slot: Slot) -> None:
         lane = self._lanes[slot] = _Lane(slot)
         metrics.SLOTS.inc()
-        self._start(threading.Thread(target=self._keep_busy, args=[lane], name="slot", daemon=True))
+        self._start_lane(lane)
 
     def remove(self, slot: Slot) -> None:
         """Close the slot. Its run goes back to the queue."""
         with self._lock:
-            self._lanes.pop(slot).retired.set()
-            self._lock.notify_all()
+            lane = self._lanes.pop(slot)
         metrics.SLOTS.dec()
-        slot.close()
+        self._retire(lane)
 
     def wake(self) -> None:
         """Send one idle slot to the queue. If it finds a run, it sends the next."""
@@ -78,9 +91,21 @@ class Dispatcher:
             self._may_have_work = True
             self._lock.notify()
 
+    def _retire(self, lane: _Lane) -> None:
+        with self._lock:
+            lane.retired.set()
+            self._lock.notify_all()
+        lane.slot.close()
+        if lane.spare is not None:
+            self._retire(lane.spare)
+
+    def _start_lane(self, lane: _Lane) -> None:
+        self._start(threading.Thread(target=self._keep_busy, args=[lane], name="slot", daemon=True))
+
     def _start(self, thread: threading.Thread) -> None:
         thread.start()
-        self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
+        with self._lock:
+            self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
 
     def _keep_busy(self, lane: _Lane) -> None:
         backoff = _FIRST_BACKOFF
@@ -100,7 +125,7 @@ class Dispatcher:
                 backoff = min(2 * backoff, _LONGEST_BACKOFF)
 
     def _take_turn(self, lane: _Lane) -> None:
-        claim = self._queue.claim()
+        claim = self._queue.claim(slow_too=not lane.is_spare)
         if claim is None:
             self._sleep_until_woken(lane)
             return
@@ -115,30 +140,53 @@ class Dispatcher:
                 self._may_have_work = False
 
     def _advance(self, lane: _Lane, claim: Claim) -> Claim | None:
+        occupation = _Occupation(lane, time.monotonic(), claim.is_slow)
+        with self._lock:
+            self._occupations[claim.lease] = occupation
         try:
-            outcome = self._compute(lane.slot, claim)
+            outcome = self._compute(occupation, claim)
         except WorkerLostError as error:
-            is_loss = not self._stopping.is_set()
+            is_loss = not (self._stopping.is_set() or occupation.is_stopped)
             if is_loss:
                 metrics.SLICES.labels("lost").inc()
                 _log.warning("worker lost", extra={"run": claim.lease.run_id, "cause": str(error)})
             self._queue.release(claim.lease, worker_lost=is_loss)
             self.wake()
             return None
-        metrics.SLICES.labels("failed" if isinstance(outcome, Failure) else "computed").inc()
-        return self._queue.settle(claim.lease, outcome, claim_next=not lane.retired.is_set())
-
-    def _compute(self, slot: Slot, claim: Claim) -> Progress | Failure:
-        started = time.monotonic()
-        with self._lock:
-            self._occupations[claim.lease] = _Occupation(slot, started)
-        try:
-            with metrics.BUSY_SLOTS.track_inprogress():
-                return slot.compute(claim.task, lambda: self._table(claim.lease))
+        else:
+            metrics.SLICES.labels("failed" if isinstance(outcome, Failure) else "computed").inc()
+            return self._settle(occupation, claim, outcome)
         finally:
-            metrics.SLICE_SECONDS.inc(time.monotonic() - started)
             with self._lock:
                 del self._occupations[claim.lease]
+
+    def _compute(self, occupation: _Occupation, claim: Claim) -> Progress | Failure:
+        try:
+            with metrics.BUSY_SLOTS.track_inprogress():
+                return occupation.lane.slot.compute(claim.task, lambda: self._table(claim.lease))
+        finally:
+            metrics.SLICE_SECONDS.inc(time.monotonic() - occupation.since)
+            with self._lock:
+                occupation.is_computing = False
+
+    def _settle(
+        self, occupation: _Occupation, claim: Claim, outcome: Progress | Failure
+    ) -> Claim | None:
+        """Keeps trying. Dropping the slice would count against its run, as if its worker died."""
+        lane, was_quick = occupation.lane, time.monotonic() - occupation.since < OVERDUE_SECONDS
+        for attempt in itertools.count():
+            try:
+                if occupation.is_slow and was_quick:
+                    self._queue.mark(claim.lease, is_slow=False)
+                goes_on = not (lane.is_spare or lane.retired.is_set())
+                return self._queue.settle(claim.lease, outcome, claim_next=goes_on)
+            except OUTAGES as error:
+                if attempt == 0:
+                    fields = {"run": claim.lease.run_id, "cause": cause_of(error)}
+                    _log.error("slice not stored yet", extra=fields)
+                if lane.retired.wait(_FIRST_BACKOFF):
+                    break
+        return None
 
     def _table(self, lease: Lease) -> bytes:
         table = self._queue.table(lease.run_id)
@@ -153,6 +201,7 @@ class Dispatcher:
             try:
                 self._renew_leases()
                 self._queue.requeue_orphans()
+                self._relieve_overdue_slots()
                 was_reachable = True
             except OUTAGES as error:
                 if was_reachable:
@@ -170,4 +219,41 @@ class Dispatcher:
             with self._lock:
                 occupation = self._occupations.get(lease)
                 if occupation and time.monotonic() - occupation.since > _ABANDON_SECONDS:
-                    occupation.slot.interrupt()
+                    self._stop(occupation)
+
+    def _stop(self, occupation: _Occupation) -> None:
+        with self._lock:
+            if occupation.is_computing:
+                occupation.is_stopped = True
+                occupation.lane.slot.interrupt()
+
+    def _relieve_overdue_slots(self) -> None:
+        now = time.monotonic()
+        with self._lock:
+            busy = {lease: each for lease, each in self._occupations.items() if each.is_computing}
+            lanes = list(self._lanes.values())
+        for lease, occupation in busy.items():
+            lane = occupation.lane
+            most = _LONGEST_ON_A_SPARE if lane.is_spare else OVERDUE_SECONDS
+            if not occupation.is_slow and now - occupation.since > most:
+                self._queue.mark(lease, is_slow=True)
+                occupation.is_slow = True
+            if occupation.is_slow and lane.is_spare:
+                self._stop(occupation)
+            elif occupation.is_slow:
+                lane.overdue_at = now
+        for lane in lanes:
+            if lane.spare is None and lane.overdue_at == now and self._queue.has_quick_run():
+                self._add_spare(lane)
+            elif lane.spare is not None and now - lane.overdue_at > _SPARE_KEPT_SECONDS:
+                spare, lane.spare = lane.spare, None
+                with self._lock:
+                    for occupation in self._occupations.values():
+                        occupation.is_stopped |= occupation.lane is spare
+                self._retire(spare)
+
+    def _add_spare(self, lane: _Lane) -> None:
+        with self._lock:
+            if not lane.retired.is_set():
+                lane.spare = _Lane(lane.slot.spare(), is_spare=True)
+                self._start_lane(lane.spare)

@@ -44,6 +44,9 @@ class LocalSlot:
         outcome: Progress | Failure = answer
         return outcome
 
+    def spare(self) -> "LocalSlot":
+        return LocalSlot()
+
     def interrupt(self) -> None:
         with self._lock:
             if self._worker is not None:

@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from roids.data.arrays import table_from
 from roids.data.problems import find_problem
 from roids.data.split import split
 from roids.data.table import Table
+from roids.sampling.methods import method_for
+from roids.sampling.schedule import Schedule
 from roids.search.presets import resolve_settings
 from roids.search.settings import RunSettings
 from roids_client.models.runs import RunData, RunRequest, SearchOverrides
@@ -61,15 +65,26 @@ def checked_settings(
 ) -> RunSettings:
     if overrides.gp is not None:  # Before the preset's own, narrower, bounds.
         _check_limits(overrides.gp.population_size or 0, overrides.gp.max_size or 0)
+    data = split(found.table, seed, test_fraction)
     settings = resolve_settings(
-        split(found.table, seed, test_fraction),
+        data,
         **overrides.model_dump(include=set(SearchOverrides.model_fields)),
         seed=seed,
         problem=found.source.problem,
         folds=overrides.folds if isinstance(overrides, RunRequest) else None,
     )
     _check_limits(settings.gp.population_size, settings.gp.max_size)
+    _check_sampling_work(settings, len(data.train))
     return settings
+
+
+def _check_sampling_work(settings: RunSettings, n_cases: int) -> None:
+    if sampler := settings.sampler():
+        method, lesson = method_for(sampler, n_cases), None
+        if method.refreshes:
+            n_parents = len(Schedule(sampler, settings.gp.population_size).parents(0))
+            lesson = {"errors": np.broadcast_to(0, (n_parents, n_cases))}
+        limits.SAMPLING_WORK.check(method.work(lesson), "The estimated work of one of the subsets")
 
 
 def _check_limits(population_size: int, max_size: int) -> None:

@@ -9,12 +9,17 @@ from typing import TYPE_CHECKING
 
 from roids_client.models.runs import (
     ExtendRequest,
+    FilePrediction,
     HistoryPage,
+    Prediction,
+    PredictRequest,
     RunInfo,
     RunPage,
     RunRequest,
     Status,
 )
+from roids_service.datasets import PredictFields
+from roids_service.heavy.budget import announce, work_of_reading
 from roids_service.store.database import OUTAGES
 from roids_service.store.datasets import DatasetStore
 from roids_service.store.idempotency import IdempotencyKey
@@ -97,6 +102,13 @@ class Runs:
 
     def history(self, id: str, limit: int, cursor: str | None = None) -> HistoryPage:
         return self._store.history(id, limit, cursor)
+
+    def predict(self, id: str, request: PredictRequest) -> Prediction:
+        return self.findings(id).predict(request)
+
+    def predict_file(self, id: str, content: bytes, fields: PredictFields) -> FilePrediction:
+        announce(work_of_reading(content))
+        return self.findings(id).predict_file(content, fields)
 
     def findings(self, id: str) -> "Findings":
         from roids_service.jobs.findings import Findings

@@ -4,6 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
+# A slice ends with a generation, after about 2 s. One that takes longer than this is overdue.
+OVERDUE_SECONDS = 4.0
+
 
 @dataclass(frozen=True)
 class Task:
@@ -48,6 +51,9 @@ class Slot(Protocol):
 
     def compute(self, task: Task, table: Callable[[], bytes]) -> Progress | Failure:
         """Calls `table` only if the worker lacks the run's data. Raises WorkerLostError."""
+
+    def spare(self) -> "Slot":
+        """Another slot in the same place, to serve others while this one's slice is overdue."""
 
     def interrupt(self) -> None:
         """Give up the slice that is under way: `compute` raises WorkerLostError."""

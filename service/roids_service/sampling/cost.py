@@ -2,6 +2,11 @@
 
 from roids.sampling.methods.base import Lesson, Method
 from roids_service import limits
+from roids_service.heavy.budget import announce
+
+# For storing a subset and writing it into a reply.
+_WORK_PER_SUBSET = 300_000
+_WORK_PER_INDEX = 1000
 
 
 def check_cost(method: Method, count: int, lesson: Lesson | None = None) -> None:
@@ -11,3 +16,4 @@ def check_cost(method: Method, count: int, lesson: Lesson | None = None) -> None
     limits.REPLY_SUBSETS.check(count, "count")
     limits.REPLY_INDICES.check(count * size, "count times the subset's size")
     limits.SAMPLING_WORK.check(count * method.work(lesson), "The call's estimated work")
+    announce(count * (method.work(lesson) + _WORK_PER_SUBSET + _WORK_PER_INDEX * size))

@@ -1,40 +1,53 @@
 """Transactions, and all else in which SQLite and PostgreSQL differ."""
 
+import logging
+import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import cast
 
-from sqlalchemy import Connection, Insert, Table, make_url, text
+from sqlalchemy import URL, Connection, Insert, Table, make_url, text
 from sqlalchemy.dialects.sqlite import insert as sqlite_insert
 from sqlalchemy.exc import ArgumentError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
-from roids_service.errors import StartupError
+from roids_service.errors import StartupError, UnavailableError
 from roids_service.store import postgres, sqlite
+from roids_service.store.space import Space, make_shrinkable, without_checkpoints
 
 # What a database raises while it is busy or out of reach.
 OUTAGES = (OperationalError, PoolTimeoutError)
 
 _ENGINES = {"sqlite": sqlite.engines, "postgresql": postgres.engines, "postgres": postgres.engines}
 _POSTGRES_NOW = text("SELECT CAST(EXTRACT(EPOCH FROM clock_timestamp()) AS double precision)")
+_GIVE_WAY_SECONDS = 0.001
+
+_log = logging.getLogger(__name__)
 
 
 class Database:
     """A SQLite or PostgreSQL database, which threads may share."""
 
     def __init__(self, url: str) -> None:
-        try:
-            self.url = make_url(url)
-            kind = self.url.get_backend_name()
-            if kind not in _ENGINES:
-                raise ArgumentError("its URL must start with sqlite:/// or postgresql://")
-            self.is_sqlite = kind == "sqlite"
+        self.url = parsed_url(url)
+        kind = self.url.get_backend_name()
+        self.is_sqlite = kind == "sqlite"
+        with _opening():
             self._writers, self._readers = _ENGINES[kind](self.url)
-        except (ArgumentError, ImportError, OSError, ValueError) as error:
-            raise StartupError(
-                f"The database can't be opened: {error}. "
-                "Check ROIDS_DATA_DIR and ROIDS_DATABASE_URL."
-            ) from error
+        self._space = Space(Path(self.url.database or "")) if self.is_sqlite else None
+
+    @contextmanager
+    def starting(self) -> Iterator[None]:
+        """Around a server's first use. Even on a full disk it starts, so that users can delete."""
+        if self._space and self._space.is_short():
+            self._space.release_reserve()
+        yield
+        if self._space:
+            with self._writers.connect() as connection:
+                make_shrinkable(_driver(connection))
+            self._space.keep_reserve()
 
     @contextmanager
     def write(self, *, flush: bool = True) -> Iterator[Connection]:
@@ -47,6 +60,28 @@ class Database:
             if self.is_sqlite:
                 sqlite.begin_write(connection, flush=flush)
             yield connection
+
+    @contextmanager
+    def deletion(self) -> Iterator[Connection]:
+        """A transaction that works on a full disk too, and then gives the freed space back."""
+        if (space := self._space) is None:
+            with self.write() as connection:
+                yield connection
+            return
+        try:
+            with self._writers.connect() as connection:
+                if is_short := space.is_short():
+                    space.release_reserve()
+                with without_checkpoints(_driver(connection)), connection.begin():
+                    sqlite.begin_write(connection, flush=True)
+                    yield connection
+                # No other writer may take the room that this needs.
+                if is_short:
+                    _shrink(space, lambda: nullcontext(connection))
+            if not is_short:
+                _shrink(space, self._writers.connect)
+        finally:
+            space.keep_reserve()
 
     def read(self) -> AbstractContextManager[Connection]:
         """A connection on which each statement sees what has been committed by then."""
@@ -76,6 +111,70 @@ class Database:
     def close(self) -> None:
         self._readers.dispose()
         self._writers.dispose()
+
+
+def parsed_url(text: str) -> URL:
+    """Raises StartupError."""
+    with _opening():
+        url = make_url(text)
+        if url.get_backend_name() not in _ENGINES:
+            raise ArgumentError("its URL must start with sqlite:/// or postgresql://")
+    return url
+
+
+@contextmanager
+def _opening() -> Iterator[None]:
+    try:
+        yield
+    except (ArgumentError, ImportError, OSError, ValueError) as error:
+        raise StartupError(
+            f"The database can't be opened: {error}. Check ROIDS_DATA_DIR and ROIDS_DATABASE_URL."
+        ) from error
+
+
+def _driver(connection: Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, connection.connection.driver_connection)
+
+
+def _shrink(space: Space, writer: Callable[[], AbstractContextManager[Connection]]) -> None:
+    """In steps, between which others can write. The deletion stands even if this fails."""
+    has_shrunk = False
+    try:
+        while True:
+            with writer() as connection:
+                if not space.shrink(_driver(connection)):
+                    if has_shrunk:
+                        space.empty_log(_driver(connection))
+                    return
+            has_shrunk = True
+            time.sleep(_GIVE_WAY_SECONDS)
+    except (sqlite3.OperationalError, *OUTAGES) as error:
+        _log.warning("database cannot shrink", extra={"cause": cause_of(error)})
+
+
+def reported(outage: Exception) -> UnavailableError:
+    """Log an outage, and give the error to answer with."""
+    _log.error("database unavailable", extra={"cause": cause_of(outage)})
+    return UnavailableError(*explained(outage))
+
+
+def explained(outage: Exception) -> tuple[str, str]:
+    """The code and the detail of the problem that a caller is told."""
+    error = getattr(outage, "orig", outage)
+    # SQLite's names are refined by a suffix. The others are PostgreSQL's SQLSTATEs.
+    kind = getattr(error, "sqlite_errorname", None) or getattr(error, "sqlstate", None) or ""
+    if kind in ("SQLITE_FULL", "53100"):
+        return "disk_full", (
+            "The database's disk is full, and this request was not stored. Delete sessions, runs "
+            "or data sets, or free space on the server, and repeat the request."
+        )
+    if kind.startswith("SQLITE_IOERR"):
+        state = "can't use its disk, which may be full, over a quota or failing"
+    elif kind.startswith(("SQLITE_READONLY", "25006")) or "is read-only" in str(error):
+        state = "is read-only, as during a failover"
+    else:
+        state = "is busy or out of reach"
+    return "database_unavailable", f"The database {state}. Repeat the request."
 
 
 def cause_of(outage: Exception) -> str:

@@ -79,15 +79,16 @@ class DatasetStore:
             return _unfinished_jobs(connection, id)
 
     def delete(self, id: str) -> None:
-        statement = delete(datasets).where(_is_own(id))
-        with self._database.write() as connection:
-            table_id = connection.scalar(statement.returning(datasets.c.table_id))
+        query = select(datasets.c.table_id).where(_is_own(id)).with_for_update()
+        with self._database.deletion() as connection:
+            table_id = connection.scalar(query)
             if table_id is None:
                 raise not_found("dataset", id)
             if jobs := _unfinished_jobs(connection, id):
                 raise ConflictError(
                     "dataset_in_use", f"{jobs[0]} needs the data set. Let it end, or cancel it."
                 )
+            connection.execute(delete(datasets).where(datasets.c.id == id))
             drop_unused(connection, [table_id])
 
 

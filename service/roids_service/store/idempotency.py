@@ -46,9 +46,9 @@ def earlier_reply(
         return None
     now = database.now(connection)
     connection.execute(_FORGET, {"before": now - _KEPT_SECONDS})
-    record = database.insert_if_absent(keys).returning(keys.c.digest)
+    record = database.insert_if_absent(keys).execution_options(preserve_rowcount=True)
     values = {"digest": key.digest, "body_digest": key.body_digest, "reply": reply}
-    if connection.scalar(record, {**values, "created_at": now}):
+    if connection.execute(record, {**values, "created_at": now}).rowcount:
         return None
     earlier = connection.execute(select(keys).where(keys.c.digest == key.digest)).one()
     if earlier.body_digest != key.body_digest:

@@ -5,6 +5,7 @@ from sqlalchemy.exc import DBAPIError
 
 from roids_service.errors import StartupError
 from roids_service.store.database import Database, cause_of
+from roids_service.store.postgres import check_encoding
 from roids_service.store.schema import REVISION
 
 SCRIPT_LOCATION = "roids_migrations:."
@@ -14,8 +15,9 @@ _ADVISORY_LOCK = int.from_bytes(b"roids")
 def migrate(database: Database) -> None:
     """Of several servers that start at once, one migrates. A newer database is left untouched."""
     try:
-        with database.write() as connection:
+        with database.starting(), database.write() as connection:
             if not database.is_sqlite:
+                check_encoding(connection)
                 connection.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
             revision = _revision(connection)
             if revision != REVISION:

@@ -3,13 +3,14 @@
 from importlib.util import find_spec
 from typing import Any
 
-from sqlalchemy import URL, Engine, create_engine, event
+from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import OperationalError
 
 from roids_service.errors import StartupError
 
 _CONNECTIONS = 8
+_READ_ONLY_TRANSACTION = "25006"
 # A host that vanishes closes no connection. The URL's own parameters override these.
 _PATIENCE = {
     "connect_timeout": "5",
@@ -22,21 +23,51 @@ _PATIENCE = {
 
 def engines(url: URL) -> tuple[Engine, Engine]:
     """For writing, and for reading."""
+    url = _completed(url)
+    options = {"pool_pre_ping": True, "pool_size": _CONNECTIONS, "max_overflow": 0}
+    # Of several hosts, only the primary has all that was written.
+    primary = url.set(query={"target_session_attrs": "read-write", **url.query})
+    has_standbys = "," in libpq_parameters(url).get("host", "")
+    writers = create_engine(primary, isolation_level="READ COMMITTED", **options)
+    readers = create_engine(
+        primary if has_standbys else url, isolation_level="AUTOCOMMIT", **options
+    )
+    event.listen(writers, "connect", _configure_writer)
+    event.listen(writers, "handle_error", _as_outage)
+    return writers, readers
+
+
+def libpq_parameters(url: URL) -> dict[str, Any]:
+    url = _completed(url)
+    _, parameters = url.get_dialect()().create_connect_args(url)
+    return dict(parameters)
+
+
+def check_encoding(connection: Connection) -> None:
+    """SQL_ASCII keeps bytes as they come, so it holds UTF-8 too. Raises StartupError."""
+    encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
+    if encoding not in ("UTF8", "SQL_ASCII"):
+        raise StartupError(
+            f"The database has the encoding {encoding}, which can't hold every name. Use one made "
+            "with `createdb --encoding=UTF8 --template=template0`; pg_dump and pg_restore move "
+            "what is stored."
+        )
+
+
+def _completed(url: URL) -> URL:
     if find_spec("psycopg") is None:
         raise StartupError(
             "ROIDS_DATABASE_URL names PostgreSQL, whose driver is missing. Install roids with "
             "its extra: pip install '.[postgres]'."
         )
-    url = url.set(drivername="postgresql+psycopg", query={**_PATIENCE, **url.query})
-    pool = {"pool_pre_ping": True, "pool_size": _CONNECTIONS, "max_overflow": 0}
-    writers = create_engine(url, isolation_level="READ COMMITTED", **pool)
-    event.listen(writers, "connect", _configure_writer)
-    event.listen(writers, "handle_error", _as_outage)
-    return writers, create_engine(url, isolation_level="AUTOCOMMIT", **pool)
+    query = {**_PATIENCE, **url.query, "client_encoding": "utf8"}
+    return url.set(drivername="postgresql+psycopg", query=query)
 
 
 def _as_outage(context: ExceptionContext) -> OperationalError | None:
-    """The driver does not count a transaction that timed out among the lost connections."""
+    """The driver counts neither a timed-out transaction nor a demoted server as a lost one."""
+    if getattr(context.original_exception, "sqlstate", None) == _READ_ONLY_TRANSACTION:
+        context.is_disconnect = True  # The next connection looks for the primary again.
     if context.is_disconnect and not context.is_pre_ping:
         return OperationalError(None, None, context.original_exception)
     return None

@@ -18,7 +18,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, insert, select, update
+from sqlalchemy import Connection, Row, and_, bindparam, insert, select, update
 
 from roids_service.jobs.slot import Failure, Progress, Task
 from roids_service.store.database import Database
@@ -37,16 +37,17 @@ _WORKER_LOST = Failure(
 # Built once: a slot is idle while these run, and building them takes longer than running them.
 _RUN = bindparam("run", type_=runs.c.id.type)
 _IS_READY = runs.c.ready_at <= bindparam("now")
+_IS_WANTED = _IS_READY & (runs.c.is_slow <= bindparam("slow_too"))
 _ONE_READY = (
     select(
         *runs.c["id", "lease", "attempts", "settings", "test_fraction", "started_at"],
-        *runs.c["position", "study_id", "ready_at"],
+        *runs.c["position", "study_id", "ready_at", "is_slow"],
     )
-    .where(_IS_READY)
+    .where(_IS_WANTED)
     .limit(1)
     .with_for_update(skip_locked=True)
 )
-_FIRST_USER = select(runs.c.owner).where(_IS_READY).order_by(runs.c.owner).limit(1)
+_FIRST_USER = select(runs.c.owner).where(_IS_WANTED).order_by(runs.c.owner).limit(1)
 _NEXT_USER = _FIRST_USER.where(runs.c.owner > bindparam("user"))
 _LONGEST_WAITING = _ONE_READY.where(runs.c.owner == bindparam("user")).order_by(runs.c.ready_at)
 _EARLIEST_OF_STUDY = _ONE_READY.order_by(runs.c.position).where(
@@ -74,6 +75,7 @@ class Lease:
 class Claim:
     lease: Lease
     task: Task
+    is_slow: bool = False
 
 
 class RunQueue:
@@ -83,9 +85,29 @@ class RunQueue:
         self._turns: Counter[str] = Counter()
         self._latest_user = ""
 
-    def claim(self) -> Claim | None:
+    def claim(self, *, slow_too: bool = True) -> Claim | None:
         with self._write() as (connection, now):
-            return self._claim(connection, now)
+            return self._claim(connection, now, slow_too)
+
+    def has_quick_run(self) -> bool:
+        """Whether a run is waiting that is not known to be slow."""
+        with self._database.read() as connection:
+            values = {"now": self._database.now(connection), "slow_too": False}
+            return connection.scalar(_FIRST_USER, values) is not None
+
+    def mark(self, lease: Lease, *, is_slow: bool) -> None:
+        """Mark the run, and its repetitions if it is in a study."""
+        with self._write() as (connection, _):
+            run = connection.execute(select(runs).where(runs.c.id == lease.run_id)).first()
+            if run is None:
+                return
+            alike = runs.c.id == run.id
+            if run.study_id is not None:
+                cell = ("study_id", "name", "problem", "table_id")
+                alike = and_(*(runs.c[name] == getattr(run, name) for name in cell))
+            free = select(runs.c.id).where(alike, runs.c.is_slow != is_slow)
+            free = free.with_for_update(skip_locked=True)
+            connection.execute(update(runs).where(runs.c.id.in_(free)).values(is_slow=is_slow))
 
     def table(self, run_id: str) -> bytes | None:
         """The run's data, or None if the run has been deleted."""
@@ -103,7 +125,7 @@ class RunQueue:
         with self._write() as (connection, now):
             for id in connection.scalars(_ORPHANS.where(_IS_READY), {"now": now}).all():
                 connection.execute(_CHANGE, {"run": id, "status": "queued"})
-                _log.warning("lease expired", extra={"run": id})
+                _log_once_stored(connection, logging.WARNING, "lease expired", {"run": id})
 
     def settle(
         self, lease: Lease, outcome: Progress | Failure, *, claim_next: bool = False
@@ -115,10 +137,12 @@ class RunQueue:
         """
         with self._write() as (connection, now):
             if isinstance(outcome, Progress):
-                _store(connection, lease, outcome, now)
+                if _store(connection, lease, outcome, now) and outcome.finished:
+                    fields = {"run": lease.run_id, "generation": outcome.generation}
+                    _log_once_stored(connection, logging.INFO, "run succeeded", fields)
             elif _change(connection, lease, _failed(outcome, now)):
-                _log.warning("run failed", extra={"run": lease.run_id, "code": outcome.code})
-            return self._claim(connection, now) if claim_next else None
+                _log_failure(connection, lease.run_id, outcome)
+            return self._claim(connection, now, True) if claim_next else None
 
     def release(self, lease: Lease, *, worker_lost: bool) -> None:
         """Hand a run back with nothing to store. Only a lost worker counts against it."""
@@ -131,14 +155,19 @@ class RunQueue:
     def _write(self) -> Iterator[tuple[Connection, float]]:
         # A slice that a power cut undoes is computed again, to the same end.
         with self._database.write(flush=False) as connection:
+            events: list[tuple[int, str, dict[str, Any]]] = []
+            connection.info["events"] = events
             yield connection, self._database.now(connection)
+        for level, event, fields in events:
+            _log.log(level, event, extra=fields)
 
-    def _claim(self, connection: Connection, now: float) -> Claim | None:
-        while run := self._next_run(connection, now):
-            run = _earliest_of_its_study(connection, run, now)
+    def _claim(self, connection: Connection, now: float, slow_too: bool) -> Claim | None:
+        wanted = {"now": now, "slow_too": slow_too}
+        while run := self._next_run(connection, wanted):
+            run = _earliest_of_its_study(connection, run, wanted)
             if run.attempts >= MOST_ATTEMPTS:
                 connection.execute(_CHANGE, {"run": run.id, **_failed(_WORKER_LOST, now)})
-                _log.warning("run failed", extra={"run": run.id, "code": _WORKER_LOST.code})
+                _log_failure(connection, run.id, _WORKER_LOST)
                 continue
             lease = Lease(run.id, run.lease + 1)
             changes = {
@@ -150,14 +179,16 @@ class RunQueue:
             }
             connection.execute(_CHANGE, {"run": run.id, **changes})
             checkpoint = connection.scalar(_CHECKPOINT, {"run": run.id})
-            return Claim(lease, Task(run.id, run.settings, run.test_fraction, checkpoint))
+            return Claim(
+                lease, Task(run.id, run.settings, run.test_fraction, checkpoint), run.is_slow
+            )
         return None
 
-    def _next_run(self, connection: Connection, now: float) -> _Run | None:
+    def _next_run(self, connection: Connection, wanted: dict[str, Any]) -> _Run | None:
         """Of the next user in the alphabet who has one that no other slot is about to take."""
         tried = set()
         while True:
-            values = {"now": now, "user": self._latest_user}
+            values = {**wanted, "user": self._latest_user}
             user = connection.scalar(_NEXT_USER, values) or connection.scalar(_FIRST_USER, values)
             if user is None or user in tried:
                 return None
@@ -170,11 +201,11 @@ class RunQueue:
                     return run
 
 
-def _earliest_of_its_study(connection: Connection, run: _Run, now: float) -> _Run:
+def _earliest_of_its_study(connection: Connection, run: _Run, wanted: dict[str, Any]) -> _Run:
     """The two swap their turns, so that the study gets no more of them than before."""
     if run.study_id is None:
         return run
-    earliest = connection.execute(_EARLIEST_OF_STUDY, {"study": run.study_id, "now": now}).first()
+    earliest = connection.execute(_EARLIEST_OF_STUDY, {"study": run.study_id, **wanted}).first()
     if earliest is None or earliest.position >= run.position:
         return run
     connection.execute(_CHANGE, {"run": run.id, "ready_at": earliest.ready_at})
@@ -196,16 +227,28 @@ def _failed(failure: Failure, now: float) -> dict[str, Any]:
     return {**_ended("failed", now), "error": error}
 
 
-def _store(connection: Connection, lease: Lease, progress: Progress, now: float) -> None:
+def _store(connection: Connection, lease: Lease, progress: Progress, now: float) -> bool:
+    """False if the lease is lost."""
     queued = {"status": "queued", "ready_at": now}
     changes = _ended("succeeded", now) if progress.finished else queued
     changes |= {"generation": progress.generation, "result": progress.result, "attempts": 0}
     if not _change(connection, lease, changes):
-        return
+        return False
     state = {"checkpoint": progress.checkpoint, "model": progress.model}
     connection.execute(_SAVE_STATE, {"run": lease.run_id, **state})
     if progress.last_recorded is not None:
         key = {"run_id": lease.run_id, "last_generation": progress.last_recorded}
         connection.execute(insert(run_history), {**key, "records": progress.history})
-    if progress.finished:
-        _log.info("run succeeded", extra={"run": lease.run_id, "generation": progress.generation})
+    return True
+
+
+def _log_failure(connection: Connection, run_id: str, failure: Failure) -> None:
+    fields = {"run": run_id, "code": failure.code}
+    _log_once_stored(connection, logging.WARNING, "run failed", fields)
+
+
+def _log_once_stored(
+    connection: Connection, level: int, event: str, fields: dict[str, Any]
+) -> None:
+    """The commit may yet fail, as on a full disk."""
+    connection.info["events"].append((level, event, fields))

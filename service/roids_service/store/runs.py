@@ -132,7 +132,7 @@ class RunStore:
         return _info(row | {"name": name})
 
     def delete(self, id: str) -> None:
-        with self._database.write() as connection:
+        with self._database.deletion() as connection:
             row = _row(connection, id, lock=True)
             if row["study_id"] is not None:
                 raise ConflictError(

@@ -50,7 +50,7 @@ class SessionStore:
         statement = delete(sessions).where(
             sessions.c.id == checked_id("session", id), owned(sessions)
         )
-        with self._database.write() as connection:
+        with self._database.deletion() as connection:
             if not connection.execute(statement).rowcount:
                 raise not_found("session", id)
 

@@ -8,11 +8,20 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.exc import ArgumentError
 
+from roids_service.errors import StartupError
+
 _BUSY_SECONDS = 60
+_OLDEST = (3, 24)  # For ON CONFLICT. RETURNING would need 3.35, which RHEL 9 lacks.
+_KEPT_LOG_BYTES = 16 * 2**20
 
 
 def engines(url: URL) -> tuple[Engine, Engine]:
     """For writing, and for reading."""
+    if sqlite3.sqlite_version_info < _OLDEST:
+        raise StartupError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and roids needs 3.24 or newer. Use "
+            "another Python, such as conda's, or set ROIDS_DATABASE_URL to a PostgreSQL database."
+        )
     if url.database in (None, "", ":memory:"):
         raise ArgumentError("SQLite needs a file, as in sqlite:////var/lib/roids/roids.db")
     Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
@@ -40,6 +49,9 @@ def _engine(url: URL, **pool: int) -> Engine:
 def _configure(connection: sqlite3.Connection, _record: Any) -> None:
     _switch_to_wal(connection)
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute(f"PRAGMA journal_size_limit = {_KEPT_LOG_BYTES}")
+    # On macOS, a plain fsync leaves the data in the drive's cache.
+    connection.execute("PRAGMA fullfsync = ON")
     # Some builds overwrite what is deleted, which makes dropping a matrix as slow as storing it.
     connection.execute("PRAGMA secure_delete = FAST")
 

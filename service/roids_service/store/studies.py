@@ -140,7 +140,7 @@ class StudyStore:
             return _current(connection, row | {"last_command": command})
 
     def delete(self, id: str) -> None:
-        with self._database.write() as connection:
+        with self._database.deletion() as connection:
             _row(connection, id, lock=True)
             own = runs.c.study_id == id
             _lock_runs(connection, own)

@@ -8,19 +8,23 @@ from typing import Any
 from roids.errors import InvalidInputError, shortened
 from roids.sampling.settings import INTEGER_LIMIT, draw_seed
 from roids_client.models.runs import RunData, SamplingOverrides, SearchOverrides
-from roids_client.models.studies import MethodVariant, StudyDataset, StudyRequest
+from roids_client.models.studies import DEFAULT_METHODS, MethodVariant, StudyDataset, StudyRequest
 from roids_service import limits
+from roids_service.heavy.budget import announce
 from roids_service.jobs.planning import checked_settings, find_data
 from roids_service.store.datasets import DatasetStore
 from roids_service.store.runs import NewRun, Source
 from roids_service.store.studies import Design
 
 _LONGEST_TEXT_SEED = 250  # A run's seed has room for this and a repetition's number.
+_WORK_PER_RUN = 500_000
 
 
 def plan_study(request: StudyRequest, datasets: DatasetStore) -> tuple[Design, list[NewRun]]:
-    n_runs = len(request.problems) * len(request.methods) * request.repetitions
+    methods = request.methods or DEFAULT_METHODS
+    n_runs = len(request.problems) * len(methods) * request.repetitions
     limits.STUDY_RUNS.check(n_runs, "The number of problems × methods × repetitions")
+    announce(n_runs * _WORK_PER_RUN)
     seed = draw_seed() if request.seed is None else request.seed
     if len(str(seed)) > _LONGEST_TEXT_SEED:
         raise _invalid(f"seed: a study's can have at most {_LONGEST_TEXT_SEED} characters.")
@@ -28,7 +32,7 @@ def plan_study(request: StudyRequest, datasets: DatasetStore) -> tuple[Design, l
         MethodVariant(name=each, sampling=SamplingOverrides(method=each))
         if isinstance(each, str)
         else each
-        for each in request.methods
+        for each in methods
     ]
     _refuse_repeats("methods", (variant.name for variant in variants))
 

@@ -1,5 +1,6 @@
 """The bodies of the routes under `/studies`."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -40,6 +41,11 @@ class MethodVariant(SearchOverrides):
     name: Label
 
 
+DEFAULT_METHODS: Sequence[RunMethod | MethodVariant] = ("rds", "ids", "roids")
+# A generated Java client sends an empty list for one that was left out, unless it may be null.
+_Methods = Annotated[list[RunMethod | MethodVariant], Field(min_length=1, max_length=24)]
+
+
 class StudyRequest(SearchOverrides):
     """Every method on every problem, `repetitions` times."""
 
@@ -54,9 +60,7 @@ class StudyRequest(SearchOverrides):
     )
 
     problems: Annotated[list[Name | StudyDataset], Field(min_length=1, max_length=100)]
-    methods: list[RunMethod | MethodVariant] = Field(
-        default=["rds", "ids", "roids"], min_length=1, max_length=24
-    )
+    methods: _Methods | None = Field(default=[*DEFAULT_METHODS])
     repetitions: Annotated[int, Field(ge=1, le=10_000)] = 30
     seed: Seed | None = Field(
         default=None,

@@ -1,6 +1,7 @@
 """The columns of a Parquet file."""
 
 import re
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import pyarrow.parquet as pq
 from roids.data.files.grid import Cells
 from roids.data.files.limits import FileLimits, FileTooLargeError
 from roids.data.files.messages import unreadable
+from roids.data.files.parquet_pages import page_sizes
 from roids.data.files.spelling import PADDING
 
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
@@ -34,6 +36,8 @@ def _read(content: bytes, limits: FileLimits) -> tuple[list[str], list[Cells]]:
     limits.check_cells(n_rows * metadata.num_columns, metadata.num_columns)
     n_bytes = sum(abs(group.total_byte_size) for group in groups)
     limits.check_bytes(n_bytes, "unpacks to")
+    for n_bytes in accumulate(page_sizes(content, metadata)):
+        limits.check_bytes(n_bytes, "unpacks to at least")
 
     # As a dictionary, a long text that fills a column is held once until its size is known.
     file = pq.ParquetFile(

@@ -2,10 +2,11 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Depends, Query, Request, Response
 
 from roids_client.models.datasets import DatasetInfo, DatasetPage, DatasetPreview
 from roids_service.api.error_replies import problems
+from roids_service.api.heavy_calls import heavy_reply
 from roids_service.api.parameters import Key, PageQuery, TheDatasets
 from roids_service.api.uploads import Upload, read_upload, request_body
 from roids_service.datasets import UploadFields
@@ -16,24 +17,35 @@ router = APIRouter(tags=["datasets"], responses=problems(422, 503))
 @router.post(
     "/datasets",
     status_code=201,
-    responses=problems(409, 413),
+    response_model=DatasetInfo,
+    responses=problems(409, 413, 429),
     openapi_extra=request_body(UploadFields),
 )
-def create_dataset(
+async def create_dataset(
+    request: Request,
     upload: Annotated[Upload[UploadFields], Depends(read_upload)],
     datasets: TheDatasets,
     key: Key = None,
-) -> DatasetInfo:
+) -> Response:
     """Read a table from a file, and keep it for runs and studies."""
-    return datasets.create(upload.content, upload.fields, key)
+    return await heavy_reply(
+        request, datasets.create, upload.content, upload.fields, key, status=201
+    )
 
 
-@router.post("/datasets/preview", responses=problems(413), openapi_extra=request_body(UploadFields))
-def preview_dataset(
-    upload: Annotated[Upload[UploadFields], Depends(read_upload)], datasets: TheDatasets
-) -> DatasetPreview:
+@router.post(
+    "/datasets/preview",
+    response_model=DatasetPreview,
+    responses=problems(413, 429),
+    openapi_extra=request_body(UploadFields),
+)
+async def preview_dataset(
+    request: Request,
+    upload: Annotated[Upload[UploadFields], Depends(read_upload)],
+    datasets: TheDatasets,
+) -> Response:
     """How each of a file's columns would be read. Nothing is stored."""
-    return datasets.preview(upload.content, upload.fields)
+    return await heavy_reply(request, datasets.preview, upload.content, upload.fields)
 
 
 @router.get("/datasets")

@@ -7,6 +7,7 @@ from roids_client.models.base import Health
 router = APIRouter(tags=["server"])
 
 
+@router.head("/health", include_in_schema=False)
 @router.get("/health")
 async def health(request: Request) -> Health:
     """Answers once the server can take work."""

@@ -25,6 +25,7 @@ from roids_client.models.runs import (
 from roids_service.api.bodies import Body
 from roids_service.api.error_replies import problems
 from roids_service.api.events import run_events
+from roids_service.api.heavy_calls import TURN, heavy_reply
 from roids_service.api.parameters import (
     FirstEvent,
     HistoryQuery,
@@ -49,12 +50,17 @@ def list_problems(query: Annotated[PageQuery, Query()]) -> ProblemPage:
     return problem_page(query.limit, query.cursor)
 
 
-@router.post("/runs", status_code=202, responses=problems(404, 409, 413, 429))
-def create_run(
-    request: Annotated[RunRequest, Depends(Body(RunRequest))], runs: TheRuns, key: Key = None
-) -> RunInfo:
+@router.post(
+    "/runs", status_code=202, response_model=RunInfo, responses=problems(404, 409, 413, 429)
+)
+async def create_run(
+    request: Request,
+    body: Annotated[RunRequest, Depends(Body(RunRequest))],
+    runs: TheRuns,
+    key: Key = None,
+) -> Response:
     """Queue a search for a formula."""
-    return runs.create(request, key)
+    return await heavy_reply(request, runs.create, body, key, status=202)
 
 
 @router.get("/runs")
@@ -137,33 +143,42 @@ async def follow_run(
         yield event
 
 
-@router.get("/runs/{id}/cases", responses=problems(404))
+@router.get("/runs/{id}/cases", dependencies=[TURN], responses=problems(404, 429))
 def count_run_cases(id: str, runs: TheRuns) -> RunCaseCounts:
     """How often each training row was picked, and how often excluded."""
     return runs.findings(id).case_counts()
 
 
-@router.post("/runs/{id}/predict", responses=problems(404, 409, 413))
-def predict(
-    id: str, request: Annotated[PredictRequest, Depends(Body(PredictRequest))], runs: TheRuns
-) -> Prediction:
+@router.post(
+    "/runs/{id}/predict", response_model=Prediction, responses=problems(404, 409, 413, 429)
+)
+async def predict(
+    id: str,
+    request: Request,
+    body: Annotated[PredictRequest, Depends(Body(PredictRequest))],
+    runs: TheRuns,
+) -> Response:
     """Evaluate the run's best model so far."""
-    return runs.findings(id).predict(request)
+    return await heavy_reply(request, runs.predict, id, body)
 
 
 @router.post(
     "/runs/{id}/predict/file",
-    responses=problems(404, 409, 413),
+    response_model=FilePrediction,
+    responses=problems(404, 409, 413, 429),
     openapi_extra=request_body(PredictFields),
 )
-def predict_file(
-    id: str, upload: Annotated[Upload[PredictFields], Depends(read_rows_upload)], runs: TheRuns
-) -> FilePrediction:
+async def predict_file(
+    id: str,
+    request: Request,
+    upload: Annotated[Upload[PredictFields], Depends(read_rows_upload)],
+    runs: TheRuns,
+) -> Response:
     """Evaluate the model on a file, whose columns are matched by name."""
-    return runs.findings(id).predict_file(upload.content, upload.fields)
+    return await heavy_reply(request, runs.predict_file, id, upload.content, upload.fields)
 
 
-@router.get("/runs/{id}/assessment", responses=problems(404, 409))
+@router.get("/runs/{id}/assessment", dependencies=[TURN], responses=problems(404, 409, 429))
 def assess_run(id: str, query: Annotated[SizeQuery, Query()], runs: TheRuns) -> Assessment:
     """How far to trust the model: a verdict, its errors beside a baseline's, and its constants."""
     return Assessment(**asdict(runs.findings(id).assessed(query.size)[-1]))
@@ -172,14 +187,16 @@ def assess_run(id: str, query: Annotated[SizeQuery, Query()], runs: TheRuns) -> 
 @router.get(
     "/runs/{id}/suspects",
     response_class=Response,
-    responses=problems(404, 409) | text_example("row,age,strength,predicted,score", "text/csv"),
+    dependencies=[TURN],
+    responses=problems(404, 409, 429)
+    | text_example("row,age,strength,predicted,score", "text/csv"),
 )
 def list_suspects(id: str, query: Annotated[SizeQuery, Query()], runs: TheRuns) -> Response:
     """The suspect rows with their cells, the worst first."""
     return text(runs.findings(id).suspects(query.size), "text/csv")
 
 
-@router.get("/runs/{id}/front", responses=problems(404, 409))
+@router.get("/runs/{id}/front", dependencies=[TURN], responses=problems(404, 409, 429))
 def get_run_front(id: str, runs: TheRuns) -> Front:
     """The models that trade size against validation error, from the smallest."""
     return runs.findings(id).front()

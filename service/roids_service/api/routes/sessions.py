@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter, Depends, Query, Request, Response
 
 from roids_client.models.sessions import (
     CaseCounts,
@@ -21,6 +20,7 @@ from roids_client.models.sessions import (
 )
 from roids_service.api.bodies import Body
 from roids_service.api.error_replies import problems
+from roids_service.api.heavy_calls import TURN, heavy_reply
 from roids_service.api.parameters import Key, PageQuery, TheSessions
 
 router = APIRouter(tags=["sessions"], responses=problems(422, 503))
@@ -54,39 +54,51 @@ def delete_session(id: str, sessions: TheSessions) -> None:
     sessions.delete(id)
 
 
-@router.post("/sessions/{id}/downsample", responses=problems(404, 409, 413))
+@router.post(
+    "/sessions/{id}/downsample",
+    response_model=SessionDownsampleReply,
+    responses=problems(404, 409, 413, 429),
+)
 async def downsample_session(
     id: str,
-    request: Annotated[SessionDownsampleRequest, Depends(Body(SessionDownsampleRequest))],
+    request: Request,
+    body: Annotated[SessionDownsampleRequest, Depends(Body(SessionDownsampleRequest))],
     sessions: TheSessions,
-) -> SessionDownsampleReply:
+) -> Response:
     """A generation's cases. Repeating a call gives the same reply, and counts once."""
-    # As a plain function, this busiest route would change threads twice instead of once.
-    return await run_in_threadpool(sessions.downsample, id, request)
+    return await heavy_reply(request, sessions.downsample, id, body)
 
 
-@router.post("/sessions/{id}/tell", responses=problems(404, 409, 413))
+@router.post(
+    "/sessions/{id}/tell", response_model=TellReply, responses=problems(404, 409, 413, 429)
+)
 async def tell_session(
-    id: str, request: Annotated[TellRequest, Depends(Body(TellRequest))], sessions: TheSessions
-) -> TellReply:
+    id: str,
+    request: Request,
+    body: Annotated[TellRequest, Depends(Body(TellRequest))],
+    sessions: TheSessions,
+) -> Response:
     """Tell an adaptive session how a generation did, and get the next one's cases."""
-    return await run_in_threadpool(sessions.tell, id, request)
+    return await heavy_reply(request, sessions.tell, id, body)
 
 
-@router.post("/sessions/{id}/measurements", responses=problems(404, 409, 413))
+@router.post(
+    "/sessions/{id}/measurements", response_model=TellReply, responses=problems(404, 409, 413, 429)
+)
 async def measure_session(
     id: str,
-    request: Annotated[MeasurementRequest, Depends(Body(MeasurementRequest))],
+    request: Request,
+    body: Annotated[MeasurementRequest, Depends(Body(MeasurementRequest))],
     sessions: TheSessions,
-) -> TellReply:
+) -> Response:
     """Send the errors that `measure` asked for, and get the next generation's cases anew."""
-    return await run_in_threadpool(sessions.measure, id, request)
+    return await heavy_reply(request, sessions.measure, id, body)
 
 
-@router.get("/sessions/{id}/findings", responses=problems(404, 409))
-def get_session_findings(id: str, sessions: TheSessions) -> Findings:
+@router.get("/sessions/{id}/findings", response_model=Findings, responses=problems(404, 409, 429))
+async def get_session_findings(id: str, request: Request, sessions: TheSessions) -> Response:
     """The cases that an adaptive session takes for wrong or hard, and what it has saved."""
-    return sessions.findings(id)
+    return await heavy_reply(request, sessions.findings, id)
 
 
 @router.post("/sessions/{id}/grow", responses=problems(404, 409, 413))
@@ -108,7 +120,7 @@ def rewind_session(
     return sessions.rewind(id, request, key)
 
 
-@router.get("/sessions/{id}/cases", responses=problems(404))
+@router.get("/sessions/{id}/cases", dependencies=[TURN], responses=problems(404, 429))
 def count_session_cases(id: str, sessions: TheSessions) -> CaseCounts:
     """How often each case was picked, and how often excluded."""
     return sessions.case_counts(id)

@@ -2,25 +2,29 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 
 from roids_client.models.studies import StudyInfo, StudyPage, StudyRequest
 from roids_service.api.bodies import Body
 from roids_service.api.error_replies import problems
+from roids_service.api.heavy_calls import TURN, heavy_reply
 from roids_service.api.parameters import Key, NameQuery, StudyExportQuery, StudyQuery, TheStudies
 from roids_service.api.text_replies import text, text_example
 
 router = APIRouter(tags=["studies"], responses=problems(422, 503))
 
 
-@router.post("/studies", status_code=202, responses=problems(404, 409, 413, 429))
-def create_study(
-    request: Annotated[StudyRequest, Depends(Body(StudyRequest))],
+@router.post(
+    "/studies", status_code=202, response_model=StudyInfo, responses=problems(404, 409, 413, 429)
+)
+async def create_study(
+    request: Request,
+    body: Annotated[StudyRequest, Depends(Body(StudyRequest))],
     studies: TheStudies,
     key: Key = None,
-) -> StudyInfo:
+) -> Response:
     """Queue every method on every problem. In each repetition all methods meet the same split."""
-    return studies.create(request, key)
+    return await heavy_reply(request, studies.create, body, key, status=202)
 
 
 @router.get("/studies")
@@ -62,7 +66,9 @@ def cancel_study(id: str, studies: TheStudies) -> StudyInfo:
 @router.get(
     "/studies/{id}/export",
     response_class=Response,
-    responses=problems(404) | text_example("problem,method,repetition,…", "text/csv", "text/plain"),
+    dependencies=[TURN],
+    responses=problems(404, 429)
+    | text_example("problem,method,repetition,…", "text/csv", "text/plain"),
 )
 def export_study(
     id: str, query: Annotated[StudyExportQuery, Query()], studies: TheStudies
@@ -75,7 +81,8 @@ def export_study(
 @router.get(
     "/studies/{id}/report",
     response_class=Response,
-    responses=problems(404) | text_example("<!doctype html>…", "text/html"),
+    dependencies=[TURN],
+    responses=problems(404, 429) | text_example("<!doctype html>…", "text/html"),
 )
 def get_study_report(id: str, studies: TheStudies) -> Response:
     """One self-contained page with the tables and figures so far. Drawing it can take a minute."""

@@ -1,0 +1,122 @@
+"""Keeping heavy calls apart from small ones, and stopping them when their caller leaves."""
+
+import asyncio
+import math
+from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial
+from typing import Any, TypeVar, TypeVarTuple
+
+from cachetools import LRUCache
+from fastapi import Depends, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel
+from starlette.requests import ClientDisconnect
+
+from roids_service.backend import Backend
+from roids_service.config import Config
+from roids_service.errors import UnavailableError
+from roids_service.heavy.budget import BRIEF, LIGHT, OverBudgetError
+from roids_service.heavy.call import Answer, Call
+from roids_service.heavy.lane import Lane
+from roids_service.heavy.turns import Turns
+from roids_service.users import current_user
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+_WORK_PER_BYTE = 20  # Of a body, for checking, hashing and storing it.
+_POLL_SECONDS = 0.25
+_SECONDS_AFTER_SIGTERM = 5
+_THREADS_PER_ROUTE = 2
+
+
+class Lanes:
+    """A server has one. Use it from one event loop."""
+
+    def __init__(self, backend: Backend, config: Config) -> None:
+        self._backend = backend
+        self._database_url = config.database_url
+        size = min(max(config.cores, 2), 8)
+        self.brief, self._long = Lane(size), Lane(size)
+        # What the latest call on each session took. Finding out can mean reading a large matrix.
+        self._latest_work = LRUCache[object, float](4096)
+
+    async def answer(self, request: Request, call: Call) -> Answer:
+        """Start where the call seems to belong, and move on once it announces more work."""
+        subject = (call.user, call.function, request.path_params.get("id"))
+        work: float = _WORK_PER_BYTE * getattr(request.state, "body_bytes", 0)
+        work = max(work, self._latest_work.get(subject, 0))
+        while True:
+            try:
+                answer = await self._attempt(request, call, work)
+            except OverBudgetError as error:
+                work = error.work
+            else:
+                if "id" in request.path_params:
+                    self._latest_work[subject] = answer.work
+                return answer
+
+    def close(self) -> None:
+        self.brief.close()
+        self._long.close()
+
+    async def _attempt(self, request: Request, call: Call, work: float) -> Answer:
+        if work <= LIGHT:
+            return await run_in_threadpool(call.on, self._backend, LIGHT)
+        lane, most = (self.brief, BRIEF) if work <= BRIEF else (self._long, math.inf)
+        return await while_wanted(request, lane.call(partial(call.apart, self._database_url, most)))
+
+
+async def heavy_reply(
+    request: Request,
+    function: Callable[[*Arguments], BaseModel],
+    *arguments: *Arguments,
+    status: int = 200,
+) -> Response:
+    """Call a function, or a method of one of the backend's services, that may `announce` work."""
+    service = type(function.__self__) if hasattr(function, "__self__") else None
+    call = Call(current_user(), service, getattr(function, "__func__", function), arguments)
+    lanes: Lanes = request.app.state.lanes
+    answer = await lanes.answer(request, call)
+    content = answer.json if isinstance(answer.json, bytes) else answer.json.data
+    return Response(content, status, media_type="application/json")
+
+
+async def while_wanted(request: Request, work: Awaitable[T]) -> T:
+    """Cancel the work if its caller leaves or the server stops. Read the body first."""
+    task, watch = asyncio.ensure_future(work), asyncio.ensure_future(_departure(request))
+    patience: float = _SECONDS_AFTER_SIGTERM
+    try:
+        while patience > 0:
+            await asyncio.wait([task, watch], timeout=_POLL_SECONDS, return_when="FIRST_COMPLETED")
+            if task.done():
+                return task.result()
+            if watch.done():
+                raise ClientDisconnect
+            if request.app.state.is_stopping():
+                patience -= _POLL_SECONDS
+        raise UnavailableError("server_stopping", "The server is stopping. Repeat the request.")
+    finally:
+        task.cancel()
+        watch.cancel()
+
+
+async def _departure(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+
+
+async def _turn(request: Request) -> AsyncIterator[None]:
+    queues: dict[Any, Turns[int]] = request.app.state.turns_by_route
+    route = request.scope["route"].path
+    if route not in queues:
+        queues[route] = Turns(range(_THREADS_PER_ROUTE))
+    place = await while_wanted(request, queues[route].take())
+    try:
+        yield
+    finally:
+        queues[route].give_back(place)
+
+
+# For a GET that can take seconds in a thread: a crowd of them then leaves threads to other routes.
+TURN = Depends(_turn, scope="function")

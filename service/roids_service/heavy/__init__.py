@@ -1,0 +1,1 @@
+"""Calls that take long. They wait in bounded queues, for processes that can be stopped."""

@@ -1,0 +1,39 @@
+"""Processes, and the queue of the calls that wait for them."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from roids_service.heavy.process import CallProcess
+from roids_service.heavy.turns import Turns
+
+T = TypeVar("T")
+
+# A call that is about to end is cheaper to sit out than a new process.
+_ABANDON_SECONDS = 0.5
+
+
+class Lane:
+    def __init__(self, size: int) -> None:
+        self._processes = [CallProcess() for _ in range(size)]
+        self._turns = Turns(self._processes)
+        self._threads = ThreadPoolExecutor(size, "lane")
+
+    async def call(self, function: Callable[[], T]) -> T:
+        """Cancelling it stops the work. Raises QueueFullError."""
+        process = await self._turns.take()
+        loop = asyncio.get_running_loop()
+        exchange: asyncio.Future[T] = loop.run_in_executor(self._threads, process.call, function)
+        exchange.add_done_callback(lambda _: self._turns.give_back(process))
+        try:
+            return await asyncio.shield(exchange)
+        except asyncio.CancelledError:
+            loop.call_later(_ABANDON_SECONDS, lambda: None if exchange.done() else process.kill())
+            exchange.add_done_callback(asyncio.Future.exception)  # Nobody else will read it.
+            raise
+
+    def close(self) -> None:
+        for process in self._processes:
+            process.close()
+        self._threads.shutdown()

@@ -1,0 +1,77 @@
+"""Databases and machines that are not like a developer's."""
+
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import psycopg
+import pytest
+from sqlalchemy import make_url
+
+import roids_service
+from roids_service.config import Config
+from roids_service.errors import StartupError
+from roids_service.store.database import OUTAGES, Database, explained
+from roids_service.store.migrate import migrate
+from roids_service.store.runs import RunStore
+from tests.service.test_queue import add_run
+from tests.support.ports import free_port
+
+
+@pytest.mark.parametrize("name", ["a%20b", "what?", "a b#c", "é@:&="])
+def test_the_database_lands_in_the_data_directory_whatever_its_name(tmp_path, monkeypatch, name):
+    monkeypatch.setenv("ROIDS_DATA_DIR", str(tmp_path / name))
+    with closing(Database(Config.from_environment().database_url)) as database:
+        migrate(database)
+    assert list(tmp_path.rglob("*.db")) == [tmp_path / name / "roids.db"]
+    assert list(tmp_path.iterdir()) == [tmp_path / name]
+
+
+def test_no_statement_needs_the_returning_that_rhel_9s_sqlite_lacks():
+    sources = Path(roids_service.__file__).parent.rglob("*.py")
+    assert not [path for path in sources if re.search(r"\.returning\(", path.read_text())]
+
+
+def test_too_old_a_sqlite_is_refused_at_the_start(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 7, 17))
+    with pytest.raises(StartupError, match=r"3\.24 or newer"):
+        Database(f"sqlite:///{tmp_path}/roids.db")
+
+
+def test_postgresql_in_sql_ascii_keeps_any_name(postgres):
+    with closing(Database(postgres.new_database(encoding="SQL_ASCII"))) as database:
+        migrate(database)
+        store = RunStore(database)
+        id = store.rename(add_run(store), "ΔT 温度").id
+        assert [(run.id, run.name) for run in store.page(9, None).items] == [(id, "ΔT 温度")]
+
+
+def test_postgresql_in_latin1_is_refused_at_the_start(postgres):
+    with (
+        closing(Database(postgres.new_database(encoding="LATIN1"))) as database,
+        pytest.raises(StartupError, match="encoding LATIN1"),
+    ):
+        migrate(database)
+
+
+def test_a_demoted_postgresql_is_an_outage_until_there_is_a_primary_again(postgres):
+    url = make_url(postgres.new_database())
+    hosts = [f"127.0.0.1:{port}" for port in (free_port(), postgres.port)]
+    both = f"postgresql://roids:{url.password}@/{url.database}?host={hosts[0]}&host={hosts[1]}"
+    admin = url.set(database="postgres").render_as_string(hide_password=False)
+    setting = f"ALTER DATABASE {url.database} SET default_transaction_read_only = "
+    with closing(Database(both)) as database, psycopg.connect(admin, autocommit=True) as operator:
+        migrate(database)
+        store = RunStore(database)
+        operator.execute(setting + "on")
+        with database.write() as connection:  # As a reloaded configuration would.
+            connection.exec_driver_sql("SET default_transaction_read_only = on")
+        for _ in range(2):  # On the open connection, and on a new one.
+            with pytest.raises(OUTAGES) as caught:
+                add_run(store)
+            assert "read-only" in explained(caught.value)[1]
+        with closing(Database(both)) as other, pytest.raises(StartupError, match="read-only"):
+            migrate(other)
+        operator.execute(setting + "off")
+        assert store.get(add_run(store)).status == "queued"
