@@ -126,3 +126,9 @@ def test_the_typescript_readme_gets_subsets_and_follows_a_run(server):
     assert progress[:20] == ["87 cases"] * 20
     assert [line.split()[0] for line in progress[20:]] == list("01234")
     assert formula not in ("undefined", "null")
+
+
+def test_the_page_on_columns_finds_the_label(server, capsys):
+    output, names = printed_by("columns.md", server, capsys)
+    assert "412*[sex = male]" in output
+    assert names["classifier"].score(names["birds"], names["is_heavy"]) > 0.8

@@ -1,6 +1,7 @@
 """What a table's columns hold."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -60,7 +61,7 @@ def kinds_of(pairs: Iterable[str]) -> dict[str, str]:
 
 def label_of(text: str) -> str:
     """A cell's text with single spaces, and with 4.0 as 4, as a column with gaps often has it."""
-    text = " ".join(text.split())
+    text = " ".join(unicodedata.normalize("NFC", text).split())
     return whole[1] if (whole := _WHOLE_FLOAT.fullmatch(text)) else text
 
 

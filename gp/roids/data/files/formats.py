@@ -86,5 +86,7 @@ def _decoded(content: bytes, encoding: str) -> bytes:
             f"There is no encoding {quoted(encoding)}. Give one such as windows-1252 or utf-16.",
         ) from None
     if b"\0" in text:
-        raise InvalidInputError("not_utf8", f"The file is not plain text. {way_out}")
+        row = text.count(b"\n", 0, text.index(b"\0")) + 1
+        detail = f"The file is not plain text: row {row} has a NUL character. {way_out}"
+        raise InvalidInputError("not_utf8", detail)
     return text

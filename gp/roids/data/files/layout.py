@@ -8,7 +8,7 @@ nearest. What else lies above or below is titles, units, notes or totals.
 import re
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -50,6 +50,7 @@ class _Shape:
     width: int
     n_filled: int
     forms: dict[int, Form]  # Of the columns that hold numbers or dates.
+    labels: frozenset[tuple[int, str]] = frozenset()  # The texts in rows of data, by column.
 
     def compare(self, row: Row) -> tuple[int, int]:
         """How many of the row's cells have their column's form, and how many another."""
@@ -61,6 +62,11 @@ class _Shape:
         is_index = self.n_filled == 2 and row.cells[0] == ""
         is_wide_enough = len(row.cells) >= self.width - 1 and not any(row.cells[self.width :])
         return is_wide_enough and (2 * len(row.filled) > self.n_filled or is_index)
+
+    def has_labels(self, row: Row) -> bool:
+        """Then it is data, even if its numbers are missing or mistyped."""
+        texts = {(c, cell) for c, cell in enumerate(row.cells) if cell and c not in self.forms}
+        return 2 * len(texts & self.labels) > len(texts)
 
     def fits(self, row: Row) -> bool:
         n_alike, n_others = self.compare(row)
@@ -103,7 +109,11 @@ def skipped_rows(numbers: list[int], first: Row) -> FileWarning:
 
 def _shape(head: list[Row], width: int) -> _Shape:
     """That of most rows near the end of `head`, and of the fullest where a preamble is long."""
-    rows = [row for row in head if len(row.cells) >= width and not row.is_comment] or head
+    rows = [
+        row
+        for row in head
+        if len(row.cells) >= width and not (row.is_comment or any(row.cells[width:]))
+    ] or head
     shapes = Counter(
         tuple((c, f) for c, f in enumerate(map(form_of, row.cells)) if f not in ("gap", "text"))
         for row in rows[-_SHAPE_ROWS:]
@@ -112,7 +122,11 @@ def _shape(head: list[Row], width: int) -> _Shape:
         shapes.clear()
     best = max(shapes, key=lambda shape: shapes[shape] * min(len(shape), 4) ** 2, default=())
     n_filled = sorted(len(row.filled) for row in rows[-2 * SURE_ROWS :])
-    return _Shape(width, n_filled[len(n_filled) // 2], dict(best))
+    shape = _Shape(width, n_filled[len(n_filled) // 2], dict(best))
+    cells = (
+        cell for row in filter(shape.fits, rows[-_SHAPE_ROWS:]) for cell in enumerate(row.cells)
+    )
+    return replace(shape, labels=frozenset(cell for cell in cells if form_of(cell[1]) == "text"))
 
 
 def _header(head: list[Row], shape: _Shape, separator: str | None) -> Row | None:
@@ -131,6 +145,7 @@ def _header(head: list[Row], shape: _Shape, separator: str | None) -> Row | None
             continue
         run, named = 0, _without_label(row, shape.width, separator)
         is_mistyped = has_data and (shape.compare(named)[0] or labels & set(enumerate(row.cells)))
+        is_mistyped = is_mistyped or (previous is not None and shape.has_labels(row))
         if is_mistyped or not shape.is_full(named) or not _n_names(named, shape):
             continue
         if not (previous and _annotates(row, previous, shape, separator)):
@@ -200,6 +215,8 @@ def _is_units(row: Row) -> bool:
 
 def _start(below: list[Row], shape: _Shape, header: Row | None) -> int:
     for row in below:
+        if header and shape.has_labels(row) and not row.is_comment:
+            return row.place
         is_units = header and row.place == header.place + 1 and shape.forms and _is_units(row)
         if is_units or row.is_comment:
             continue

@@ -1,5 +1,6 @@
 """Which column a name or a position stands for."""
 
+import unicodedata
 from collections.abc import Sequence
 
 from roids.data.files.messages import listed_names, quoted
@@ -37,7 +38,7 @@ def position_of(wanted: str, names: Sequence[str]) -> int | None:
 
 def _folded(name: str) -> str:
     """A header may be a comment in one file and not in another."""
-    return name.strip(PADDING).casefold().removeprefix("#").lstrip()
+    return unicodedata.normalize("NFC", name).strip(PADDING).casefold().removeprefix("#").lstrip()
 
 
 def duplicate_column(name: str, first: int, second: int) -> InvalidInputError:

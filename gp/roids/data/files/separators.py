@@ -3,9 +3,11 @@
 import csv
 import re
 from collections import Counter
+from itertools import groupby
 from typing import NamedTuple
 
 from roids.data.files.spelling import SURE_ROWS, is_number, is_value
+from roids.data.table import LEAST_ROWS
 
 WHITESPACE = " "
 # In order of trust: a comma is often a decimal mark, and a tab seldom is anything else.
@@ -68,12 +70,14 @@ def _split(lines: list[bytes], separator: str) -> Split:
     n_values = [sum(map(is_value, row[:_SAMPLE_CELLS])) for row in rows]
     if 4 * sum(map(bool, n_values)) < min(len(rows), 2 * SURE_ROWS):
         n_values = [1] * len(rows)
-    counts, evidence = Counter[int](), Counter[int]()
-    for row, count in zip(rows, n_values, strict=True):
-        counts[len(row)] += count > 0
+    counts, in_runs = Counter[int](), Counter[int]()
+    for width, group in groupby(zip(rows, n_values, strict=True), lambda pair: len(pair[0])):
+        filled = [row for row, count in group if count]
+        counts[width] += len(filled)
         # A line such as `operator,7` is as likely to stand above a table as in one.
-        evidence[len(row)] += count > 0 and (len(row) != 2 or is_value(row[0]))
-    ranks = {w: (evidence[w] >= SURE_ROWS and evidence[w], counts[w], w) for w in counts}
+        n_sure = sum(width != 2 or is_value(row[0]) for row in filled)
+        in_runs[width] += n_sure * (n_sure >= LEAST_ROWS)
+    ranks = {width: (in_runs[width], counts[width], width) for width in counts}
     width = max(ranks, key=ranks.__getitem__, default=1)
     cells = [cell for row in rows if len(row) == width for cell in row[:_SAMPLE_CELLS]]
     joined = sum(map(_is_joined_numbers, cells))

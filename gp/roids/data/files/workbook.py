@@ -13,6 +13,7 @@ from roids.data.files.grid import Cells, Grid, text_columns
 from roids.data.files.limits import FileLimits
 from roids.data.files.messages import FileWarning, listed_names, quoted, unreadable
 from roids.data.files.spelling import SURE_ROWS, is_number
+from roids.data.table import LEAST_ROWS
 from roids.errors import InvalidInputError
 
 _Sheet = list[tuple[Any, ...]]
@@ -92,7 +93,7 @@ def _unpacked(content: bytes, limits: FileLimits) -> io.BytesIO:
         if not any("workbook" in name for name in plain.namelist()):
             raise _save_again("is a zip archive with no workbook", "as CSV, xlsx or Parquet")
     # A few are totals or notes. As many as a table has rows are a column of it.
-    if n_uncalculated >= SURE_ROWS:
+    if n_uncalculated >= LEAST_ROWS:
         raise _save_again("has formulas with no saved values", "in a spreadsheet program")
     return copy
 
