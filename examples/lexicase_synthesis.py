@@ -1,6 +1,7 @@
-"""Program synthesis with lexicase selection and Hamming IDS: the median of three integers.
+"""Program synthesis with lexicase selection: the median of three integers.
 
-The cases have no noise, so the method is "ids", which excludes none of them.
+The session is told passes and failures. It takes no case for wrong then, and favours those that the
+best program fails.
 
 Usage: python lexicase_synthesis.py [URL of a ROIDS server]
 """
@@ -8,7 +9,7 @@ Usage: python lexicase_synthesis.py [URL of a ROIDS server]
 import operator
 import random
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import roids
 from roids_client import Client
@@ -69,21 +70,17 @@ def main() -> None:
     training = random_inputs(200)
     population = [draw.choices(INSTRUCTIONS, k=20) for _ in range(POPULATION_SIZE)]
 
-    def errors_of(parents: list[int]) -> list[list[int]]:
-        return [[error(population[parent], inputs) for inputs in training] for parent in parents]
+    def measure(members: Iterable[int], cases: Iterable[int]) -> list[list[int]]:
+        return [[error(population[each], training[case]) for case in cases] for each in members]
 
     create = Client(sys.argv[1]).sessions.create if sys.argv[1:] else roids.Session
     session = create(
-        n_cases=len(training),
-        population_size=POPULATION_SIZE,
-        method="ids",
-        metric="hamming",
-        parent_rate=0.03,
-        seed=1,
+        n_cases=len(training), population_size=POPULATION_SIZE, method="adaptive", seed=1
     )
     for generation in range(GENERATIONS):
-        cases = session.cases(generation, errors_of)
-        errors = [[error(program, training[case]) for case in cases] for program in population]
+        cases = session.cases(generation)
+        errors = measure(range(POPULATION_SIZE), cases)
+        session.tell(generation, errors, measure)
         failures, best = min(zip(map(sum, errors), population, strict=True))
         print(f"generation {generation}: the best fails {failures} of {len(cases)} cases")
         # Passing the subset is no proof, so a candidate must pass all cases too.

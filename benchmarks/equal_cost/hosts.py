@@ -28,6 +28,8 @@ class PaperHost:
 
     def __init__(self, table: Table, size: int, seed: int, engine: str, lexicase: bool) -> None:
         gp = {"population_size": size, "primitives": ["add", "subtract", "multiply", "aq"]}
+        if engine == "deap":
+            gp["max_size"] = 100  # Its time goes to copying and compiling large trees.
         settings = resolve_settings(
             split(table, seed), preset="paper", engine=engine, seed=seed, gp=gp
         )

@@ -16,7 +16,7 @@ BREEDING = 4  # Making a member costs as much as evaluating it on this many case
 # Shares of the budget at which the test error is read.
 MARKS = (0.04, 0.06, 0.1, 0.15, 0.25, 0.4, 0.65, 1.0)
 # Each host's members and most training cases. The two in pure Python get smaller runs.
-SHAPES = {"paper": (300, 600), "deap": (100, 250), "gplearn": (100, 250)}
+SHAPES = {"paper": (300, 600), "deap": (60, 200), "gplearn": (60, 200)}
 
 
 class Entry(NamedTuple):
@@ -26,7 +26,6 @@ class Entry(NamedTuple):
     measure_rate: float | None = None
     host: str = "paper"
     lexicase: bool = False
-    breeding: int = BREEDING
 
 
 def race(entry: Entry, problem: str, outliers: float, seed: int) -> list[float]:
@@ -44,7 +43,7 @@ def race(entry: Entry, problem: str, outliers: float, seed: int) -> list[float]:
     else:
         engine = "deap" if entry.host == "deap" else "native"
         host = PaperHost(table, size, seed, engine, entry.lexicase)
-    budget, spent = GENERATIONS_ON_ALL_CASES * size * (n_cases + entry.breeding), 0
+    budget, spent = GENERATIONS_ON_ALL_CASES * size * (n_cases + BREEDING), 0
 
     def told(residuals: Floats) -> Floats:
         return residuals if entry.signed else squared(residuals)
@@ -62,7 +61,7 @@ def race(entry: Entry, problem: str, outliers: float, seed: int) -> list[float]:
     curve: list[float] = []
     for generation in range(budget):
         cases = train if session is None else np.array(session.cases(generation, measure))
-        spent += size * (len(cases) + entry.breeding)
+        spent += size * (len(cases) + BREEDING)
         while generation and len(curve) < len(MARKS) and spent > budget * MARKS[len(curve)]:
             curve.append(test_error())
         if len(curve) == len(MARKS):

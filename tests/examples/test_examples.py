@@ -16,19 +16,22 @@ def last_figure(output, name):
 
 
 @pytest.mark.parametrize(
-    ("script", "figure"),
+    ("script", "figure", "most"),
     [
-        ("deap_regression.py", "error on clean data"),
-        ("lexicase_synthesis.py", "failures on 1000 new cases"),
+        ("deap_regression.py", "error on clean data", 1e-12),
+        ("gplearn_regression.py", "error on clean data", 1e-12),
+        ("lexicase_synthesis.py", "failures on 1000 new cases", 0),
+        ("rare_class.py", "balanced error", 0.06),
+        ("gepa_prompts.py", "examples failed", 0),
     ],
 )
 def test_a_python_example_solves_its_problem_alike_with_and_without_a_server(
-    server, client, script, figure
+    server, client, script, figure, most
 ):
     before = len(client.sessions.list())
     output = output_of(sys.executable, EXAMPLES / script, server.url)
     assert len(client.sessions.list()) == before + 1
-    assert last_figure(output, figure) < 1e-12
+    assert last_figure(output, figure) <= most
     assert output_of(sys.executable, EXAMPLES / script) == output
 
 

@@ -22,21 +22,29 @@ def blocks(page, language, server):
 
 def test_the_python_blocks_run_one_after_another(server):
     names = {}
-    local, remote, restart, deap = blocks(PAGE, "python", server)
+    local, remote, fixed, steady, restart, deap = blocks(PAGE, "python", server)
 
-    exec(local, names)
+    exec(local + fixed + steady, names)
     assert abs(names["best"] - 2) < 0.01
-    assert names["session"].case_counts().excluded[::20] == [50] * 10
+    assert len(names["cases"]) == 20
+    for name in ("session", "steady"):
+        assert names[name].findings().wrong == list(range(0, 200, 20))
 
     exec(remote, names)
     with names["client"]:
         for generation in range(30):
-            names["session"].cases(generation, names["errors_of"])
+            names["session"].cases(generation)
         exec(restart, names)
         assert names["session"].latest_generation == 19
 
     exec(deap, names)
     assert abs(names["hall"][0][0] - 2) < 0.01
+
+
+def test_the_tutorial_for_ones_own_system_prints_what_it_shows(server, capsys):
+    page = ROOT / "docs" / "tutorials" / "own-system.md"
+    exec("".join(blocks(page, "python", server)), {})
+    assert [capsys.readouterr().out] == blocks(page, "text", server)
 
 
 def printed_by(name, server, capsys):

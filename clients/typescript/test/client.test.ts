@@ -89,6 +89,30 @@ test("500 generations take 50 calls, and give the stateless subsets", async () =
   assert.equal((await session.caseCounts()).generations, 500);
 });
 
+test("an adaptive session takes at most two calls a generation, and finds an outlier", async () => {
+  const { linked, sent } = overLink();
+  const session = await linked.sessions.create({
+    ...shape,
+    method: "adaptive",
+    transform: "squared",
+  });
+  const measure = (members: number[], cases: number[]) =>
+    members.map((member) =>
+      cases.map((each) => {
+        if (member === 7) return roids.NOT_EVALUATED;
+        return (1 + member / 300) * Math.sin(each / 20) + (each === 33 ? 50 : 0);
+      }),
+    );
+  for (const generation of range(20)) {
+    const cases = await session.cases(generation);
+    const told = generation % 2 ? measure(range(300), cases) : Float64Array.from(range(300));
+    await session.tell(generation, told, measure);
+  }
+  assert.ok(sent.length <= 2 + 20 + 10);
+  assert.deepEqual((await session.findings()).wrong, [33]);
+  assert.ok(Math.max(...(await (await session.grow(90)).cases(20))) >= 60);
+});
+
 test("a restarted client rewinds, and another handle follows", async () => {
   const session = await client.sessions.create(shape);
   const served = [];

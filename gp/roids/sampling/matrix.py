@@ -2,6 +2,7 @@
 
 import hashlib
 import sys
+import zlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -65,14 +66,28 @@ def by_individual(errors: Any, settings: SamplingSettings, n_cases: int | None) 
 
 def identified(values: NDArray[np.float64]) -> tuple[NDArray[np.float64], str]:
     """A copy of `values` and its digest, both the same however a failure or a zero was written."""
+    matrix = _canonical(values)
+    digest = hashlib.sha256(str(matrix.shape).encode())
+    digest.update(matrix.data)
+    return matrix, digest.hexdigest()
+
+
+def checksummed(values: NDArray[np.float64]) -> tuple[NDArray[np.float64], str]:
+    """As `identified`, for every generation's values: SHA-256 would be a fifth of their time.
+
+    A checksum only tells a session's repeated call from a new one, so nobody gains by forging it.
+    """
+    matrix = _canonical(values)
+    return matrix, f"{matrix.shape} {zlib.crc32(matrix.data)} {matrix.view(np.uint64).sum()}"
+
+
+def _canonical(values: NDArray[np.float64]) -> NDArray[np.float64]:
     with np.errstate(invalid="ignore"):
         matrix = np.add(values, 0.0, order="C")
     if not (is_finite := np.isfinite(matrix)).all():
         matrix[~is_finite] = np.nan
         matrix = np.ascontiguousarray(with_gaps(matrix, gaps_of(values)))
-    digest = hashlib.sha256(str(matrix.shape).encode())
-    digest.update(matrix.data)
-    return matrix, digest.hexdigest()
+    return matrix
 
 
 def sum_of_rows(values: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -42,7 +42,7 @@ class MemoryStorage:
     def record(self, source: Refresh | NewRefresh | None, subsets: Subsets) -> bool:
         if isinstance(source, NewRefresh):
             self._add(source, self.plan.keep_refreshes)
-        compact = np.min_scalar_type(self.plan.n_cases)
+        compact = np.min_scalar_type(self.plan.latest_n_cases)
         self.served.update((each, cases.astype(compact)) for each, cases in subsets.items())
         self.latest_generation = max(self.latest_generation or 0, *subsets)
         return True
@@ -50,7 +50,7 @@ class MemoryStorage:
     def record_told(self, new: NewRefresh, source: Refresh | None, subset: Indices | None) -> bool:
         if subset is None:
             self.refreshes.pop()
-        else:
+        elif new.refresh.generation not in self.served:
             self.record(source, {new.refresh.generation: subset})
         self._add(new, self.plan.keep_refreshes and self.plan.keep_refreshes + 1)
         return True

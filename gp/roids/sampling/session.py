@@ -19,6 +19,7 @@ from roids.sampling.schedule import NextRefresh
 from roids.sampling.settings import (
     DEFAULT_MEASURE_RATE,
     DEFAULT_PARENT_RATE,
+    INTEGER_LIMIT,
     Aggregate,
     Count,
     Direction,
@@ -51,6 +52,11 @@ class SessionReply(Reply):
 class _Call(Settings):
     generation: Generation
     count: Count = 1
+
+
+def _checked(generation: int) -> int:
+    is_plain = type(generation) is int and 0 <= generation < INTEGER_LIMIT
+    return generation if is_plain else _Call.parse({"generation": generation}).generation
 
 
 class _Cases(Settings):
@@ -163,9 +169,9 @@ class Session:
             errors_of: Called with a list of members of the population when a refresh is due. It
                 gives their errors on all cases, a row for each member. "roids" and "ids" need it.
         """
-        generation = _Call.parse({"generation": generation}).generation
+        generation = _checked(generation)
         if generation not in self._drawn_ahead:
-            due = self._due_at(generation)
+            due = None if errors_of is None else self._due_at(generation)
             errors = None
             if errors_of is not None and due is not None and generation >= due.generation:
                 errors = errors_of(due.parents)
@@ -192,7 +198,7 @@ class Session:
                 gives their errors in the same way, a row for each member. Without it, the session
                 learns from the subsets alone.
         """
-        generation = _Call.parse({"generation": generation}).generation
+        generation = _checked(generation)
         heard = self._core.telling.tell(generation, errors)
         self._reach(generation)
         if heard.request is not None and measure is not None:
@@ -236,7 +242,7 @@ class Session:
 
     def rewind(self, generation: int) -> Self:
         """Forget this generation and all later ones, as after a restart from a checkpoint."""
-        generation = _Call.parse({"generation": generation}).generation
+        generation = _checked(generation)
         self._storage.rewind(generation)
         self._next_generation = min(self._next_generation, generation)
         self._drawn_ahead = range(0)

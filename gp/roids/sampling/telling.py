@@ -10,7 +10,7 @@ from typing import Any
 from roids.errors import ConflictError, InvalidInputError
 from roids.sampling.findings import Findings, findings_of, totals_of
 from roids.sampling.host import Host
-from roids.sampling.matrix import as_matrix, as_told, identified
+from roids.sampling.matrix import as_matrix, as_told, checksummed
 from roids.sampling.methods.base import Lesson
 from roids.sampling.methods.listener import Listener, Measurement
 from roids.sampling.order import Indices
@@ -58,7 +58,7 @@ class Telling:
     def _tell(self, generation: int, values: Any) -> Heard:
         standing = self._standing(generation)
         plan, latest = standing.plan, standing.refresh
-        told, digest = identified(as_told(values))
+        told, digest = checksummed(as_told(values))
         if latest and latest.told and latest.generation == generation:
             if latest.told.digest != digest:
                 raise _conflict(generation, "has been told with other values")
@@ -81,7 +81,7 @@ class Telling:
     def _measure(self, generation: int, errors: Any) -> Heard:
         standing = self._standing(generation)
         plan, latest = standing.plan, standing.refresh
-        matrix, digest = identified(as_matrix(errors))
+        matrix, digest = checksummed(as_matrix(errors))
         if latest is None or latest.told is None or latest.generation != generation:
             raise _not_requested(generation)
         before = self._taught(plan, latest, generation)

@@ -6,7 +6,7 @@ import multiprocessing
 import random
 import subprocess
 import sys
-from functools import partial
+from functools import partial, wraps
 
 import numpy as np
 import pytest
@@ -228,3 +228,39 @@ def test_a_wrong_set_up_is_refused_with_the_way_out(toolbox, population, named):
 def test_a_type_error_inside_evaluate_is_not_mistaken_for_a_wrong_form():
     with pytest.raises(TypeError, match="has no len"):
         evolved(toolbox_with(lambda line, cases: len(1)), session_with())
+
+
+@pytest.mark.parametrize(
+    ("weights", "select"),
+    [((-1.0,), partial(tools.selTournament, tournsize=3)), ((-1.0, -1.0), tools.selLexicase)],
+)
+def test_an_adaptive_session_is_told_and_finds_the_outliers(weights, select):
+    session = roids.Session(
+        n_cases=100, population_size=40, method="adaptive", transform="squared", seed=1
+    )
+    toolbox = toolbox_with(residuals)
+    toolbox.register("select", select)
+    population, _ = roids.deap.eaSimple(
+        lines(fitness_with(*weights)), toolbox, 0.5, 0.3, 100, verbose=False, session=session
+    )
+    assert session.findings().wrong == OUTLIERS
+    assert np.median(population, axis=0) == pytest.approx([2, 1], abs=0.1)
+
+
+def test_epsilon_lexicase_selects_the_finite_member_beside_a_failed_one():
+    population = lines(fitness_with(*[-1.0] * 10), 2)
+    population[0][0] = math.nan
+    session = roids.Session(n_cases=100, population_size=2, method="rds")
+    roids.deap.evaluate(population, toolbox_with(), session, 0)
+    assert tools.selAutomaticEpsilonLexicase(population, 5) == [population[1]] * 5
+
+
+def test_a_decorated_evaluate_keeps_its_registered_arguments():
+    toolbox = toolbox_with()
+    toolbox.register("evaluate", lambda line, cases, y: abs(line[0] - y[cases]), y=Y)
+    toolbox.decorate("evaluate", lambda inner: wraps(inner)(lambda *args, **kw: inner(*args, **kw)))
+    population = lines()
+    cases = roids.deap.evaluate(
+        population, toolbox, roids.Session(n_cases=100, population_size=40), 0
+    )
+    assert population[0].fitness.values == pytest.approx([abs(population[0][0] - Y[cases]).mean()])

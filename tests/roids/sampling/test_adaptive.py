@@ -199,3 +199,57 @@ def test_cases_are_drawn_by_their_weights_without_repeats():
 @pytest.mark.parametrize("n_cases", [1, 2, 12, 97, 1000])
 def test_a_round_has_each_case_once(n_cases):
     assert sorted(sweep(3, n_cases, 10**15, n_cases)) == list(range(n_cases))
+
+
+@pytest.mark.parametrize("measure_rate", [0, 0.2])
+def test_rounding_in_an_exact_formula_makes_no_case_wrong(measure_rate):
+    rng, session = np.random.default_rng(0), adaptive(100, measure_rate=measure_rate)
+    rounding = rng.choice([0, 0, 0, 1e-16, -4e-15], 100)
+    for generation in range(60):
+        cases = session.cases(generation)
+        residuals = rounding + rng.normal(size=(60, 100)) * (generation == 0)
+        session.tell(generation, residuals[:, cases], lambda m, on, r=residuals: r[m][:, on])
+    assert session.findings().wrong == []
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::UserWarning")
+@pytest.mark.parametrize("seed", range(40))
+def test_any_values_give_whole_subsets_that_survive_pickling(seed):
+    rng = np.random.default_rng(seed)
+
+    def any_of(*options):
+        return options[rng.integers(len(options))]
+
+    n_cases, n_members = any_of(1, 2, 5, 9, 40, 300), any_of(1, 2, 30, 30)
+    strata = any_of(None, rng.integers(0, 3, n_cases), np.arange(n_cases) // 2)
+    settings = {
+        "transform": any_of("none", "absolute", "squared"),
+        "direction": any_of("minimize", "maximize"),
+        "metric": any_of("euclidean", "euclidean", "hamming"),
+        "failure_threshold": any_of(None, None, 1.0),
+        "rate": any_of(None, None, 1),
+        "always": any_of(None, [0]),
+        "measure_rate": any_of(0, 0.5, 0.5),
+        "first_generation": any_of(0, 2**53 - 100),
+    }
+    session = adaptive(n_cases, n_members, strata=strata, **settings)
+
+    def values(members, cases):
+        shape = len(members), len(cases)
+        usual = any_of(rng.random(shape), rng.integers(0, 2, shape), np.zeros(shape))
+        odd = rng.choice([np.nan, np.inf, 1.7e308, 5e-324, 1e200], shape)
+        mixed = np.where(rng.random(shape) < any_of(0, 0, 0.1, 1), odd, usual)
+        return np.ma.masked_array(mixed, rng.random(shape) < any_of(0, 0, 0.3, 1))
+
+    for generation in range(session.first_generation, session.first_generation + 40):
+        if rng.random() < 0.05:
+            session.grow(session.n_cases + 3)
+        twin = pickle.loads(pickle.dumps(session))
+        cases = session.cases(generation)
+        assert twin.cases(generation) == cases
+        assert len(set(cases)) == len(cases) > 0
+        assert set(settings["always"] or ()) <= set(cases) <= set(range(session.n_cases))
+        if strata is not None:
+            assert {strata[case] for case in cases if case < n_cases} == set(strata)
+        told = values(range(n_members), cases)
+        session.tell(generation, any_of(told, told, told[:, 0]), any_of(values, values, None))

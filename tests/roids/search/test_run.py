@@ -9,10 +9,12 @@ from sklearn.neighbors import LocalOutlierFactor
 
 import roids
 from roids.data.problems import problem_table
+from roids.data.split import split
 from roids.data.table import Table
 from roids.expression.model import Model
 from roids.search.checkpoint import Checkpoint, case_counts, forest_in
 from roids.search.paper.search import PaperSearch
+from roids.search.presets import resolve_settings
 from roids.search.run import advance
 from tests.roids.search.runs import evaluate_formula, finish, height, prepare
 
@@ -25,7 +27,7 @@ def outcome(run):
 
 
 @both_engines
-@pytest.mark.parametrize("method", ["roids", "rds", "none", "lof_ids"])
+@pytest.mark.parametrize("method", ["roids", "rds", "none", "lof_ids", "adaptive"])
 def test_a_run_cut_after_every_generation_equals_an_unbroken_one(engine, method):
     data, settings = prepare(engine=engine, sampling={"method": method}, **SMALL)
     unbroken = advance(data, settings, None)
@@ -207,3 +209,17 @@ def test_roids_includes_outliers_at_most_half_as_often_as_ids_and_predicts_bette
 def test_a_bad_setting_is_named(overrides, cause):
     with pytest.raises(roids.InvalidInputError, match=cause):
         prepare(**overrides)
+
+
+@pytest.mark.parametrize("preset", ["paper", "robust"])
+def test_an_adaptive_run_keeps_outliers_out_however_it_is_cut(preset):
+    data = split(problem_table("friedman1-outliers", 1), 1)
+    gp = {"population_size": 100, "generations": 30}
+    settings = resolve_settings(data, preset=preset, seed=1, sampling={"method": "adaptive"}, gp=gp)
+    whole, piece = advance(data, settings, None), advance(data, settings, None, 0)
+    while not piece.finished:
+        piece = advance(data, settings, piece.checkpoint, 0)
+    assert outcome(piece) == outcome(whole)
+    counts = case_counts(whole.checkpoint)
+    noise = np.abs(data.table.y - problem_table("friedman1", 1).y)[counts.rows]
+    assert noise[counts.excluded.argmax()] > 10

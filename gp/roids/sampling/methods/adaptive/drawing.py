@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.sampling.methods.adaptive.reading import Floats
-from roids.sampling.order import Indices, keys_of
+from roids.sampling.order import Indices
 from roids.streams import output, stream_for
 
 NO_CASES = np.empty(0, np.int64)
@@ -76,7 +76,7 @@ def any_of_each(
     """A random place in each wanted group: one of `shunned` only if the group has no other."""
     shift = np.uint64(len(groups).bit_length())
     places = np.arange(len(groups))
-    keys: NDArray[Any] = keys_of(places, stream) >> (shift + np.uint64(1)) << shift | places.view(
+    keys: NDArray[Any] = output(stream, places) >> (shift + np.uint64(1)) << shift | places.view(
         np.uint64
     )
     keys[shunned] |= np.uint64(1 << 63)

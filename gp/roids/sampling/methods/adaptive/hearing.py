@@ -1,5 +1,6 @@
 """The little that is kept of a generation's values."""
 
+import math
 from functools import cached_property
 from typing import Any
 
@@ -10,11 +11,13 @@ from roids.sampling.gaps import gaps_of
 from roids.sampling.methods.adaptive.drawing import among
 from roids.sampling.methods.adaptive.pacing import MOST_CANDIDATES
 from roids.sampling.methods.adaptive.reading import Floats, Misses
-from roids.sampling.order import Indices, first_in_order
+from roids.sampling.order import Indices
 from roids.sampling.settings import SamplingSettings
+from roids.streams import output
 
 _GOOD_SHARE = 0.15
 _MOST_WITNESSES = 15
+_ROUNDING = 1e-12
 
 
 class Hearing:
@@ -36,6 +39,14 @@ class Hearing:
         self.is_usable = (misses is not None and misses.is_whole) or len(self._ranked) > 0
         self.counts = (self.n_members, n_evaluated, self.is_usable)
 
+    def negligible(self) -> float:
+        """A miss that could only be rounding, if these members are the run's first."""
+        sizes = np.abs(self._told if self._misses is None else self._misses.values)
+        sizes = sizes[np.isfinite(sizes)]
+        usual = float(np.partition(sizes, len(sizes) // 2)[len(sizes) // 2]) if len(sizes) else 0.0
+        is_square = self._misses is None and self._settings.transform == "squared"
+        return _ROUNDING * (math.sqrt(usual) if is_square else usual)
+
     def candidates(self, stream: np.uint64) -> Indices:
         """The best member, then good ones at random. Likely copies, with equal losses, go last."""
         ranked, losses = self._ranked, self._losses[self._ranked]
@@ -44,10 +55,10 @@ class Hearing:
         picks = [ranked[:1]]
         for others in (ranked[1:][is_new][:n_good], ranked[1:][~is_new][:n_good]):
             if count := min(len(others), MOST_CANDIDATES - sum(map(len, picks))):
-                picks.append(first_in_order(others, count, stream))
+                picks.append(others[np.argsort(output(stream, others))[:count]])
         return np.concatenate(picks)
 
-    def looks(self, swept: Indices, was_graded: bool) -> dict[str, NDArray[Any]]:
+    def looks(self, swept: Indices, was_graded: bool, negligible: float) -> dict[str, NDArray[Any]]:
         """How far the good members miss each case that any member was evaluated on."""
         if (misses := self._misses) is None:
             return {}
@@ -63,6 +74,7 @@ class Hearing:
             levels = (sizes if are_scores else sizes > 0).mean(axis=0)
         else:
             levels = np.sort(sizes, axis=0)[len(good) // 2]
+            levels = np.where(levels < negligible, 0.0, levels)
             levels = levels if misses.is_signed else np.sqrt(levels)
         return {
             "cases": cases,

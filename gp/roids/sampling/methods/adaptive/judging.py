@@ -18,7 +18,6 @@ _WRONG_SHARE_OF_SCALE = 0.5
 _NOISY_SIGMAS = 2.0  # Its own noise of this size halves a case's weight.
 _FLOOR = 0.5  # What an easy case has for hardness, so that it is not unlearnt.
 _MOST_HARDNESS = 8.0
-_POWER = 2
 # Neighbours agree if their misses differ by less than this share. A large miss needs a few of them
 # to count, and most of them to show a group, such as a rare class.
 _AGREEMENT, _LEAST_AGREEING, _GROUP = 0.4, 3, 6
@@ -58,7 +57,7 @@ def judge_residuals(
     is_alone = is_large & (n_agreeing < _LEAST_AGREEING) & (trust == 0) & (is_kin is not None)
     around = np.sort(np.where(is_alone, typical, residuals)[neighbours], axis=1)
     learnable = np.where(is_alone, np.minimum(around[:, middle], typical), around[:, middle])
-    local = np.sort(np.abs(around - learnable[:, None]), axis=1)[:, middle + 1]
+    local = np.sort(np.abs(around - learnable[:, None]), axis=1)[:, middle]
     learnable = np.where(trust > 0, residuals, learnable)
     rest = np.abs(residuals - learnable)
     sigma = SIGMA_PER_MEDIAN * np.maximum(local, _medians(rest, strata))
@@ -68,7 +67,7 @@ def judge_residuals(
     is_doubtful = (sigmas > _DOUBTFUL_SIGMAS) & (size > 2 * typical)
     is_far = size > np.maximum(_WRONG_SIGMAS * typical, _WRONG_SHARE_OF_SCALE * scale)
     hardness = relative(np.where(is_doubtful, 0.0, np.abs(learnable)))
-    weights = (np.minimum(hardness, _MOST_HARDNESS) + _FLOOR) ** _POWER / (
+    weights = (np.minimum(hardness, _MOST_HARDNESS) + _FLOOR) ** 2 / (
         1 + np.square(sigmas / _NOISY_SIGMAS)
     )
     return Verdict(
@@ -80,10 +79,6 @@ def judge_residuals(
     )
 
 
-_FAILED_MASS = 0.5
-_RARITY = 1.0
-
-
 def judge_grades(failures: NDArray[np.int8], is_failed: NDArray[np.bool_]) -> Verdict:
     """Cases that the same members fail are one kind of case, and each kind has the same weight.
 
@@ -92,10 +87,10 @@ def judge_grades(failures: NDArray[np.int8], is_failed: NDArray[np.bool_]) -> Ve
     patterns = (1 << np.arange(len(failures))[::-1]) @ failures.astype(np.int64)
     kinds = patterns + (is_failed.astype(np.int64) << len(failures))
     _, places, counts = np.unique(kinds, return_inverse=True, return_counts=True)
-    weights = 1.0 / counts[places] ** _RARITY
+    weights = 1.0 / counts[places]
     failed, passed = weights[is_failed].sum(), weights[~is_failed].sum()
-    if 0 < failed * (1 - _FAILED_MASS) < passed * _FAILED_MASS:
-        weights[is_failed] *= passed / failed * _FAILED_MASS / (1 - _FAILED_MASS)
+    if 0 < failed < passed:
+        weights[is_failed] *= passed / failed
     hardness = np.where(is_failed, HARD + failures.mean(axis=0), 0.0)
     order = np.argsort(kinds, kind="stable")
     return Verdict(

@@ -48,13 +48,15 @@ class Adaptive(Knowing):
         heard = Hearing(told, draw.cases, self.settings, self.progress.top_score)
         step = (generation, draw.advance, self.n_cases, len(draw.cases), *heard.counts)
         lesson = {"step": np.array(step), "top_score": np.array(heard.top_score)}
+        if not self.progress.tells:
+            lesson["negligible"] = np.array(heard.negligible())
         # Members are ranked only if a measurement may be due.
         progress, tally = self._stepped(lesson)
         if pacing.due(progress, self.pool, tally, self.settings, self.n_cases, heard.n_members):
             stream = stream_for("adaptive members", self.settings.seed, generation)
             lesson["candidates"] = heard.candidates(stream)
         if not self.pool.measurements and heard.is_usable:
-            lesson |= heard.looks(draw.swept, self.notes.is_graded)
+            lesson |= heard.looks(draw.swept, self.notes.is_graded, progress.negligible)
         return lesson
 
     def learn(self, lesson: Lesson) -> Self:
@@ -112,7 +114,8 @@ class Adaptive(Knowing):
         if cases is not pool.cases:
             progress = progress._replace(pooled=progress.pooled + len(cases), drawn=0)
             pool = Pool(cases, scale=pool.scale)
-        pool = pool.measured(misses, usable, None if self.strata is None else self.strata[cases])
+        strata = None if self.strata is None else self.strata[cases]
+        pool = pool.measured(misses, usable, strata, progress.negligible)
         wrong = cases[pool.is_wrong]
         if len(cases) < self.n_cases and self.pool.measurements:
             wrong = np.union1d(self.excluded[~among(self.excluded, cases)], wrong)
@@ -139,6 +142,7 @@ class Adaptive(Knowing):
             latest_told=n_evaluated,
             ignored=old.ignored + bool(len(old.candidates)),
             top_score=float(lesson["top_score"]),
+            negligible=float(lesson.get("negligible", old.negligible)),
             candidates=lesson.get("candidates", NO_CASES),
         )
         return progress, Tally(told + n_evaluated, measured, on_all_cases + n_members * n_cases)

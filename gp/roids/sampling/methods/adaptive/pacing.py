@@ -20,11 +20,12 @@ _MEMBERS_FOR_ONE_MORE = 3300  # The size grows with the root of the members told
 _FIRST_MEMBERS, _USUAL_MEMBERS, _GRADED_MEMBERS = 6, 3, 6
 _EARLY_MEASUREMENTS = 6  # These are made as soon as `measure_rate` allows.
 _USUAL_SHARE = 0.08  # Of all evaluations. Measuring more has bought nothing.
-_LEAST_TELLS_BETWEEN = 3
+_PAUSES = 3, 20  # The least tells between two measurements, early and late in a run.
 
 _LEAST_POOL, _LARGEST_POOL = 128, 8 * BLOCK
 _TELLS_TO_AFFORD_A_POOL = 40
 _MEASUREMENTS_ON_A_PART = 4
+_LONGEST_SKIP = 2**24  # Keeps a position within 64 bits, whatever a generation's number.
 
 
 class Progress(NamedTuple):
@@ -34,6 +35,7 @@ class Progress(NamedTuple):
     members: int = 0
     latest_told: int = 0  # Evaluations.
     top_score: float = -math.inf
+    negligible: float = 0.0  # A miss so small beside the first generation's that it is rounding.
     candidates: Indices = np.empty(0, np.int64)  # Members worth measuring, the best first.
     measurements: int = 0
     measured_at: int = 0  # `tells` at the latest measurement.
@@ -45,7 +47,7 @@ class Progress(NamedTuple):
 
     def position_at(self, generation: int, size: int) -> int:
         """Generations that were not told move the round on too."""
-        return self.position + (generation - self.next_generation) * size
+        return self.position + (generation - self.next_generation) % _LONGEST_SKIP * size
 
 
 def subset_size(progress: Progress, n_cases: int, is_graded: bool) -> int:
@@ -63,6 +65,10 @@ def due(
     n_candidates: int,
 ) -> int:
     """How many members to measure now. The share that was measured never passes `measure_rate`."""
+    is_early = progress.measurements < _EARLY_MEASUREMENTS
+    pause = min(max(_PAUSES[0], math.isqrt(progress.tells) // 2), _PAUSES[1])
+    if not is_early and progress.tells - progress.measured_at < pause:
+        return 0
     size = new_pool(progress, pool, tally, settings, n_cases)
     if size:
         wanted = MOST_CANDIDATES if pool.measurements else _FIRST_MEMBERS
@@ -72,10 +78,7 @@ def due(
     cost = n_members * (size or len(pool.cases))
     if tally.measured + cost > _allowance(tally.told, _measure_rate(settings)):
         return 0
-    if progress.measurements >= _EARLY_MEASUREMENTS and (
-        progress.tells - progress.measured_at < _LEAST_TELLS_BETWEEN
-        or cost > _allowance(tally.told - progress.told_then, _USUAL_SHARE)
-    ):
+    if not is_early and cost > _allowance(tally.told - progress.told_then, _USUAL_SHARE):
         return 0
     return n_members
 

@@ -17,8 +17,7 @@ from roids.sampling.order import Indices
 
 # The search for neighbours is most of the method's time, and they change slowly once there are
 # enough coordinates.
-_EARLY_MEASUREMENTS, _MEASUREMENTS_ON_NEIGHBOURS = 4, 6
-_PICK = 1
+_EARLY_SEARCHES, _MEASUREMENTS_ON_NEIGHBOURS = (1, 3), 8
 
 
 class Pool(NamedTuple):
@@ -40,13 +39,16 @@ class Pool(NamedTuple):
     is_graded: bool = False
     scale: float = 0.0  # The typical miss at the session's first measurement.
 
-    def measured(self, misses: Misses, members: Indices, strata: Indices | None) -> Self:
+    def measured(
+        self, misses: Misses, members: Indices, strata: Indices | None, negligible: float
+    ) -> Self:
         """With these members' misses, the likely best first. `strata` is for the pool's cases."""
         values = misses.completed(members)
         drawn = values[:, self.is_drawn] if self.measurements else values
-        best = int(np.abs(drawn).mean(axis=1).argmin()) if _PICK else 0
-        is_graded = misses.is_graded(values[best])
+        best = int(np.abs(drawn).mean(axis=1).argmin())
+        is_graded = misses.is_graded(values[best], self.scale > 0 and misses.top_score == -np.inf)
         known = self if is_graded == self.is_graded else self._replace(measurements=0)
+        values = np.where(np.abs(values) < negligible, 0.0, values)
         neighbours, scale = known.neighbours, self.scale
         if is_graded:
             failures = (values != 0).astype(np.int8)
@@ -60,7 +62,7 @@ class Pool(NamedTuple):
             new = coordinates_of(differences if misses.is_signed else np.abs(differences))
             coordinates = known._joined(new)
             count = known.measurements
-            if count < _EARLY_MEASUREMENTS or count % _MEASUREMENTS_ON_NEIGHBOURS == 0:
+            if count in _EARLY_SEARCHES or count % _MEASUREMENTS_ON_NEIGHBOURS == 0:
                 neighbours = nearest(coordinates, strata)
             scale = scale or float(np.median(np.abs(values[best])))
             is_kin = None if misses.is_signed else kin(coordinates, neighbours, differences)

@@ -84,12 +84,13 @@ class Misses:
             values = np.where(is_unknown, fill, values)
         return values
 
-    def is_graded(self, best: Floats) -> bool:
+    def is_graded(self, best: Floats, was_noisy: bool = False) -> bool:
         """Whether cases are passed or failed, going by the best members' values.
 
-        Then a miss is no sign of noise: a program that fails one rare case has a bug.
+        Then a miss is no sign of noise: a program that fails one rare case has a bug. Real errors
+        that were noisy and are now mostly zero come from an exact formula, and remain errors.
         """
-        if self.is_signed and not np.array_equal(best, np.rint(best)):
+        if (self.is_signed or was_noisy) and not np.array_equal(best, np.rint(best)):
             return False
         return bool(np.mean(best == 0) >= _SOLVED_SHARE or len(np.unique(best)) <= _MOST_GRADES)
 

@@ -36,9 +36,9 @@ class Knowing(Listener, ABC):
         if self.settings.rate or self.settings.size:
             return self.settings.subset_size(self.n_cases)
         own = pacing.subset_size(self.progress, self.n_cases, self.pool.is_graded)
-        if self.strata is not None:
-            own = max(own, len(self.strata_to_cover) + own // 2)
-        return min(own + len(set(self.settings.always or ())), self.n_cases - len(self.excluded))
+        n_always, n_strata = len(set(self.settings.always or ())), len(self.strata_to_cover)
+        wanted = n_always + max(own, n_strata + own // 2)
+        return max(min(wanted, self.n_cases - len(self.excluded)), n_always + n_strata, 1)
 
     @property
     def hard(self) -> Indices:

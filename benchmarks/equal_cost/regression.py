@@ -1,0 +1,66 @@
+"""The final test errors of `adaptive` over those of its rivals."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from benchmarks.equal_cost.problems import DEVELOPMENT, HELD_OUT, Floats
+from benchmarks.equal_cost.race import Entry
+from benchmarks.equal_cost.results import ADAPTIVE, CONDITIONS, RANDOM, log_errors, ratio
+from benchmarks.measure import table
+
+N_SEEDS, FEW_SEEDS = 30, 3
+DEFAULTS = [Entry(method, 0.1) for method in ("rds", "ids", "roids")]
+TUNED = [Entry("rds", 0.01), *(e._replace(rate=r) for e in DEFAULTS for r in (0.02, 0.04, 0.1))]
+_DEVELOPMENT_SEEDS, _SLOW_SEEDS = 5, 1
+
+
+def run() -> str:
+    header = ["test MSE of `adaptive` over that of", "seeds", *CONDITIONS]
+    over_random = _final(ADAPTIVE, N_SEEDS) - _final(RANDOM, N_SEEDS)
+    by_problem = [
+        [condition, *(f"{each:.2f}" for each in np.exp(logs.mean(axis=1)))]
+        for condition, logs in zip(CONDITIONS, over_random, strict=True)
+    ]
+    return "\n\n".join(
+        [
+            "Unless a row says otherwise, these are the held-out problems in the `paper` engine.",
+            table(header, _rows()),
+            "A best rival is chosen for each condition on these very runs, which favours it. `rds` "
+            "was tried at 1%, and all three at 2%, 4% and 10%.",
+            table(["over `rds` at 10%", *HELD_OUT], by_problem),
+        ]
+    )
+
+
+def _rows() -> Iterator[list[str]]:
+    unsigned, unmeasured = ADAPTIVE._replace(signed=False), ADAPTIVE._replace(measure_rate=0.0)
+    yield _row("`rds` at 10%", ADAPTIVE, [RANDOM], N_SEEDS)
+    yield _row(
+        "`rds` at 10%, development problems", ADAPTIVE, [RANDOM], _DEVELOPMENT_SEEDS, DEVELOPMENT
+    )
+    yield _row("all cases", ADAPTIVE, [Entry("all")], N_SEEDS)
+    yield _row("the best rival at its best rate", ADAPTIVE, TUNED, FEW_SEEDS)
+    yield _row("the best rival at 10%, when told squared errors", unsigned, DEFAULTS, FEW_SEEDS)
+    yield _row("`rds` at 10%, with `measure_rate` 0", unmeasured, [RANDOM], FEW_SEEDS)
+    ours, theirs = (each._replace(lexicase=True) for each in (ADAPTIVE, RANDOM))
+    yield _row("`rds` at 10%, under ε-lexicase", ours, [theirs], FEW_SEEDS)
+    for host, name in (("deap", "DEAP"), ("gplearn", "gplearn")):
+        ours, theirs = (each._replace(host=host) for each in (ADAPTIVE, RANDOM))
+        yield _row(f"`rds` at 10%, in {name}", ours, [theirs], _SLOW_SEEDS)
+
+
+def _row(
+    name: str, ours: Entry, rivals: list[Entry], n_seeds: int, problems: Sequence[str] = HELD_OUT
+) -> list[str]:
+    own, others = _final(ours, n_seeds, problems), [_final(e, n_seeds, problems) for e in rivals]
+    cells = []
+    for condition in range(len(CONDITIONS)):
+        best = int(np.argmin([each[condition].mean() for each in others]))
+        which = f", `{rivals[best].method}` {rivals[best].rate:.0%}" if len(rivals) > 1 else ""
+        cells.append(ratio(own[condition] - others[best][condition]) + which)
+    return [name, str(n_seeds), *cells]
+
+
+def _final(entry: Entry, n_seeds: int, problems: Sequence[str] = HELD_OUT) -> Floats:
+    return log_errors(entry, problems, n_seeds)[..., -1]
