@@ -32,7 +32,7 @@ def kept(key: str, compute: Callable[[], T]) -> T:
 @functools.cache
 def engine_digest() -> str:
     package = Path(roids.__file__).parent
-    parts = ("compiled", "sampling", "engine")
+    parts = ("compiled", "sampling", "expression", "search")
     paths = sorted(path for part in parts for path in (package / part).rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
 

@@ -17,7 +17,7 @@ INGREDIENTS = {
         constants={"TUNING_STEPS": 0, "REFIT_STEPS": 0}
     ),
     "one proposal a child": Variant(constants={"PROPOSALS": 1}),
-    "no cost for nodes": Variant(constants={"SEARCH_NODE_COST": 0.0, "CHOICE_NODE_COST": 0.0}),
+    "no cost for nodes": Variant(constants={"SEARCH_NODE_COST": 0.0, "WORTH_OF_A_NODE": 0.0}),
     "no refit, and no linear start": Variant(constants={"REFIT_STEPS": 0}),
     "no crossover": Variant(gp={"crossover_rate": 0}),
     "ε-lexicase selection": Variant(gp={"selection": "lexicase"}),

@@ -11,8 +11,9 @@ from unittest import mock
 import numpy as np
 
 from benchmarks.accuracy.dirty_data import SEEDS, Case
-from benchmarks.kept import kept, on_all_cores
+from benchmarks.kept import kept
 from roids.data.split import Dataset
+from roids.search.noise import Floats
 
 SYMBOLS = "add,sub,mul,aq,sin,cos,tanh,square,constant,variable"
 # Tuning constants is slow, so those set-ups do better with a smaller population.
@@ -34,11 +35,11 @@ class Best(NamedTuple):
     name: str
 
 
-def best(case: Case, seconds: Sequence[float]) -> Best:
+def best(case: Case, seconds: Sequence[float], set_ups: Sequence[str]) -> Best:
     """The set-up and pick with the lowest median test MSE, given `seconds` for each seed."""
     found = []
-    for set_up in SET_UPS:
-        runs = on_all_cores(partial(_kept_picks, case, set_up), SEEDS, seconds)
+    for set_up in set_ups:
+        runs = list(map(partial(_kept_picks, case, set_up), SEEDS, seconds))
         for pick in runs[0]:
             test_mse, size = np.median([run[pick] for run in runs], axis=0)
             found.append(Best(test_mse, size, f"{set_up}; {pick}"))
@@ -53,28 +54,11 @@ def _kept_picks(case: Case, set_up: str, seed: int, seconds: float) -> dict[str,
 
 def picks(data: Dataset, seed: int, set_up: str, seconds: float) -> dict[str, list[float]]:
     """The test MSE and the size of each pick, after at least `seconds` on one core."""
-    import pyoperon
-    from pyoperon.sklearn import SymbolicRegressor
-
     # Its constants start near 1, so it does far better on data in units of its own spread.
     X, y = data.table.X, data.table.y
     unit = y[data.train].std()
     X, y = X / X[data.train].std(axis=0), (y - y[data.train].mean()) / unit
-    regressor = SymbolicRegressor(
-        allowed_symbols=SYMBOLS,
-        generations=10**6,
-        max_evaluations=10**12,
-        n_threads=1,
-        random_state=seed,
-        **SET_UPS[set_up],
-    )
-    timer = _Timer(pyoperon.NSGA2Algorithm, pyoperon.MultiEvaluator, seconds)
-    with (
-        mock.patch.object(pyoperon, "NSGA2Algorithm", timer.build_algorithm),
-        mock.patch.object(pyoperon, "MultiEvaluator", timer.build_evaluator),
-    ):
-        regressor.fit(X[data.train], y[data.train])
-
+    regressor = fitted(X[data.train], y[data.train], seed, seconds, SYMBOLS, SET_UPS[set_up])
     front = regressor.pareto_front_
     with np.errstate(all="ignore"):
         misses = np.array([regressor.evaluate_model(model["tree"], X) - y for model in front])
@@ -90,6 +74,29 @@ def picks(data: Dataset, seed: int, set_up: str, seconds: float) -> dict[str, li
         test_errors = (misses[:, data.test] ** 2).mean(axis=1) * unit**2
     picks = {name: np.nan_to_num(values, nan=np.inf).argmin() for name, values in criteria.items()}
     return {name: [float(test_errors[i]), front[i]["complexity"]] for name, i in picks.items()}
+
+
+def fitted(
+    X: Floats, y: Floats, seed: int, seconds: float, symbols: str, set_up: dict[str, Any]
+) -> Any:
+    import pyoperon
+    from pyoperon.sklearn import SymbolicRegressor
+
+    regressor = SymbolicRegressor(
+        allowed_symbols=symbols,
+        generations=10**6,
+        max_evaluations=10**12,
+        n_threads=1,
+        random_state=seed,
+        **set_up,
+    )
+    timer = _Timer(pyoperon.NSGA2Algorithm, pyoperon.MultiEvaluator, seconds)
+    with (
+        mock.patch.object(pyoperon, "NSGA2Algorithm", timer.build_algorithm),
+        mock.patch.object(pyoperon, "MultiEvaluator", timer.build_evaluator),
+    ):
+        regressor.fit(X, y)
+    return regressor
 
 
 class _Timer:

@@ -12,15 +12,15 @@ from unittest import mock
 import numpy as np
 
 from benchmarks.accuracy.dirty_data import SEEDS, Case
-from benchmarks.kept import engine_digest, kept, on_all_cores
+from benchmarks.kept import engine_digest, kept
 from roids.sampling.methods.roids import RobustInformedSampling
 from roids.search.presets import resolve_settings
 from roids.search.robust import constants
 from roids.search.run import advance
-from roids.warmup import warm_engine
+from roids.warmup import warm_preset
 
 _ENDLESS = 10**7
-_warm_once = functools.cache(warm_engine)
+_warm_once = functools.cache(warm_preset)
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Fit(NamedTuple):
 def fits(case: Case, variant: Variant = DEFAULT, seconds: Sequence[float] = ()) -> list[Fit]:
     """With `seconds`, each seed's run gets that long, in place of its generations."""
     limits: Sequence[float | None] = seconds or [None] * len(SEEDS)
-    return on_all_cores(functools.partial(_kept_fit, case, variant), SEEDS, limits)
+    return list(map(functools.partial(_kept_fit, case, variant), SEEDS, limits))
 
 
 def median_mse(runs: Sequence[Fit]) -> float:
@@ -64,7 +64,7 @@ def _kept_fit(case: Case, variant: Variant, seed: int, seconds: float | None) ->
 
 
 def _fit(case: Case, variant: Variant, seed: int, seconds: float | None) -> Fit:
-    _warm_once()
+    _warm_once(variant.preset)
     data = case.dataset(seed)
     limit = {} if seconds is None else {"generations": _ENDLESS, "max_seconds": seconds}
     settings = resolve_settings(

@@ -14,6 +14,7 @@ from roids.search.noise import Floats
 
 _FASTSRB = Path(__file__).parents[3] / "shared" / "data" / "laws" / "fastsrb.yaml"
 _DEGENERATE = ("B11", "III.15.12")  # Their ranges give 0/0, or mostly zeros.
+SEED = 101  # Not used in development.
 _ROWS, _FRESH_ROWS = 400, 1000
 _NOISE, _GROSS_SHARE = 0.01, 0.05
 
@@ -67,9 +68,9 @@ class Law:
         return size_of(formula) <= 1.5 * size_of(self.formula) + 4
 
 
-def is_close(predicted: Floats, draw: Draw, is_noisy: bool) -> bool:
+def is_close(predicted: Floats, draw: Draw, is_noisy: bool, exactly: float = 1e-6) -> bool:
     with np.errstate(all="ignore"):
-        allowed = (1e-2 if is_noisy else 1e-6) * np.abs(draw.fresh_y)
+        allowed = (1e-2 if is_noisy else exactly) * np.abs(draw.fresh_y)
         return bool(np.mean(np.abs(predicted - draw.fresh_y) <= allowed) >= 0.9)
 
 

@@ -24,6 +24,7 @@ _T_DENSITY = math.gamma(4.5) / math.gamma(4) / math.sqrt(_DEGREES * math.pi)
 _GROSS_SHARE = 0.05
 _NORMAL_MAD = 0.6745
 _TIED_SHARES, _LEAST_SIGMA_WITH_TIES = (0.4, 0.9), 0.03
+_LEAST_GAIN_A_ROW = 0.02  # Errors that grow too little to matter are called absolute.
 _KNEES = (0.1, 1.0)  # Of the median target.
 _PRICE_OF_GROWING, _PRICE_OF_A_KNEE = 2.0, 1.5  # In nats.
 
@@ -113,7 +114,12 @@ def likeliest(predicted: Floats, y: Floats, roots: Floats, setting: NoiseSetting
             options.append((Targets(y, roots, least), _PRICE_OF_GROWING))
         knees = (max(share * float(np.median(sizes)), least) for share in _KNEES)
         options += [(Targets(y, roots, k), _PRICE_OF_GROWING + _PRICE_OF_A_KNEE) for k in knees]
-    return min(options, key=lambda option: option[0].judge(predicted).misfit + option[1])[0]
+
+    def length(option: tuple[Targets, float]) -> float:
+        targets, price = option
+        return targets.judge(predicted).misfit + price + _LEAST_GAIN_A_ROW * len(y) * (price > 0)
+
+    return min(options, key=length)[0]
 
 
 def tied(y: Floats) -> NDArray[np.bool_]:

@@ -19,7 +19,8 @@ _ROUND_CHANCES = np.array([each.chance for each in ROUND.values()])
 _CHANCE_OF_ZERO = 0.3
 _SPREAD_OF_CONSTANTS = 6.0  # All other constants lie within about this many factors of e.
 _MOST_SNAPS_TRIED = 12
-_NUDGE = 1e-6
+_FEW_CONSTANTS = 4
+_NUDGE, _DUST = 1e-6, 4e-15
 _DIGITS = range(2, 16)
 _PLAIN = {NAMES.index("log"): LN, NAMES.index("sqrt"): ROOT}
 
@@ -85,7 +86,8 @@ def with_fewest_digits(tree: Tree, columns: Floats, views: Sequence[Targets]) ->
         return np.asarray((residuals**2 * trusts).sum(axis=1))
 
     exact = squares(predicted)
-    allowed = exact * (1.001 + 0.5 / n_rows) + n_rows * 1e-29 * (exact > 0)
+    dust = np.abs(squares(predicted * (1 + _DUST)) - exact) * (exact > 0)
+    allowed = exact * (1.001 + 0.5 / n_rows) + dust
     for digits in _DIGITS:
         trial = Tree(tree.ops, tree.values.copy())
         trial.values[free] = [float(f"{value:.{digits}g}") for value in tree.values[free].tolist()]
@@ -148,7 +150,8 @@ def _snaps(
         for position, error, unsure in zip(free.tolist(), errors, unsureness, strict=True):
             value = float(tree.values[position])
             width = error * math.sqrt(2 * math.pi) / _SPREAD_OF_CONSTANTS
-            odds = np.log(_ROUND_CHANCES / width)
+            # Among many constants some are near a round number by chance.
+            odds = np.log(_ROUND_CHANCES / width / max(1, len(free) / _FEW_CONSTANTS) ** 3)
             gains = odds - ((_ROUND_VALUES / abs(value) - 1) / error) ** 2 / 2
             best = int(np.nan_to_num(gains, nan=-np.inf).argmax())
             target = math.copysign(_ROUND_VALUES[best], value)

@@ -1,4 +1,4 @@
-"""x to the power y, unprotected. Only the law finder writes it, with a constant y."""
+"""x to the power y, unprotected. Only the law finder writes it."""
 
 import numpy as np
 

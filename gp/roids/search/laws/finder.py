@@ -24,6 +24,7 @@ _POOL = 80
 _MOST_MOVES, _MOST_MOVES_OF_A_LARGE_FORM, _LARGE = 30, 20, 7
 _ESTIMATED, _POLISHED = 8, 4  # Of an expansion's results.
 _MOST_BETTER = 2  # A result is not polished if more members are both cheaper and closer.
+_MOST_LINEAR = 6  # With more columns, linear formulas are left to the search for sums.
 _RACE_ROWS = (64, 96)  # For a small form, and for a large one.
 _MOST_LOOSE = 26  # With more free values than this, columns that the form lacks stay out.
 # On precise data any further piece fits better, and a wrong form would grow for ever. So a parent
@@ -54,8 +55,8 @@ class LawFinder:
         self, sample: Sample, primitives: Collection[str], max_nesting: float, pool: list[Member]
     ) -> None:
         self._sample, self._max_nesting, self.pool = sample, max_nesting, pool
-        self._prices, self.fitter = Prices(sample, primitives), Fitter(sample)
-        self._polisher = Polisher(sample, self._prices, self.fitter)
+        self.prices, self.fitter = Prices(sample, primitives), Fitter(sample)
+        self._polisher = Polisher(sample, self.prices, self.fitter)
         kinds = {SUM, *(kind for kind, name in FUNCTIONS.items() if name in primitives)}
         self._factors, self._terms = (
             [piece for piece in pieces if shapes.kinds_in(piece.part) <= kinds]
@@ -67,7 +68,7 @@ class LawFinder:
         return min((member.candidate for member in self.pool), key=lambda each: each.length)
 
     def start(self) -> None:
-        """Fill the pool with a constant, and the best single product of powers in each view."""
+        """Fill the pool with a constant, the best product of powers in each view, and a line."""
         sample, constant = self._sample, Form.constant(len(self._sample.columns))
         constant.values[1, 0] = np.median(sample.targets) or 1.0
         self.pool.append(Member(self._polisher.fitted(constant, 0, unsure=1)))
@@ -79,6 +80,8 @@ class LawFinder:
             self.fitter.improve(form, starts, free, view, 30, unsure=1)
             self._admit(self._polisher.polished(starts.form(form)), visits=-1)
             self._admit(self._polisher.fitted(starts.form(form), number))
+        if len(sample.columns) <= _MOST_LINEAR and not self.best.is_exact:
+            self._admit(self._polisher.fitted(self._linear(), 0))
 
     def expand(self, random: np.random.RandomState) -> None:
         member = self._parent(random)
@@ -144,12 +147,22 @@ class LawFinder:
         form.odd[1, 1:] = sample.sign_rule
         return form
 
+    def _linear(self) -> Form:
+        sample, count = self._sample, len(self._sample.columns)
+        form = Form.constant(count).extended([PRODUCT] * count, [0] * count)
+        columns = np.exp(sample.logs) * sample.signs
+        means, centre = columns.mean(axis=1), sample.targets.mean()
+        slopes = np.linalg.lstsq(np.nan_to_num(columns.T - means), sample.targets - centre)[0]
+        form.values[1:, 0] = [centre - slopes @ means, *slopes]
+        form.values[2:, 1:], form.odd[2:, 1:] = np.eye(count), np.diag(sample.is_signed)
+        return form
+
     def _parent(self, random: np.random.RandomState) -> Member:
         members = sorted(self.pool, key=lambda member: member.candidate.length)
         if unvisited := [member for member in members if member.visits < 0]:
             return unvisited[0]
         low, high = _ROOM
-        first = self._prices.of_all_columns
+        first = self.prices.of_all_columns
         limit = first + low * (high / low) ** random.random_sample()
         if (best := members[0].candidate).is_exact:
             limit = min(limit, best.price)

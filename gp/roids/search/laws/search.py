@@ -26,6 +26,7 @@ _GAIN = 8.0  # In nats. Less is no progress.
 # shortened. After any other, the search waits as long again as it took, and at least this long.
 _PATIENCE = 2.0e6
 _PATIENCE_FOR_EACH_NAT, _PRICE_OF_A_SHORT_FORM = 6.0e4, 24.0
+_ROOM_OF_A_LAW = 18.0
 _RUNNERS_UP = 4
 
 
@@ -58,6 +59,11 @@ class LawSearch:
     @property
     def best(self) -> Candidate:
         return self._finder.best
+
+    @property
+    def is_short(self) -> bool:
+        """A longer form is more likely a curve that happens to fit than a law."""
+        return self.best.price <= self._finder.prices.of_all_columns + _ROOM_OF_A_LAW
 
     @property
     def spent(self) -> float:

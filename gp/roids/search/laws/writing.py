@@ -21,12 +21,12 @@ from roids.expression.operators import (
 )
 from roids.expression.trees import Tree, tree_of
 from roids.search.algebra import Floats
-from roids.search.laws.form import LOG, PRODUCT, SUM, Form
+from roids.search.laws.form import COS, EXP, LOG, PRODUCT, SIN, SUM, Form
 from roids.search.laws.prices import FUNCTIONS
 from roids.search.laws.sample import Sample
 
 _Nodes = list[tuple[int, float]]
-_NEARLY_ONE = 0.02
+_NEARLY_ONE, _NEARLY_A_TURN, _EXACTLY = 0.02, 0.05, 1e-9
 
 
 def written(form: Form, sample: Sample, primitives: Collection[str]) -> Tree:
@@ -49,9 +49,28 @@ class _Writer:
         is_negative = (sample.X[:, sample.columns] <= 0).all(axis=0)
         form.odd[:, 1:][:, is_negative] = turned = form.values[:, 1:][:, is_negative] % 2 == 1
         self._coefficients *= (-1) ** turned.sum(axis=1)
+        for node in (*form.of_kind(SIN), *form.of_kind(COS)):
+            self._reduce_phase(node)
         for node in reversed(form.of_kind(SUM)[1:]):
             self._rescale(node)
         return self._sum(0)
+
+    def _reduce_phase(self, node: int) -> None:
+        """Take half turns out of a wave's phase, and a quarter turn if about that is left."""
+        form, coefficients = self._form, self._coefficients
+        for term in form.children(node):
+            if form.values[term, 1:].any() or form.children(term):
+                continue
+            quarters = coefficients[term] / (math.pi / 2)
+            taken = np.round(quarters)
+            if not (
+                abs(quarters - taken) < _NEARLY_A_TURN and {"sin", "cos"} <= {*self._primitives}
+            ):
+                taken = 2 * np.round(quarters / 2)
+            coefficients[term] -= taken * math.pi / 2
+            place = (taken + (form.kinds[node] == COS)) % 4  # sin, cos, −sin, −cos.
+            form.kinds[node] = COS if place % 2 else SIN
+            coefficients[form.parents[node]] *= -1 if place >= 2 and form.odd[node, 0] else 1
 
     def _rescale(self, node: int) -> None:
         """Move a number between a sum and its product, so that most coefficients become 1."""
@@ -75,21 +94,24 @@ class _Writer:
         coefficients[terms] /= -divisor if turns else divisor
         coefficients[host] *= divisor**power * (-1 if turns and form.odd[node, 0] else 1)
 
-    def _sum(self, node: int) -> _Nodes:
+    def _sum(self, node: int, terms: list[int] | None = None) -> _Nodes:
         coefficients = self._coefficients
-        first, *others = sorted(self._form.children(node), key=lambda term: coefficients[term] < 0)
+        first, *others = sorted(
+            terms or self._form.children(node), key=lambda term: coefficients[term] < 0
+        )
         nodes = self._product(first, coefficients[first])
         for term in others:
             op = SUBTRACT if coefficients[term] < 0 else ADD
             nodes = [(op, 0.0), *nodes, *self._product(term, abs(coefficients[term]))]
         return nodes
 
-    def _product(self, node: int, coefficient: float) -> _Nodes:
+    def _product(self, node: int, coefficient: float, without: int = 0) -> _Nodes:
         form, bases = self._form, []
         for place, column in enumerate(self._sample.columns.tolist(), 1):
             bases.append(([(VARIABLE, column)], form.values[node, place], form.odd[node, place]))
         for factor in sorted(form.children(node), key=lambda factor: form.kinds[factor]):
-            bases.append((self._base(factor), form.values[factor, 0], form.odd[factor, 0]))
+            if factor != without:
+                bases.append((self._base(factor), form.values[factor, 0], form.odd[factor, 0]))
         powers = [power for base in bases for power in self._signed(*base)]
         if len(roots := [(base, 2 * power) for base, power in powers if abs(power) == 0.5]) > 1:
             turn = 1 if any(power > 0 for _, power in roots) else -1
@@ -98,12 +120,31 @@ class _Writer:
         return self._ratio([] if coefficient == 1 else [[(CONSTANT, coefficient)]], powers)
 
     def _base(self, node: int) -> _Nodes:
-        kind, inner = self._form.kinds[node], self._sum(node)
+        kind = self._form.kinds[node]
+        if kind == EXP and "power" in self._primitives:
+            powers = {term: self._as_power(term) for term in self._form.children(node)}
+            rest = [term for term, power in powers.items() if not power]
+            others = [[(NAMES.index("exp"), 0.0), *self._sum(node, rest)]] if rest else []
+            return _multiplied([*filter(None, powers.values()), *others])
+        inner = self._sum(node)
         if kind == SUM:
             return inner
         if kind == LOG and self._values(inner).min() > 0:
             return [(LN, 0.0), *inner]
         return [(NAMES.index(FUNCTIONS[kind]), 0.0), *inner]
+
+    def _as_power(self, term: int) -> _Nodes | None:
+        """exp(a·log b) as b to the power a, where b is a sum or a small whole number."""
+        form, coefficient = self._form, self._coefficients[term]
+        for factor in form.children(term):
+            if form.kinds[factor] == LOG and form.values[factor, 0] == 1 and form.odd[factor, 0]:
+                base = self._sum(factor)
+                if self._values(base).min() > 0:
+                    return [(POWER, 0.0), *base, *self._product(term, coefficient, factor)]
+        whole = np.round(np.exp(abs(coefficient)))
+        if 2 <= whole <= 12 and abs(abs(coefficient) - np.log(whole)) < _EXACTLY:
+            return [(POWER, 0.0), (CONSTANT, whole), *self._product(term, np.sign(coefficient))]
+        return None
 
     def _signed(self, base: _Nodes, power: float, is_odd: bool) -> list[tuple[_Nodes, float]]:
         """Plain powers whose product is |base| to the power, with its sign if that is odd."""

@@ -29,6 +29,8 @@ _PRICE_OF_ARITHMETIC, _PRICE_OF_A_FUNCTION, _PRICE_OF_A_CONSTANT = 0.2, 1.5, 0.7
 # For each row: a pole between the data's rows, or only where the next rows could be.
 _PRICE_OF_A_POLE, _PRICE_OF_A_NEAR_POLE = 0.3, 0.1
 _TIDIED = 3
+_ROUGH, _SIZE_OF_A_LAW, _WEIGHT_WITHOUT_A_LAW = 0.03, 20, 4  # The first is a relative error.
+_LEAST_TRUST, _EXACT = 0.02, 1e-6
 _LEAST_GAIN_ON_THE_FRONT = 1.0
 
 
@@ -53,6 +55,10 @@ class Judge:
         self._absolute = Targets(table.y[rows], root_weights(table, rows))
         self._probes = probes(self._columns, frozen_generator("probes", 0))
         self._views = [self._absolute]
+        # Where the squared errors count too: the rows that are no outliers, and about how many of
+        # them have targets large enough to matter.
+        self._is_sound, self._n_large = np.ones(len(rows), np.bool_), 0.0
+        self._is_rough = False
         self._allowed = {*_ARITHMETIC, operators.VARIABLE, operators.CONSTANT, operators.ABS} | {
             op
             for op, each in OPERATORS.items()
@@ -75,6 +81,11 @@ class Judge:
         found = [pair for pair in found if self._is_allowed(pair[0].tree)]
         self._set_views([*laws[:1], lines[-1], *(first for first, _ in sums[-1:])])
         entries = sorted((self._judged(*pair) for pair in found), key=_length)
+        if self._is_rough and len(entries[0].tree.ops) > _SIZE_OF_A_LAW:
+            # No law was found. What is left is to predict well, by the usual measure.
+            self._views = [self._absolute]
+            self._n_large = min(_WEIGHT_WITHOUT_A_LAW * self._n_large, len(self._is_sound))
+            entries = sorted((self._judged(*pair) for pair in found), key=_length)
         for place, entry in enumerate(entries[:_TIDIED]):
             if entry.origin != "terms" and entry.length < math.inf:
                 entries[place] = self._judged(replace(entry, tree=self._tidied(entry)))
@@ -94,9 +105,15 @@ class Judge:
         """
         predictions = [tree.evaluate(self._columns) for tree in trees]
         pairs = [(self._noise(each), each) for each in predictions]
-        own, _ = min(pairs, key=lambda pair: pair[0].judge(pair[1]).misfit)
+        own, predicted = min(pairs, key=lambda pair: pair[0].judge(pair[1]).misfit)
         is_doubtful = own.kind == "relative" and self._gp.noise == "auto"
         self._views = [own, self._absolute] if is_doubtful else [own]
+        if is_doubtful:
+            verdict = own.judge(predicted)
+            self._is_sound, self._is_rough = verdict.trust > _LEAST_TRUST, verdict.sigma > _ROUGH
+            sizes = np.abs(own.y[self._is_sound])
+            shares = (sizes / sizes.max(initial=1e-300)) ** 2
+            self._n_large = float(shares.sum() ** 2 / max((shares**2).sum(), 1))
 
     def _noise(self, predicted: Floats) -> Targets:
         return likeliest(predicted, self._absolute.y, self._absolute.root_weights, self._gp.noise)
@@ -108,6 +125,9 @@ class Judge:
             return _Entry(entry.tree, entry.origin)
         verdicts = [view.judge(predicted) for view in self._views]
         misfit = sum(verdict.misfit for verdict in verdicts) / len(verdicts)
+        if self._n_large:
+            residuals = self._absolute.residuals(predicted)[self._is_sound] / self._absolute.unit
+            misfit += self._n_large / 2 * math.log(np.mean(residuals**2) + _EXACT**2)
         if has_pole(entry.tree, self._columns):
             misfit += _PRICE_OF_A_POLE * n_rows
         elif has_pole(entry.tree, self._probes):
@@ -129,7 +149,9 @@ class Judge:
             + n_constants * _PRICE_OF_A_CONSTANT
             + n_plain * _PRICE_OF_ARITHMETIC
             + (len(ops) - n_variables - n_constants - n_plain) * _PRICE_OF_A_FUNCTION
-            + len(ops) * n_rows * constants.WORTH_OF_A_NODE
+            + max(len(ops), 2 * len(ops) - constants.SHORT_SIZE)
+            * n_rows
+            * constants.WORTH_OF_A_NODE
         )
 
     def _tidied(self, entry: _Entry) -> Tree:

@@ -58,7 +58,7 @@ class RobustSearch:
         if not self._now.law_leads:
             progress.is_settled = False
             return record
-        least = constants.LEAST_GENERATIONS[self._now.is_precise]
+        least = constants.LEAST_GENERATIONS[self._now.is_precise and self._laws.is_short]
         progress.is_settled = bool(
             self._settings.gp.stop_when_found
             and (self._laws.is_settled or self._laws.spent >= constants.MOST_WORK)
@@ -86,7 +86,10 @@ class RobustSearch:
         # On noisy data the sums go first, so that a run that is cut short has had them.
         is_late = generation >= constants.LEAST_GENERATIONS[False]
         is_promising = is_late + self._now.law_leads + self._now.is_precise >= 2
-        return constants.FULL_WORK if is_promising else constants.SIDE_WORK
+        if not is_promising:
+            return constants.SIDE_WORK
+        is_likely = self._now.is_precise and (is_late or self._laws.is_short)
+        return constants.FULL_WORK if is_likely else constants.MIDDLE_WORK
 
     def _standing(self) -> _Standing:
         law = self._measured()
