@@ -28,7 +28,7 @@ def operon_seconds(draw: Draw, is_noisy: bool, seed: int, seconds: float) -> flo
         regressor = operon.fitted(X, y, seed, seconds, _SYMBOLS, set_up)
         front = (regressor.evaluate_model(m["tree"], fresh_X) for m in regressor.pareto_front_)
         if not any(
-            is_close(unit * np.float64(each), draw, is_noisy, _SINGLE_PRECISION) for each in front
+            is_close(unit * each.astype(float), draw, is_noisy, _SINGLE_PRECISION) for each in front
         ):
             break
         least, seconds = seconds, seconds / 3
