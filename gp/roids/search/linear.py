@@ -17,12 +17,18 @@ def linear_formulas(columns: Floats, targets: Targets, max_size: int) -> list[Tr
     most = min((max_size - 1) // _NODES_A_TERM, len(targets.y) - 3)
     design = np.vstack([np.ones(len(targets.y)), columns / units])
     y = targets.y / targets.unit
-    trust = targets.judge(np.full(len(y), np.median(targets.y))).trust + 1e-3
-    for _ in range(_ROUNDS):
-        roots = np.sqrt(trust) * targets.root_weights
-        order, upper, shares = _forward(design * roots, y * roots, most)
-        weights = np.linalg.solve(upper, shares)
-        trust = targets.judge(weights @ design[order] * targets.unit).trust + 1e-12
+
+    def fitted(trust: Floats) -> tuple[float, list[int], Floats, Floats]:
+        for _ in range(_ROUNDS):
+            roots = np.sqrt(trust) * targets.root_weights
+            order, upper, shares = _forward(design * roots, y * roots, most)
+            verdict = targets.judge(np.linalg.solve(upper, shares) @ design[order] * targets.unit)
+            trust = verdict.trust + 1e-12
+        return verdict.misfit, order, upper, shares
+
+    # A wary start resists huge outliers, but would never come to trust a rare group of far rows.
+    wary = targets.judge(np.full(len(y), np.median(targets.y))).trust + 1e-3
+    _, order, upper, shares = min(fitted(wary), fitted(np.ones(len(y))), key=lambda fit: fit[0])
     formulas = []
     for count in range(1, len(order) + 1):
         weights = np.linalg.solve(upper[:count, :count], shares[:count]) * targets.unit

@@ -20,6 +20,7 @@ _CHANCE_OF_ZERO = 0.3
 _SPREAD_OF_CONSTANTS = 6.0  # All other constants lie within about this many factors of e.
 _MOST_SNAPS_TRIED = 12
 _FEW_CONSTANTS = 4
+_MOST_ERROR = 0.12  # A constant that is known less well is near some round number anyway.
 _NUDGE, _DUST = 1e-6, 4e-15
 _DIGITS = range(2, 16)
 _PLAIN = {NAMES.index("log"): LN, NAMES.index("sqrt"): ROOT}
@@ -155,7 +156,8 @@ def _snaps(
             gains = odds - ((_ROUND_VALUES / abs(value) - 1) / error) ** 2 / 2
             best = int(np.nan_to_num(gains, nan=-np.inf).argmax())
             target = math.copysign(_ROUND_VALUES[best], value)
-            snaps.append((float(gains[best]), float(odds[best]), position, target))
+            if error < _MOST_ERROR:
+                snaps.append((float(gains[best]), float(odds[best]), position, target))
             room = targets.spread / verdict.sigma * math.sqrt(len(slopes) / (2 * math.pi)) / unsure
             allowance = max(1.0, float(np.log(_CHANCE_OF_ZERO * room)))
             snaps.append(

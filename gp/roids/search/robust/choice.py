@@ -29,7 +29,10 @@ _PRICE_OF_ARITHMETIC, _PRICE_OF_A_FUNCTION, _PRICE_OF_A_CONSTANT = 0.2, 1.5, 0.7
 # For each row: a pole between the data's rows, or only where the next rows could be.
 _PRICE_OF_A_POLE, _PRICE_OF_A_NEAR_POLE = 0.3, 0.1
 _TIDIED = 3
-_ROUGH, _SIZE_OF_A_LAW, _WEIGHT_WITHOUT_A_LAW = 0.03, 20, 4  # The first is a relative error.
+_ROUGH, _NOISY = 0.03, 0.3  # σ, as a share of each target or of their spread.
+_SIZE_OF_A_LAW, _WEIGHT_WITHOUT_A_LAW = 20, 4
+# On noisy data some curve of thousands beats the line by luck. So these nodes cost this much more.
+_LUCKY_NODES, _PRICE_OF_LUCK = (5, 20), 0.9
 _LEAST_TRUST, _EXACT = 0.02, 1e-6
 _LEAST_GAIN_ON_THE_FRONT = 1.0
 
@@ -58,7 +61,7 @@ class Judge:
         # Where the squared errors count too: the rows that are no outliers, and about how many of
         # them have targets large enough to matter.
         self._is_sound, self._n_large = np.ones(len(rows), np.bool_), 0.0
-        self._is_rough = False
+        self._relative_error, self._is_noisy = 0.0, False
         self._allowed = {*_ARITHMETIC, operators.VARIABLE, operators.CONSTANT, operators.ABS} | {
             op
             for op, each in OPERATORS.items()
@@ -81,7 +84,8 @@ class Judge:
         found = [pair for pair in found if self._is_allowed(pair[0].tree)]
         self._set_views([*laws[:1], lines[-1], *(first for first, _ in sums[-1:])])
         entries = sorted((self._judged(*pair) for pair in found), key=_length)
-        if self._is_rough and len(entries[0].tree.ops) > _SIZE_OF_A_LAW:
+        is_long = len(entries[0].tree.ops) > _SIZE_OF_A_LAW
+        if self._relative_error > (_ROUGH if is_long else _NOISY):
             # No law was found. What is left is to predict well, by the usual measure.
             self._views = [self._absolute]
             self._n_large = min(_WEIGHT_WITHOUT_A_LAW * self._n_large, len(self._is_sound))
@@ -106,11 +110,12 @@ class Judge:
         predictions = [tree.evaluate(self._columns) for tree in trees]
         pairs = [(self._noise(each), each) for each in predictions]
         own, predicted = min(pairs, key=lambda pair: pair[0].judge(pair[1]).misfit)
+        self._is_noisy = own.judge(predicted).sigma > _NOISY * own.spread
         is_doubtful = own.kind == "relative" and self._gp.noise == "auto"
         self._views = [own, self._absolute] if is_doubtful else [own]
         if is_doubtful:
             verdict = own.judge(predicted)
-            self._is_sound, self._is_rough = verdict.trust > _LEAST_TRUST, verdict.sigma > _ROUGH
+            self._is_sound, self._relative_error = verdict.trust > _LEAST_TRUST, verdict.sigma
             sizes = np.abs(own.y[self._is_sound])
             shares = (sizes / sizes.max(initial=1e-300)) ** 2
             self._n_large = float(shares.sum() ** 2 / max((shares**2).sum(), 1))
@@ -144,8 +149,10 @@ class Judge:
             return math.log(math.comb(n_features, n_variables) * (1 + n_variables))
         n_constants = np.count_nonzero(ops == operators.CONSTANT)
         n_plain = np.count_nonzero(np.isin(ops, _ARITHMETIC))
+        fewest, most = _LUCKY_NODES
         return float(
-            n_variables * math.log(1 + n_features)
+            self._is_noisy * _PRICE_OF_LUCK * (min(max(len(ops), fewest), most) - fewest)
+            + n_variables * math.log(1 + n_features)
             + n_constants * _PRICE_OF_A_CONSTANT
             + n_plain * _PRICE_OF_ARITHMETIC
             + (len(ops) - n_variables - n_constants - n_plain) * _PRICE_OF_A_FUNCTION
