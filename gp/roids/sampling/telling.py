@@ -92,6 +92,7 @@ class Telling:
         if before.request is None:
             raise _not_requested(generation)
         _check_is_latest(standing, generation)
+        self.host.admit(before, 1, {"errors": matrix})
         method = before.measured(matrix)
         told = _told(method, latest.told.digest, digest)
         chained = plan.digest(generation, latest.digest, digest)

@@ -19,6 +19,7 @@ from roids.sampling.methods.listener import Listener, Tally
 from roids.sampling.order import Indices
 
 _FORMAT = 1  # Of a snapshot and the lessons that follow it.
+_WORK_PER_MEASURED = 7000  # For each value, with the search for neighbours.
 
 _Record = TypeVar("_Record", bound=NamedTuple)
 
@@ -58,7 +59,10 @@ class Knowing(Listener, ABC):
         )
 
     def work(self, lesson: Lesson | None = None) -> int:
-        return ORDERING_WORK * (self.size if self.strata is None else self.n_cases)
+        work = ORDERING_WORK * (self.size if self.strata is None else self.n_cases)
+        if lesson is not None and self.request is not None:
+            work += _WORK_PER_MEASURED * len(self.request.members) * len(self.request.cases)
+        return work
 
     def snapshot(self) -> Lesson:
         records: dict[str, Any] = {
