@@ -69,7 +69,7 @@ public class FitPolynomial {
 
     /** A ROIDS session. The JDK has no JSON parser, so patterns read the few fields it needs. */
     static class Session {
-        // By default the JDK offers an upgrade to HTTP/2, which the server does not speak.
+        // By default the JDK offers an upgrade to HTTP/2, which the server would decline.
         private final HttpClient http =
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
         private final String url;

@@ -5,13 +5,13 @@ import os
 import signal
 import threading
 
-_NICENESS = 10
+NICENESS = 10
 
 
-def serve_parent() -> None:
+def serve_parent(niceness: int = NICENESS) -> None:
     """Yield the CPU to the server, leave Ctrl+C to it, and exit as soon as it is gone."""
     if hasattr(os, "nice"):
-        os.nice(_NICENESS)
+        os.nice(niceness)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, name="parent-watch", daemon=True).start()
 

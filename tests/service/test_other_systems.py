@@ -8,8 +8,10 @@ from pathlib import Path
 import psycopg
 import pytest
 from sqlalchemy import make_url
+from sqlalchemy.exc import OperationalError
 
 import roids_service
+from roids_service.api.error_replies import outage_reply
 from roids_service.config import Config
 from roids_service.errors import StartupError
 from roids_service.store.database import OUTAGES, Database, explained
@@ -75,3 +77,17 @@ def test_a_demoted_postgresql_is_an_outage_until_there_is_a_primary_again(postgr
             migrate(other)
         operator.execute(setting + "off")
         assert store.get(add_run(store)).status == "queued"
+
+
+def test_a_request_that_offers_http2_keeps_its_body(http):
+    offer = {"Connection": "Upgrade, HTTP2-Settings", "HTTP2-Settings": "", "Upgrade": "h2c"}
+    for _ in range(2):
+        assert http.post("/downsample", json={"errors": [[1, 2]]}, headers=offer).status_code == 200
+
+
+def test_an_outage_gives_a_browsers_event_source_a_stream_to_repeat():
+    outage = OperationalError(None, None, Exception("connection refused"))
+    from_an_sdk = {"accept": "text/event-stream"}
+    assert outage_reply(outage, from_an_sdk).status_code == 503
+    reply = outage_reply(outage, from_an_sdk | {"cache-control": "no-cache"})
+    assert (reply.status_code, reply.media_type) == (200, "text/event-stream")

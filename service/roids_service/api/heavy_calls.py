@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
 from roids_service.backend import Backend
+from roids_service.child_process import NICENESS
 from roids_service.config import Config
 from roids_service.errors import UnavailableError
 from roids_service.heavy.budget import BRIEF, LIGHT, OverBudgetError
@@ -25,6 +26,8 @@ T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
 _WORK_PER_BYTE = 20  # Of a body, for checking, hashing and storing it.
+# Callers often fill this machine with their own evaluations. Brief calls must not starve then.
+_BRIEF_NICENESS = 3
 _POLL_SECONDS = 0.25
 _SECONDS_AFTER_SIGTERM = 5
 _THREADS_PER_ROUTE = 2
@@ -37,7 +40,7 @@ class Lanes:
         self._backend = backend
         self._database_url = config.database_url
         size = min(max(config.cores, 2), 8)
-        self.brief, self._long = Lane(size), Lane(size)
+        self.brief, self._long = Lane(size, _BRIEF_NICENESS), Lane(size, NICENESS)
         # What the latest call on each session took. Finding out can mean reading a large matrix.
         self._latest_work = LRUCache[object, float](4096)
 

@@ -79,6 +79,7 @@ def _serve(listener: socket.socket, config: Config, prefix: str) -> None:
     import uvicorn
 
     from roids_service.api.app import create_app
+    from roids_service.api.protocol import Http11
     from roids_service.backend import open_backend
     from roids_service.logs import configure_logs
 
@@ -88,6 +89,7 @@ def _serve(listener: socket.socket, config: Config, prefix: str) -> None:
             create_app(backend, config, lambda: server.should_exit, prefix),
             log_config=None,
             access_log=False,
+            http=Http11,
             ws="none",
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=_SECONDS_FOR_REQUESTS,

@@ -15,8 +15,8 @@ _ABANDON_SECONDS = 0.5
 
 
 class Lane:
-    def __init__(self, size: int) -> None:
-        self._processes = [CallProcess() for _ in range(size)]
+    def __init__(self, size: int, niceness: int) -> None:
+        self._processes = [CallProcess(niceness) for _ in range(size)]
         self._turns = Turns(self._processes)
         self._threads = ThreadPoolExecutor(size, "lane")
 

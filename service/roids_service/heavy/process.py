@@ -21,7 +21,8 @@ from roids_service.heavy.mixed_arrays import Pickler
 class CallProcess:
     """It starts with its first call, and again after it has died. Any thread may kill it."""
 
-    def __init__(self) -> None:
+    def __init__(self, niceness: int) -> None:
+        self._niceness = niceness
         self._lock = threading.Lock()
         self._running: tuple[BaseProcess, Connection] | None = None
         self._is_closed = False
@@ -55,15 +56,15 @@ class CallProcess:
             if self._running is None or not self._running[0].is_alive():
                 context = multiprocessing.get_context("spawn")
                 ours, theirs = context.Pipe()
-                process = context.Process(target=_serve, args=[theirs], daemon=True)
+                process = context.Process(target=_serve, args=[theirs, self._niceness], daemon=True)
                 process.start()
                 theirs.close()
                 self._running = process, ours
             return self._running[1]
 
 
-def _serve(pipe: Connection) -> None:
-    serve_parent()
+def _serve(pipe: Connection, niceness: int) -> None:
+    serve_parent(niceness)
     with suppress(EOFError, ConnectionError):
         while True:
             outcome = _outcome(_receive(pipe))
