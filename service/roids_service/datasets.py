@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
@@ -89,9 +89,9 @@ class Datasets:
             weights=file.weights,
         )
         body = fields.model_copy(update={"name": hashlib.sha256(content).hexdigest() + fields.name})
-        return self._store.create(
-            info, file.table.to_bytes(), IdempotencyKey.of(key, "datasets", body)
-        )
+        # With the table, they stay with its runs when the data set is deleted.
+        table = replace(file.table, warnings=tuple((w.code, w.detail) for w in file.warnings))
+        return self._store.create(info, table.to_bytes(), IdempotencyKey.of(key, "datasets", body))
 
     def preview(self, content: bytes, fields: UploadFields) -> DatasetPreview:
         from roids.data.files import preview_columns

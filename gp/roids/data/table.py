@@ -36,7 +36,7 @@ class Table:
     weights: NDArray[np.float64] | None = None  # A row with the weight 0 is in no part of a split.
     target: str | None = None
     classes: tuple[str, str] | None = None  # The labels that 0 and 1 in `y` stand for.
-    warnings: tuple[tuple[str, str], ...] = ()  # Codes and details that nobody has been told yet.
+    warnings: tuple[tuple[str, str], ...] = ()  # On how it was read: codes and details.
 
     @classmethod
     def from_arrays(

@@ -2,16 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter
 
 from roids.errors import RoidsError
-from roids_client.models.datasets import DatasetInfo
 from roids_client.models.runs import ModelFormat
 from roids_service.api.parameters import TheDatasets, TheRuns, TheStudies
-from roids_service.api.uploads import Upload, read_upload
-from roids_service.datasets import UploadFields
 from roids_service.errors import NotFoundError
 
 if TYPE_CHECKING:
@@ -20,32 +17,34 @@ if TYPE_CHECKING:
 router = APIRouter(prefix="/ui/views", include_in_schema=False)
 
 
-@router.post("/columns")
-def file_columns(
-    upload: Annotated[Upload[UploadFields], Depends(read_upload)], datasets: TheDatasets
-) -> list[dict[str, Any]]:
-    """Stores nothing."""
-    return [each.model_dump() for each in datasets.preview(upload.content, upload.fields).columns]
-
-
-@router.get("/runs/{id}/dataset")
-def run_dataset(id: str, runs: TheRuns, datasets: TheDatasets) -> DatasetInfo | None:
-    """Null if the run has none, or it was deleted."""
-    if dataset_id := runs.get(id).dataset_id:
+@router.get("/runs/{id}/table")
+def run_table(id: str, runs: TheRuns, datasets: TheDatasets) -> dict[str, Any]:
+    """From the run's own copy, which outlasts its data set."""
+    table = runs.findings(id).dataset().source
+    warnings = [detail for _, detail in table.warnings]
+    # A table that an earlier release stored has its warnings only in the data set.
+    if not warnings and (dataset_id := runs.get(id).dataset_id):
         with suppress(NotFoundError):
-            return datasets.get(dataset_id)
-    return None
+            warnings = [warning.detail for warning in datasets.get(dataset_id).warnings]
+    return {"n_rows": len(table.y), "warnings": warnings}
 
 
 @router.get("/runs/{id}/fit")
 def run_fit(id: str, runs: TheRuns, size: int | None = None) -> dict[str, Any]:
     """All that is shown of one formula, in one reply, since a running search keeps changing it."""
     from roids.expression.export.mathml import mathml
+    from roids.expression.prediction import used_columns
 
     model, data, assessment = runs.findings(id).assessed(size)
+    used = used_columns(model)
     return {
         "mathml": mathml(model, assessment.digits),
         "size": model.size,
+        "target": model.encoding.target or runs.get(id).target or "y",
+        "columns": [
+            asdict(column) | {"is_used": position in used}
+            for position, column in enumerate(model.encoding.columns)
+        ],
         "exports": {format: _export(model, format) for format in get_args(ModelFormat)},
         "has_file_rows": data.table.file_rows is not None,
         **asdict(assessment),

@@ -32,7 +32,7 @@ def test_from_upload_to_formula_with_names_that_stay_text(page, server, client, 
     assert set(page.locator("mtext").all_text_contents()) == {SCRIPT, "=1+1", "<b>y</b>"}
     assert page.locator("main :is(script, b, img)").count() == 0
     assert set(traces(page, "Predicted against")["suspect"]["customdata"]) == MISTYPED_ROWS
-    page.wait_for_function(f"() => {CURVE}.data?.[0].x.length === 20")
+    page.wait_for_function(f"() => {CURVE}.data?.[0].x.length === {run.generation}")
 
     page.set_viewport_size(PHONE)
     assert_fits(page)

@@ -49,6 +49,22 @@ def test_a_run_is_renamed_and_listed_with_its_target(page, server, run):
     expect(page.get_by_role("row", name=SCRIPT + " again")).to_contain_text("distance")
 
 
+def test_a_run_keeps_its_notices_and_searches_longer_without_its_data_set(
+    page, server, client, tmp_path
+):
+    (file := tmp_path / "gap.csv").write_text(BRAKING.read_text() + "50,,3,20\n")
+    dataset = client.datasets.create(file)
+    run = client.runs.create(dataset_id=dataset.id, gp={"generations": 1}).wait()
+    client.datasets.delete(dataset.id)
+    page.goto(f"{server.url}/ui/runs/{run.id}")
+    expect(page.locator(".notice")).to_have_text(dataset.warnings[0].detail)
+    expect(page.locator(".formula")).to_contain_text("distance")
+    button(page, "Search a minute longer").click()
+    button(page, "Cancel").click()
+    expect(page.locator(".status")).to_have_text("cancelled")
+    assert run.id not in page.url
+
+
 def test_a_double_click_pauses_and_a_long_formula_wraps(page, server, client):
     run = client.runs.create(**ENDLESS)
     eventually(lambda: run.reload().result and run.result.size > 100)

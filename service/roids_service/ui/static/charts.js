@@ -63,7 +63,7 @@ function curve(history, key, name, color) {
 
 export function drawErrors(node, history) {
   const traces = [
-    curve(history, "subset_mse", "its cases", SKY),
+    curve(history, "subset_mse", "on its subset", SKY),
     curve(history, "validation_mse", "validation", RED),
   ];
   return draw(node, traces, ["generation"], ["MSE", errorScale(traces.flatMap(({ y }) => y))]);
@@ -74,7 +74,21 @@ export function drawSizes(node, history) {
   return draw(node, traces, ["generation"], ["mean nodes", { rangemode: "tozero" }]);
 }
 
-export function drawPredictions(node, { others, suspects }) {
+export function drawSavings(node, history) {
+  const points = history.map((point) => ({ ...point, whole: point.evaluations + point.saved }));
+  const traces = [
+    curve(points, "whole", "on all cases", GREY),
+    curve(points, "evaluations", "made", BLUE),
+  ];
+  return draw(node, traces, ["generation"], ["evaluations", { exponentformat: "SI" }]);
+}
+
+export function drawCaseKinds(node, history) {
+  const traces = [curve(history, "n_hard", "hard", BLUE), curve(history, "n_wrong", "wrong", RED)];
+  return draw(node, traces, ["generation"], ["cases", { rangemode: "tozero" }]);
+}
+
+export function drawPredictions(node, { others, suspects, classes }) {
   const dots = (name, points, marker) => ({
     name,
     x: column(points, "actual"),
@@ -101,7 +115,7 @@ export function drawPredictions(node, { others, suspects }) {
     ),
     dots("suspect", suspects, { color: RED, symbol: "x", size: 8 }),
   ];
-  return draw(node, traces, ["actual"], ["predicted"]);
+  return draw(node, traces, ["actual"], [classes ? "predicted probability" : "predicted"]);
 }
 
 export async function drawFront(node, models, size, choose) {

@@ -88,11 +88,13 @@ export function onChange(draw) {
   };
 }
 
-export function figure(value) {
+/** No digit before the point is rounded away. */
+export function figure(value, digits = 4) {
   if (value == null) return "–";
-  const rounded = Number(value.toPrecision(4));
-  const size = Math.abs(rounded);
-  return size && (size < 1e-3 || size >= 1e7) ? rounded.toExponential() : String(rounded);
+  const size = Math.abs(value);
+  if (size >= 10 ** digits && size < 1e12) return String(Math.round(value));
+  const rounded = Number(value.toPrecision(digits));
+  return size && (size < 1e-4 || size >= 1e12) ? rounded.toExponential() : String(rounded);
 }
 
 export const count = (value) => value.toLocaleString("en");

@@ -1,6 +1,6 @@
 // Copying and saving what the page holds, so that it is what the user sees.
 
-import { el, errorLine, row } from "./dom.js";
+import { el, errorLine, quiet, row } from "./dom.js";
 import { action, field, select } from "./forms.js";
 
 const FORMATS = {
@@ -19,6 +19,13 @@ export function save(name, text) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+/** No text in it can be taken for a spreadsheet's formula. The first sign tells Excel it is UTF-8. */
+export function csv(rows) {
+  const quoted = (text) => `"${text.replace(/^\s*[=+\-@]/, "'$&").replaceAll('"', '""')}"`;
+  const cell = (value) => (typeof value === "string" ? quoted(value) : (value ?? ""));
+  return `\ufeff${rows.map((values) => values.map(cell).join(",")).join("\r\n")}\r\n`;
+}
+
 /** The Clipboard API is missing from pages served by plain HTTP, as a lab's server often is. */
 function copy(node) {
   const oncopy = (event) => {
@@ -35,6 +42,7 @@ export function exportsView() {
   const format = select([]);
   const text = el("code");
   const done = el("span", { className: "quiet", role: "status" });
+  const hint = quiet("Paste it beside the first row of your data, and fill it down.");
   let shown;
   const buttons = [
     action("Copy", errors, () => {
@@ -48,6 +56,7 @@ export function exportsView() {
     const { content = "", refusal = "" } = shown.exports[format.value];
     [text.textContent, errors.textContent, done.textContent] = [content, refusal, ""];
     for (const each of [...buttons, text.parentNode]) each.hidden = Boolean(refusal);
+    hint.hidden = Boolean(refusal) || format.value !== "spreadsheet";
   };
   return {
     node: el(
@@ -55,6 +64,7 @@ export function exportsView() {
       { className: "filter" },
       row(field("Export as", format), buttons, done),
       errors,
+      hint,
       el("pre", { tabIndex: 0 }, text),
     ),
     show(fit) {

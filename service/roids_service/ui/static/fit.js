@@ -17,7 +17,7 @@ export function fitPage(main) {
     ["robust", "robust: resists outliers"],
     ["paper", "paper: plain tree GP"],
   ]);
-  const search = searchSettings("gp.max_size", "gp.generations", "sampling.method");
+  const search = searchSettings("gp.max_size", "gp.generations", "gp.noise", "sampling.method");
   const seed = forms.seedInput();
 
   async function submit(store) {
@@ -25,20 +25,23 @@ export function fitPage(main) {
     await start({
       data: { dataset_id: dataset.id },
       name: name.value.trim() || dataset.name,
+      folds: "auto",
       preset: preset.value,
       seed: forms.seedIn(seed),
       ...search.values(),
     });
   }
-  const settings = forms.folded(
-    "More settings",
-    forms.grid(
-      forms.field("Name of the run", name),
-      forms.field("Preset", preset),
-      search.fields,
-      forms.field("Seed", seed, "The same seed gives the same formula."),
-    ),
-  );
+  const settings = (weights) =>
+    forms.folded(
+      "More settings",
+      forms.grid(
+        forms.field("Name of the run", name),
+        forms.field("Preset", preset),
+        weights,
+        search.fields,
+        forms.field("Seed", seed, "The same seed gives the same formula."),
+      ),
+    );
   const example = forms.action("Try an example", errors, () =>
     start({ data: { problem: "friedman1-outliers" } }),
   );
@@ -61,6 +64,6 @@ export function uploadPage(main) {
     main,
     heading("Upload a data set"),
     quiet("It is kept for studies. No fit is started."),
-    tableForm("Upload", submit, forms.field("Name", name)),
+    tableForm("Upload", submit, (weights) => forms.grid(forms.field("Name", name), weights)),
   );
 }

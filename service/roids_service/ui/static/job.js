@@ -16,7 +16,7 @@ export function deleteButton(section, id, errors) {
 }
 
 /** `refresh` is called after each command. */
-export function jobControls(section, id, refresh) {
+export function jobControls(section, id, refresh, ...buttons) {
   const errors = errorLine();
   const status = el("span", { role: "status" });
   const showStatus = onChange((state) => fill(status, badge(state)));
@@ -40,7 +40,7 @@ export function jobControls(section, id, refresh) {
     forget.hidden = !hasEnded || Boolean(job.study_id);
   }
   return {
-    node: el("div", {}, row(status, progress, words, pause, cancel, forget), errors),
+    node: el("div", {}, row(status, progress, words, pause, cancel, buttons, forget), errors),
     update(job, value, max, text) {
       show(job);
       Object.assign(progress, { max, value });

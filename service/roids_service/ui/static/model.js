@@ -1,36 +1,54 @@
 // A run's model, or another from its front: the formula, its errors, its suspects, its exports.
 
 import { get } from "./api.js";
+import { constantsOf, errorsOf, headlineOf, suspectsOf } from "./assessment.js";
 import { chart, drawFront, drawPredictions } from "./charts.js";
-import { card, count, el, errorLine, figure, fill, onChange, pair, quiet, table } from "./dom.js";
+import { columnsOf } from "./columns.js";
+import { card, el, errorLine, figure, fill, onChange, pair, quiet } from "./dom.js";
 import { exportsView } from "./exports.js";
 import { field, option, select } from "./forms.js";
 import { formulaView } from "./formula.js";
 import { ENDED } from "./job.js";
 import { asked, here, url } from "./paths.js";
+import { predictView } from "./predict.js";
 
-export function modelView(id, target) {
+export function modelView(id) {
   const errors = errorLine();
   const none = quiet();
   const formula = formulaView();
   const exported = exportsView();
+  const predictor = predictView(id);
   const sizes = select([], { autocomplete: "off" });
-  const tools = el(
+  const [headline, legend, errorTable, suspects, columns, constants] = Array.from(
+    { length: 6 },
+    () => el("div"),
+  );
+  const predictions = chart("Predicted against actual values");
+  predictions.classList.add("tall");
+  const frontChart = chart("Validation error against size");
+  const found = el(
     "div",
     { hidden: true },
-    formula.node,
-    el("div", { className: "filter" }, field("Size", sizes)),
-    exported.node,
+    card("", headline),
+    card(
+      "Formula",
+      formula.node,
+      legend,
+      el("div", { className: "filter" }, field("Size", sizes)),
+      errors,
+      quiet(
+        "Each column, number and operation is a node. MSE is the mean squared error on the validation rows. A smaller formula is easier to read, and mostly fits less closely.",
+      ),
+      exported.node,
+    ),
+    pair(card("Predicted against actual", predictions), card("Largest residuals", suspects)),
+    predictor.node,
+    pair(
+      card("Errors", errorTable),
+      card("Size against error", frontChart, quiet("Click a point to see its formula.")),
+    ),
+    pair(card("Columns", columns), card("Constants", constants)),
   );
-  const [errorTable, suspects] = [el("div"), el("div")];
-  const predictions = chart("Predicted against actual values");
-  const frontChart = chart("Validation error against size");
-  const charts = pair(
-    card("Predicted against actual", predictions),
-    card("Size against error", frontChart),
-  );
-  const tables = pair(card("Errors", errorTable), card("Suspect rows", suspects));
-  charts.hidden = tables.hidden = true;
   let front = [];
   let latest = 0;
   let picked = asked.get("size") ?? ""; // The size of the formula shown, or "" for the run's choice.
@@ -42,11 +60,16 @@ export function modelView(id, target) {
     sizes.value = picked = size;
     history.replaceState(null, "", url(here, { size }));
     none.hidden = true;
-    tools.hidden = charts.hidden = tables.hidden = false;
-    formula.show(target, fit.mathml);
+    found.hidden = false;
+    formula.show(fit.classes ? fit.left_side : fit.target, fit.mathml);
     exported.show(fit);
+    predictor.show(fit);
+    fill(headline, headlineOf(fit));
+    fill(legend, fit.legend.length > 0 && el("p", { className: "legend" }, fit.legend.join("\n")));
     fill(errorTable, errorsOf(fit));
-    fill(suspects, suspectsOf(fit));
+    fill(suspects, suspectsOf(id, fit));
+    fill(columns, columnsOf(fit));
+    fill(constants, constantsOf(fit));
     await drawPredictions(predictions, fit);
     await drawFront(frontChart, front, fit.size, (clicked) => pick(offered(String(clicked))));
   }
@@ -79,49 +102,13 @@ export function modelView(id, target) {
     });
   });
   return {
-    formulaCard: card("Formula", errors, none, tools),
-    charts,
-    tables,
+    node: el("div", {}, none, found),
     async update(run) {
       const hasEnded = ENDED.includes(run.status);
       if (run.result) return showResult([run.result.formula, hasEnded]);
       none.textContent = hasEnded
         ? "The run ended before it had a formula."
-        : "No formula yet. A server's very first run compiles the engine, which takes about a minute.";
+        : "No formula yet. A server's very first run compiles the engine, which can take a few minutes.";
     },
   };
-}
-
-function errorsOf(fit) {
-  const rows = fit.errors.map(({ part, n_rows, model, linear }) => [
-    `${part} (${count(n_rows)})`,
-    ...[model.mse, linear.mse, model.median, linear.median].map(figure),
-  ]);
-  return [
-    table(["rows", "MSE", "linear MSE", "median miss", "linear median miss"], rows, "", 1),
-    quiet(
-      "The search never saw the test rows. The baseline is a linear least-squares fit. A few outliers can rule an MSE; they hardly move the median miss.",
-    ),
-  ];
-}
-
-function suspectsOf({ suspects, n_suspects, has_file_rows }) {
-  if (!n_suspects) return quiet("None: the formula misses no row by far.");
-  const rows = suspects.map((point) => [
-    point.row,
-    ...[point.actual, point.predicted, point.score].map(figure),
-  ]);
-  const cut =
-    n_suspects > suspects.length ? `, of which the worst ${count(suspects.length)} are listed` : "";
-  return [
-    table(
-      [has_file_rows ? "row in the file" : "row, from 0", "actual", "predicted", "score"],
-      rows,
-      "",
-      1,
-    ),
-    quiet(
-      `Missed by far: ${count(n_suspects)}${cut}. A row may be right and the formula wrong: look before you delete.`,
-    ),
-  ];
 }

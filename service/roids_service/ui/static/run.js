@@ -1,6 +1,6 @@
 // A run, followed until it ends.
 
-import { get, getAll, patch, poll } from "./api.js";
+import { get, getAll, patch, poll, post } from "./api.js";
 import { chart, drawCases, drawErrors, drawSizes } from "./charts.js";
 import {
   card,
@@ -21,20 +21,24 @@ import {
 import * as forms from "./forms.js";
 import { ENDED, jobControls } from "./job.js";
 import { modelView } from "./model.js";
+import { go } from "./paths.js";
 
 export async function runPage(main, id) {
   const path = `/runs/${id}`;
   const first = await get(path);
-  const dataset = await get(`/ui/views${path}/dataset`);
+  const table = await get(`/ui/views${path}/table`);
   const [errors, failure] = [errorLine(), errorLine()];
-  const controls = jobControls("runs", id, () => refresh());
-  const model = modelView(id, first.target ?? "y");
+  const longer = forms.action("Search a minute longer", errors, async () => {
+    await go(`/ui/runs/${(await post(`${path}/extend`, { seconds: 60 })).id}`);
+  });
+  const controls = jobControls("runs", id, () => refresh(), longer);
+  const model = modelView(id);
   const waiting = "No generation is complete.";
   const errorChart = chart("The error in each generation", waiting);
   const sizeChart = chart("The mean size in each generation", waiting);
   const caseChart = chart("How often each case was included and excluded", waiting);
   const { preset, seed, sampling } = first.settings;
-  const source = dataset && `${count(dataset.n_rows)} rows, ${dataset.features.length} features. `;
+  const source = `${count(table.n_rows)} rows. `;
   fill(
     main,
     renamable(first),
@@ -46,11 +50,13 @@ export async function runPage(main, id) {
     controls.node,
     errors,
     failure,
-    notice((dataset?.warnings ?? []).map((warning) => warning.detail)),
-    model.formulaCard,
-    model.charts,
-    pair(card("Error of each generation's best", errorChart), card("Size", sizeChart)),
-    model.tables,
+    notice(table.warnings),
+    model.node,
+    el("h2", { className: "part" }, "How the search went"),
+    pair(
+      card("Error of each generation's best", errorChart),
+      card("Mean size of the population", sizeChart),
+    ),
     card(
       "Cases included and excluded",
       quiet(
@@ -74,19 +80,21 @@ export async function runPage(main, id) {
   });
   const refresh = poll(errors, async () => {
     const run = await get(path);
-    const total = run.settings.gp.generations;
-    const time = run.result ? `, ${figure(Number(run.result.seconds.toFixed(1)))} s` : "";
-    controls.update(
-      run,
-      run.generation,
-      total,
-      `${count(run.generation)} of ${count(total)} generations${time}`,
-    );
+    controls.update(run, run.generation, run.settings.gp.generations, progressOf(run));
+    longer.hidden = run.status !== "succeeded" || preset !== "robust" || Boolean(run.study_id);
     failure.textContent = run.error?.detail ?? "";
     await model.update(run);
     await drawProgress(run.generation);
     return !ENDED.includes(run.status);
   });
+}
+
+/** A search may stop before its planned generations, or go on past them for a set time. */
+function progressOf({ status, generation, settings, result }) {
+  const planned = settings.gp.generations;
+  const of = status === "succeeded" || generation > planned ? "" : ` of ${count(planned)}`;
+  const time = result ? `, ${figure(Number(result.seconds.toFixed(1)))} s` : "";
+  return `${count(generation)}${of} generations${time}`;
 }
 
 /** The run's name as the page's heading, with the means to change it. */

@@ -6,6 +6,7 @@ export const METHODS = {
   rds: "rds: random cases",
   ids: "ids: informed down-sampling",
   roids: "roids: informed, without the worst cases",
+  adaptive: "adaptive: hard cases, without the wrong ones",
   lof_ids: "lof_ids: informed, after an outlier filter",
   none: "none: all cases",
 };
@@ -22,6 +23,10 @@ const FIELDS = {
     "A node is a column, number or operation.",
   ],
   "gp.generations": ["Generations", whole(1)],
+  "gp.noise": [
+    "Noise",
+    oneOf({ absolute: "absolute: alike in all rows", relative: "relative: grows with the value" }),
+  ],
   "gp.population_size": ["Population size", whole(2)],
   "gp.selection": ["Selection", oneOf({ tournament: "tournament", lexicase: "ε-lexicase" })],
   "sampling.method": ["Down-sampling", oneOf(METHODS)],

@@ -16,45 +16,48 @@ import {
   settingsCard,
   table,
 } from "./dom.js";
+import { findingsView } from "./findings.js";
 import { deleteButton } from "./job.js";
 
 const MOST_LISTED = 100;
 
 export async function sessionPage(main, id) {
   const path = `/sessions/${id}`;
-  const { name, settings, n_cases, population_size } = await get(path);
+  const { name, settings } = await get(path);
   const [errors, refusals] = [errorLine(), errorLine()];
-  const state = el("span");
-  const cases = el("div");
+  const [about, state] = [quiet(), el("span")];
+  const findings = settings.method === "adaptive" ? findingsView() : null;
   const caseChart = chart("How often each case was included and excluded");
-  const [picked, excluded] = [el("div"), el("div")];
+  const [cases, picked, excluded] = [el("div"), el("div"), el("div")];
   fill(
     main,
     heading(name || `Session ${id.slice(0, 8)}`),
-    quiet(
-      `${count(n_cases)} cases, a population of ${count(population_size)}, method ${settings.method}.`,
-    ),
+    about,
     row(state, deleteButton("sessions", id, refusals)),
     errors,
     refusals,
+    findings?.cards,
     card("Cases included and excluded", cases),
     pair(card("Most often picked", picked), card("Most often excluded", excluded)),
     settingsCard(settings),
   );
-  const numbers = Array.from({ length: n_cases }, (_, index) => index + settings.index_base);
-  const show = onChange(async ({ next_refresh }) => {
+  const show = onChange(async ([{ n_cases, population_size, next_refresh }, found]) => {
     const counts = await get(`${path}/cases`);
-    const due = next_refresh
-      ? ` Errors are next due at generation ${next_refresh.generation}.`
-      : "";
+    const numbers = counts.included.map((_, index) => index + settings.index_base);
+    const due =
+      next_refresh && !findings
+        ? ` Errors are next due at generation ${next_refresh.generation}.`
+        : "";
+    about.textContent = `${count(n_cases)} cases, a population of ${count(population_size)}, method ${settings.method}.`;
     state.textContent = `Generations served: ${count(counts.generations)}.${due}`;
     fill(picked, mostOften("included", counts, numbers));
     fill(excluded, mostOften("excluded", counts, numbers));
     fill(cases, counts.generations ? caseChart : quiet("No generation has been served yet."));
+    await findings?.show(found);
     if (counts.generations) await drawCases(caseChart, counts, numbers, "case");
   });
   poll(errors, async () => {
-    await show(await get(path));
+    await show([await get(path), findings && (await get(`${path}/findings`))]);
     return true;
   });
 }

@@ -1,0 +1,154 @@
+// How good a formula is: its errors beside a baseline's, its constants, and the rows it fits worst.
+
+import { count, el, figure, quiet, row, table } from "./dom.js";
+import { url } from "./paths.js";
+
+const FIGURES = {
+  r2: [
+    "R²",
+    "the share of the variance that is explained; 1 is perfect, and 0 is no better than the mean",
+  ],
+  median: [
+    "typical error",
+    "the median distance between prediction and value, in the target's units, which outliers hardly move",
+  ],
+  mse: ["MSE", "the mean squared error, which a few outliers can rule"],
+  auc: [
+    "AUC",
+    "the chance that a yes row gets a higher probability than a no row; 0.5 is guessing",
+  ],
+  log_loss: ["log-loss", "how far the probabilities are off; lower is better"],
+};
+const PARTS = {
+  training: "The formula was fitted to the training rows.",
+  validation: "The validation rows helped to choose it.",
+  test: "The search never saw the test rows.",
+  "cross-validation":
+    "Cross-validation repeats the whole search, each time without the rows that it then predicts.",
+};
+
+const figuresOf = ({ classes }) => (classes ? ["auc", "log_loss"] : ["r2", "median", "mse"]);
+const baselineOf = ({ classes }) => (classes ? "logistic regression" : "linear fit");
+
+/** The two main figures, on the rows that judge most fairly. */
+export function headlineOf(fit) {
+  const order = ["cross-validation", "test", "validation", "training"];
+  const errors = order.map((name) => fit.errors.find(({ part }) => part === name)).find(Boolean);
+  const { part, n_rows, ruled } = errors;
+  const { model, linear } = (!fit.classes && ruled) || errors;
+  const tiles = figuresOf(fit)
+    .slice(0, 2)
+    .map((name) =>
+      el(
+        "div",
+        { title: FIGURES[name][1] },
+        FIGURES[name][0],
+        el("strong", {}, shown(name, model[name])),
+        el("small", {}, `${baselineOf(fit)}: ${shown(name, linear[name])}`),
+      ),
+    );
+  const rows =
+    part === "cross-validation"
+      ? `By cross-validation on ${count(n_rows)} rows`
+      : `On the ${count(n_rows)} ${part} rows`;
+  const without =
+    model === errors.model
+      ? ""
+      : `, without row${ruled.rows.length > 1 ? "s" : ""} ${ruled.rows.join(", ")}`;
+  return [
+    el("p", { className: "verdict" }, fit.verdict),
+    el("div", { className: "tiles" }, tiles),
+    quiet(`${rows}${without}.`),
+  ];
+}
+
+/** A share near 1 keeps the digits that tell it from 1. */
+function shown(name, value) {
+  if (value == null || !["r2", "auc"].includes(name) || value < -10) return figure(value, 3);
+  return value.toFixed(Math.min(6, Math.max(3, Math.ceil(-Math.log10(1 - value)))));
+}
+
+export function errorsOf(fit) {
+  const names = figuresOf(fit);
+  const rows = fit.errors.map(({ part, n_rows, model, linear }) => [
+    `${part} (${count(n_rows)})`,
+    ...names.map((name) => [shown(name, model[name]), el("small", {}, shown(name, linear[name]))]),
+  ]);
+  return [
+    table(["rows", ...names.map((name) => FIGURES[name][0])], rows, "wrapped", 1),
+    quiet(
+      `The small figures are those of a ${baselineOf(fit)}. `,
+      fit.errors.map(({ part }) => PARTS[part]).join(" "),
+    ),
+    el(
+      "ul",
+      { className: "quiet" },
+      names.map((name) => el("li", {}, `${FIGURES[name].join(": ")}.`)),
+    ),
+  ];
+}
+
+export function constantsOf({ constants }) {
+  if (!constants.length) return quiet("The formula has none that was fitted.");
+  const rows = constants.map(({ value, standard_error }) => [
+    figure(value, digitsFor(value, standard_error)),
+    figure(standard_error, 2),
+  ]);
+  return [
+    table(["constant", "standard error"], rows, "", 0),
+    quiet(
+      "A standard error says how well the data pin a constant down. It assumes that the formula has the right form.",
+    ),
+  ];
+}
+
+/** Enough to show two digits of `difference`. */
+function digitsFor(value, difference) {
+  const needed = Math.ceil(Math.log10(Math.abs(value / difference))) + 2;
+  return Number.isFinite(needed) ? Math.min(15, Math.max(4, needed)) : 4;
+}
+
+export function suspectsOf(id, fit) {
+  const { suspects, n_suspects, largest, classes } = fit;
+  const listed = new Set(suspects.map((point) => point.row));
+  const points = [...suspects, ...largest.filter((point) => !listed.has(point.row))];
+  const rows = points.map(({ row, actual, predicted, score }) => {
+    const residual = predicted == null ? null : actual - predicted;
+    return [
+      listed.has(row) ? el("strong", { className: "problem" }, `${row}, suspect`) : row,
+      classes ? classes[actual] : String(actual),
+      figure(predicted, classes ? 3 : digitsFor(predicted, residual)),
+      figure(residual, 3),
+      listed.has(row) ? figure(score, 3) : "",
+    ];
+  });
+  const header = [
+    fit.has_file_rows ? "row in the file" : "row, from 0",
+    "actual",
+    classes ? `probability of ${classes[1]}` : "predicted",
+    "residual",
+    "score",
+  ];
+  const cut =
+    n_suspects > suspects.length ? `, of which the worst ${count(suspects.length)} are listed` : "";
+  const href = url(`/runs/${id}/suspects`, { size: fit.size });
+  return [
+    el(
+      "p",
+      {},
+      n_suspects
+        ? `Suspect rows: ${count(n_suspects)}${cut}.`
+        : "No row is suspect. These have the largest residuals.",
+    ),
+    table(header, rows, "", 1),
+    quiet(
+      "A residual is the actual value less the prediction. ",
+      n_suspects > 0 &&
+        "A score over 1 makes a row suspect: the higher, the less noise can explain it. The row may be right and the formula wrong, so look before you delete.",
+    ),
+    n_suspects > 0 &&
+      row(
+        el("a", { href, download: `suspects-${fit.size}-nodes.csv` }, "Download the suspect rows"),
+      ),
+  ];
+}

@@ -1,0 +1,143 @@
+// Predicting with the formula shown: for typed values, or for the rows of a file.
+
+import { post } from "./api.js";
+import {
+  card,
+  count,
+  el,
+  errorLine,
+  figure,
+  fill,
+  notice,
+  onChange,
+  pair,
+  quiet,
+  row,
+  table,
+} from "./dom.js";
+import { csv, save } from "./exports.js";
+import { explained, fileField } from "./file-field.js";
+import * as forms from "./forms.js";
+
+const [DIGITS, MOST_ROWS_SHOWN] = [6, 5];
+
+export function predictView(id) {
+  const [typed, filed] = [typedValues(id), fileRows(id)];
+  const forget = onChange(() => [typed, filed].forEach(({ result }) => fill(result)));
+  return {
+    node: pair(card("Predict from values", typed.node), card("Predict for a file", filed.node)),
+    show(fit) {
+      forget(fit.exports.json);
+      typed.show(fit);
+      filed.show(fit);
+    },
+  };
+}
+
+const quantity = ({ classes, target }) => (classes ? `probability of ${classes[1]}` : target);
+const warningsOf = (reply) => notice(reply.warnings.map(({ detail }) => detail));
+
+function controlFor({ kind, labels, has_gaps }) {
+  const required = !has_gaps;
+  if (kind === "number") return el("input", { type: "number", step: "any", required });
+  if (kind === "date") return el("input", { placeholder: "2024-03-14", required });
+  const options =
+    kind === "boolean"
+      ? [
+          ["true", "yes"],
+          ["false", "no"],
+        ]
+      : labels.map((label) => [label, label]);
+  return forms.select([...options, ...(has_gaps ? [["", "missing"]] : [])]);
+}
+
+function valueIn(control, kind) {
+  if (control.value === "") return null;
+  if (kind === "boolean") return control.value === "true";
+  return kind === "number" ? control.valueAsNumber : control.value;
+}
+
+function typedValues(id) {
+  const [fields, result] = [forms.grid(), el("div", { role: "status" })];
+  const controls = new Map(); // What was typed outlasts a change of formula.
+  let fit;
+  const used = () => fit.columns.filter((column) => column.is_used);
+  const showFields = onChange((columns) => {
+    for (const column of columns)
+      if (!controls.has(column.name)) controls.set(column.name, controlFor(column));
+    fill(
+      fields,
+      columns.map(({ name, unit }) => forms.field(name, controls.get(name), unit)),
+    );
+  });
+
+  async function predict() {
+    fill(result);
+    const [asked, columns] = [fit, used()];
+    const reply = await post(`/runs/${id}/predict`, {
+      X: [columns.map(({ name, kind }) => valueIn(controls.get(name), kind))],
+      feature_names: columns.map(({ name }) => name),
+      size: asked.size,
+    });
+    const value = reply.y[0] == null ? "not finite" : figure(reply.y[0], DIGITS);
+    const label = reply.labels?.[0] ? `, so ${reply.labels[0]}` : "";
+    fill(
+      result,
+      el("p", { className: "verdict" }, `${quantity(asked)} = ${value}${label}`),
+      warningsOf(reply),
+    );
+  }
+  const form = forms.form("Predict", errorLine(), predict, fields);
+  const constant = quiet("This formula uses no column, so it gives the same value for every row.");
+  return {
+    node: [form, constant, result],
+    result,
+    show(shown) {
+      fit = shown;
+      form.hidden = !used().length;
+      constant.hidden = !form.hidden;
+      showFields(used());
+    },
+  };
+}
+
+function fileRows(id) {
+  const [errors, result] = [errorLine(), el("div", { role: "status" })];
+  const file = fileField("File with new rows", () => {
+    errors.textContent = "";
+    fill(result);
+  });
+  let fit;
+
+  async function predict() {
+    fill(result);
+    const asked = fit;
+    const body = await file.upload({ size: asked.size });
+    const reply = await post(`/runs/${id}/predict/file`, body).catch((error) =>
+      Promise.reject(explained(error)),
+    );
+    const header = ["row", quantity(asked), ...(reply.labels ? [asked.target] : [])];
+    const rows = reply.y.map((y, index) => [
+      reply.file_rows[index],
+      y,
+      ...(reply.labels ? [reply.labels[index]] : []),
+    ]);
+    const first = rows
+      .slice(0, MOST_ROWS_SHOWN)
+      .map(([at, y, ...label]) => [at, figure(y, DIGITS), ...label]);
+    const onclick = () => save(`predictions-${asked.size}-nodes.csv`, csv([header, ...rows]));
+    const total = el("span", { className: "quiet" }, `Rows predicted: ${count(rows.length)}.`);
+    fill(
+      result,
+      warningsOf(reply),
+      table(header, first, "", 1),
+      row(el("button", { onclick }, "Download the predictions"), total),
+    );
+  }
+  const hint = quiet("Columns are matched by name, in any order. Others are ignored.");
+  return {
+    node: [forms.form("Predict its rows", errors, predict, file.node, hint), result],
+    result,
+    show: (shown) => (fit = shown),
+  };
+}
