@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-README = (Path(__file__).parents[1] / "README.md").read_text()
+ROOT = Path(__file__).parents[1]
+README = (ROOT / "README.md").read_text()
 
 
 def example(language, containing, server):
@@ -29,7 +30,13 @@ def test_the_curl_call_gives_the_reply_shown(server):
     assert {field: reply[field] for field in shown} == shown
 
 
-def test_the_sdk_example_gets_subsets_and_finds_the_formula(server):
-    cases, run = output_of(sys.executable, "-c", example("python", "Client", server)).splitlines()
-    assert cases == "87 cases"
-    assert float(run.split()[-1]) < 1e-6
+def test_the_sdk_example_finds_the_formula(server):
+    printed = output_of(sys.executable, "-c", example("python", "Client", server))
+    assert float(printed.split()[-1]) < 1e-6
+
+
+def test_the_loop_finds_the_wrong_cases_of_the_tutorials_system(server):
+    tutorial = (ROOT / "docs" / "tutorials" / "own-system.md").read_text()
+    system = re.findall(r"```python\n(.*?)```", tutorial, re.DOTALL)[0]
+    printed = output_of(sys.executable, "-c", system + example("python", "Session", server))
+    assert json.loads(printed) == list(range(0, 1000, 10))

@@ -76,6 +76,15 @@ def test_the_page_on_studies_gets_a_table_and_a_report(server, capsys):
     assert "<img" in names["page"]
 
 
+def test_the_tutorial_on_studies_gets_verdicts_and_tables(server, tmp_path, monkeypatch, capsys):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
+    code = "".join(blocks(ROOT / "docs" / "tutorials" / "study.md", "python", server))
+    exec(code.replace("repetitions=20", "repetitions=2"), {})
+    assert capsys.readouterr().out.count("No clear winner") == 3
+    assert (tmp_path / "tables.tex").read_text().count(r"\begin{table}") == 2
+
+
 def test_the_page_on_the_api_leaves_a_rewound_session_and_a_finished_run(server):
     X = np.random.default_rng(0).random((50, 2))
     errors = np.random.default_rng(1).random((5, 875))
