@@ -3,8 +3,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.examples.programs import require
 from tests.support.browser import launch
+from tests.support.server import PATIENCE_SECONDS
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = 1000 * PATIENCE_SECONDS
 expect.set_options(timeout=PATIENCE_MS)
 
 
