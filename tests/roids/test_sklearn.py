@@ -78,3 +78,14 @@ def test_the_classifier_finds_log_odds_that_no_line_can():
     assert eval(fitted.formula_, vars(np) | columns) == pytest.approx(fitted.decision_function(X))
     with pytest.raises(ValueError, match="y has 3 classes"):
         fitted.fit(X, np.arange(1500) % 3)
+
+
+@pytest.mark.filterwarnings("ignore:Column")
+def test_a_noisy_table_of_categories_gets_each_groups_mean_despite_a_long_tail():
+    generator = np.random.default_rng(0)
+    jobs = pd.DataFrame({"job": generator.choice(["cook", "nurse"], 600)})
+    wage = 10 * (jobs.job == "nurse") + generator.normal(0, 1.2, 600) + 8 * (jobs.index % 7 == 0)
+    wage[5] = 1000
+    fitted = ROIDSRegressor(random_state=0, gp={"generations": 5}).fit(jobs, wage)
+    means = wage.drop(5).groupby(jobs.job).mean()
+    assert fitted.predict(means.index.to_frame()) == pytest.approx(means, abs=0.2)

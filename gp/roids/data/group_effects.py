@@ -1,4 +1,4 @@
-"""A constant for each label of a category that has too many for indicators.
+"""A constant for each label of a category that has many.
 
 They are the random intercepts of an additive model, beside a linear fit of the other inputs: each
 is drawn towards 0 by as much as its label's few rows leave it in doubt.
@@ -11,7 +11,7 @@ import numpy as np
 from roids.data.encoding import Floats, Input
 from roids.data.linear import LeastSquares
 
-_ROUNDS = 12
+_ROUNDS = 30
 # In standard deviations of the F statistic. Labels that explain less are no input at all.
 _LEAST_EVIDENCE = 2.0
 _DIGITS = 4

@@ -10,8 +10,9 @@ from roids.data.encoding import Encoding, Floats, Input
 from roids.data.group_effects import group_effects
 from roids.data.table import Indices, Table
 
-# Past this many labels, a category gets one constant for each in place of an indicator for each.
-MOST_INDICATORS = 8
+# One input with a constant for each label makes a short formula, and keeps rare labels in it.
+# Indicators let each label act in its own way. Between these counts of labels, a search has both.
+_LEAST_FOR_EFFECTS, _MOST_INDICATORS = 4, 8
 # With fewer gaps than this, their indicator could only fit noise.
 _LEAST_GAPS = 5
 _ROWS_FOR_A_MEDIAN = 10_000
@@ -27,9 +28,9 @@ def encoded(table: Table, rows: Indices) -> tuple[Table, Encoding]:
     for position, column in enumerate(columns):
         if column.kind == "category":
             columns[position], X[:, position] = _with_seen_labels(column, X[:, position], rows)
-            if len(columns[position].labels) > MOST_INDICATORS:
+            if len(columns[position].labels) >= _LEAST_FOR_EFFECTS:
                 many_labels.append(position)
-            else:
+            if len(columns[position].labels) <= _MOST_INDICATORS:
                 inputs += _indicators(position, X[rows, position])
         elif column.kind != "unused":
             inputs += _of_numbers(position, column, X[rows, position])
@@ -38,8 +39,11 @@ def encoded(table: Table, rows: Indices) -> tuple[Table, Encoding]:
         return table, encoding
     if many_labels:
         weights = None if table.weights is None else table.weights[rows]
+        # The coarsest first, so that labels within its groups get only what it leaves.
+        many_labels.sort(key=lambda position: len(columns[position].labels))
         codes = {position: X[rows, position] for position in many_labels}
-        inputs += group_effects(codes, encoding.apply(X[rows]), table.y[rows], weights)
+        others = replace(encoding, inputs=tuple(i for i in inputs if i.column not in codes))
+        inputs += group_effects(codes, others.apply(X[rows]), table.y[rows], weights)
     # A search needs some input, even where no column varies.
     encoding = replace(encoding, inputs=tuple(inputs) or (Input(0, "gap"),))
     names = tuple(map(encoding.name, range(len(encoding.inputs))))

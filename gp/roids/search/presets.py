@@ -73,8 +73,9 @@ def stored_settings(values: Mapping[str, Any]) -> RunSettings:
 
 def open_search(data: Dataset, settings: RunSettings, state: Checkpoint) -> Search:
     kind = _imported(PRESETS[settings.preset][1])
-    if data.table.classes:
-        kind = partial(_imported("yes_no.search:YesNoSearch"), inner=kind)
+    is_mixed = not data.encoding.is_plain and settings.gp.noise != "relative"
+    if data.table.classes or (is_mixed and settings.preset == "robust"):
+        kind = partial(_imported("reweighing.search:ReweighedSearch"), inner=kind)
     search: Search = kind(data, settings, state)
     return search
 

@@ -1,4 +1,4 @@
-"""The terms that a formula for the log-odds may be a weighted sum of."""
+"""The terms that a formula may be a weighted sum of."""
 
 import itertools
 import math
@@ -8,12 +8,23 @@ from typing import NamedTuple
 import numpy as np
 
 from roids.data.encoding import Floats
-from roids.expression.operators import ADD, CONSTANT, MULTIPLY, NAMES, NEGATE, SUBTRACT, VARIABLE
+from roids.expression.operators import (
+    ADD,
+    CONSTANT,
+    LN,
+    MULTIPLY,
+    NEGATE,
+    ROOT,
+    SQUARE,
+    SUBTRACT,
+    VARIABLE,
+)
 from roids.expression.trees import Tree, tree_of
 
 Nodes = tuple[tuple[int, float], ...]
 
 _MOST_PAIRED = 12
+_CURVES = {"square": SQUARE, "log": LN, "sqrt": ROOT}
 # In nats, as in Akaike's criterion. What is the best of many tried costs their logarithm too.
 _PRICE_OF_A_WEIGHT, _PRICE_OF_A_TUNED_CONSTANT, _PRICE_OF_A_NODE = 1.0, 1.5, 0.4
 
@@ -36,11 +47,11 @@ def curved_terms(
     shapes: list[Nodes] = []
     if "multiply" in primitives:
         shapes += [((MULTIPLY, 0.0), *pair) for pair in itertools.combinations(sorted(inputs), 2)]
-    for name, each in itertools.product(("square", "log", "sqrt"), inputs):
+    for name, each in itertools.product(_CURVES, inputs):
         values = X[:, int(each[1])]
-        is_defined = {"square": True, "log": values.min() > 0, "sqrt": values.min() >= 0}[name]
+        is_defined = name == "square" or values.min() > 0
         if name in primitives and is_defined and len(np.unique(values[:1000])) > 2:
-            shapes.append(((NAMES.index(name), 0.0), each))
+            shapes.append(((_CURVES[name], 0.0), each))
     shapes += [part for tree in found for part in _parts(tree) if len(part) > 1]
     shapes = list(dict.fromkeys(shapes))
     return [Term(nodes, _price(nodes) + math.log(len(shapes))) for nodes in shapes]

@@ -1,5 +1,6 @@
-"""Choosing and weighting terms by the likelihood of the real labels, one term at a time."""
+"""Choosing and weighting terms one at a time, by logistic regression or least squares."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -7,24 +8,25 @@ import numpy as np
 
 from roids.data.encoding import Floats
 from roids.data.linear import LeastSquares, log_loss, probability
-from roids.data.split import Dataset, frozen_generator
-from roids.data.table import Indices
+from roids.data.split import frozen_generator
+from roids.data.table import Indices, Table
 from roids.expression.prediction import evaluated
 from roids.expression.trees import Forest, Tree, forest_of, tree_of
 from roids.search.archive import unbeaten
+from roids.search.reweighing.terms import Term, curved_terms, linear_terms, weighted_sum
 from roids.search.settings import GpSettings
-from roids.search.yes_no.terms import Term, curved_terms, linear_terms, weighted_sum
 
 _MOST_ROWS, _MOST_ROWS_REFITTED = 8192, 65_536
 _RIDGE = 0.25  # Keeps the weights finite where the classes can be parted.
 _NODES_A_WEIGHT = 3
-_WORTH_OF_A_NODE = 1e-4  # In nats a row: on a large table, a slight gain is real but no use.
+# In nats a row, for classes and for numbers: on a large table, a slight gain is real but no use.
+_WORTH_OF_A_NODE = {True: 1e-4, False: 7e-4}
 _IDLE_STEPS = 2
 
 
 class _Fit(NamedTuple):
     terms: list[Term]
-    log_odds: Floats
+    values: Floats
     misfit: float  # The negative log-likelihood.
     length: float  # With the terms' prices.
 
@@ -34,15 +36,15 @@ class _Fit(NamedTuple):
 
 
 class Chooser:
-    def __init__(self, data: Dataset, gp: GpSettings) -> None:
-        self._table, self._gp = data.table, gp
-        self._all_rows = frozen_generator("choice", 0).permutation(data.fitted)
+    def __init__(self, table: Table, rows: Indices, gp: GpSettings) -> None:
+        self._table, self._gp = table, gp
+        self._all_rows = frozen_generator("choice", 0).permutation(rows)
         rows = self._all_rows[:_MOST_ROWS]
         self._X, self._y = self._table.X[rows], self._table.y[rows]
         self._weights = self._table.row_weights[rows]
         self._values: dict[Term, Floats] = {}
 
-    def choose(self, found: Iterable[Tree]) -> tuple[Forest, Forest]:
+    def choose(self, found: Iterable[Tree]) -> tuple[Tree, Forest]:
         """The model and the front."""
         lines = self._usable(linear_terms(self._X.shape[1], len(self._y)))
         fits = list(self._path(self._fit([]), lines))
@@ -57,7 +59,7 @@ class Chooser:
         best = min(fits, key=_length)
         sizes, lengths = np.array([f.size for f in fits]), np.array([f.misfit for f in fits])
         front = [fits[place] for place in unbeaten(sizes, lengths)]
-        return forest_of([self._tree(best)]), forest_of([self._tree(fit) for fit in front])
+        return self._tree(best), forest_of([self._tree(fit) for fit in front])
 
     def _usable(self, terms: list[Term]) -> list[Term]:
         for term in terms:
@@ -74,9 +76,8 @@ class Chooser:
         shortest, n_idle = fit.length, 0
         yield fit
         while terms and n_idle < _IDLE_STEPS and len(fit.terms) < len(self._y) - 2:
-            p = probability(fit.log_odds)
-            roots = np.sqrt(self._weights * (p * (1 - p) + 1e-9))[:, None]
-            basis = np.linalg.qr(roots * np.c_[np.ones(len(p)), self._matrix(fit.terms)])[0]
+            roots, residuals = self._standardised(fit.values)
+            basis = np.linalg.qr(roots * np.c_[np.ones(len(roots)), self._matrix(fit.terms)])[0]
             whole = roots * candidates
             rest = whole - basis @ (basis.T @ whole)
             norms = np.einsum("ij,ij->j", rest, rest)
@@ -85,11 +86,20 @@ class Chooser:
             )
             if not is_new.any():
                 return
-            scores = (self._weights * (self._y - p) / roots[:, 0]) @ rest
+            scores = residuals @ rest
             gains = np.where(is_new, scores**2 / (2 * norms + 1e-300) - prices, -np.inf)
             fit = self._fit([*fit.terms, terms[int(gains.argmax())]])
             shortest, n_idle = (fit.length, 0) if fit.length < shortest else (shortest, n_idle + 1)
             yield fit
+
+    def _standardised(self, values: Floats) -> tuple[Floats, Floats]:
+        """A column of the rows' root weights for the next step, and residuals of variance 1."""
+        if self._table.classes:
+            p = probability(values)
+            roots = np.sqrt(self._weights * (p * (1 - p) + 1e-9))
+            return roots[:, None], self._weights * (self._y - p) / roots
+        residuals = np.sqrt(self._weights) * (self._y - values)
+        return np.sqrt(self._weights)[:, None], residuals / (residuals.std() or 1.0)
 
     def _pruned(self, fit: _Fit) -> _Fit:
         """Without the terms that later ones made idle."""
@@ -99,29 +109,38 @@ class Chooser:
 
     def _fit(self, terms: list[Term]) -> _Fit:
         design = self._matrix(terms)
-        regression = LeastSquares(design, self._weights, _RIDGE)
-        intercept, weights = regression.logistic_coefficients(self._y)
-        log_odds = intercept + design @ weights
-        misfit = len(self._y) * log_loss(log_odds, self._y, self._weights)
-        return _Fit(terms, log_odds, misfit, misfit + sum(map(self._price, terms)))
+        intercept, weights = self._regression(design, self._y, self._weights)
+        values = intercept + design @ weights
+        if self._table.classes:
+            loss = log_loss(values, self._y, self._weights)
+        else:
+            loss = math.log(self._weights @ (self._y - values) ** 2 + 1e-300) / 2
+        misfit = len(self._y) * loss
+        return _Fit(terms, values, misfit, misfit + sum(map(self._price, terms)))
+
+    def _regression(self, design: Floats, y: Floats, weights: Floats) -> tuple[float, Floats]:
+        if self._table.classes:
+            return LeastSquares(design, weights, _RIDGE).logistic_coefficients(y)
+        return LeastSquares(design, weights).coefficients(y)
 
     def _price(self, term: Term) -> float:
-        return term.price + _WORTH_OF_A_NODE * len(self._y) * (len(term.nodes) + _NODES_A_WEIGHT)
+        worth = _WORTH_OF_A_NODE[bool(self._table.classes)]
+        return term.price + worth * len(self._y) * (len(term.nodes) + _NODES_A_WEIGHT)
 
     def _matrix(self, terms: list[Term]) -> Floats:
         return np.reshape([self._values[term] for term in terms], (len(terms), len(self._y))).T
 
     def _tree(self, fit: _Fit) -> Tree:
         """In the data's own units, and from more rows."""
-        rows: Indices = self._all_rows[:_MOST_ROWS_REFITTED]
+        rows = self._all_rows[:_MOST_ROWS_REFITTED]
         terms = sorted(fit.terms, key=lambda term: (len(term.nodes), term.nodes))
         X = self._table.X[rows]
         columns = [evaluated(tree_of(term.nodes), X) for term in terms]
         design = np.reshape(columns, (len(terms), len(rows))).T
         is_finite = np.isfinite(design).all(axis=1)
         rows, design = rows[is_finite], design[is_finite]
-        regression = LeastSquares(design, self._table.row_weights[rows], _RIDGE)
-        return weighted_sum(*regression.logistic_coefficients(self._table.y[rows]), terms)
+        y, weights = self._table.y[rows], self._table.row_weights[rows]
+        return weighted_sum(*self._regression(design, y, weights), terms)
 
 
 def _length(fit: _Fit) -> float:

@@ -1,0 +1,1 @@
+"""Public tables with categories, dates and gaps, beside linear models and gradient boosting."""
