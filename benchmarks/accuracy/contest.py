@@ -1,6 +1,5 @@
 """Our default run beside Operon's best, as rows of a table."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,9 +11,6 @@ from benchmarks.accuracy.dirty_data import Case
 from benchmarks.measure import figure
 from roids.study.tables import number
 
-_OUR_SECONDS, _ITS_SECONDS = 2, 20
-_TRIES_ALL = "ROIDS_BENCHMARK_ALL_SET_UPS" in os.environ
-_USUAL_BEST = {False: "LM", True: "MAE"}  # By whether targets are corrupted, in runs of a second.
 HEADER = ("seconds", "ours", "size", "Operon", "its size", "its best set-up and pick", "ratio")
 
 
@@ -39,11 +35,10 @@ class Contest:
 
 
 def contest(case: Case) -> Contest:
-    runs = ours.fits(case, ours.Variant(gp={"max_seconds": _OUR_SECONDS}))
+    runs = ours.fits(case)
     seconds = [run.seconds for run in runs]
     size = float(np.median([run.size for run in runs]))
-    set_ups = list(operon.SET_UPS) if _TRIES_ALL else [_USUAL_BEST[case.outliers > 0]]
-    rival = operon.best(case, [_ITS_SECONDS] * len(runs), set_ups)
+    rival = operon.best(case, seconds, list(operon.SET_UPS))
     return Contest(case, float(np.median(seconds)), ours.median_mse(runs), size, rival)
 
 

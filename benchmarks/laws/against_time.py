@@ -15,7 +15,7 @@ from benchmarks.laws.rivals import RIVALS
 from benchmarks.measure import table
 
 _PICTURE = Path(__file__).parents[2] / "docs" / "images" / "laws.png"
-_STRIDE = int(os.environ.get("ROIDS_BENCHMARK_STRIDE", "4"))  # 1 takes every law.
+_STRIDE = int(os.environ.get("ROIDS_BENCHMARK_STRIDE", "8"))  # 1 takes every law.
 _LEAST_SECONDS = 4
 _COLOURS = ("#0072b2", "#d55e00", "#009e73")
 
