@@ -12,7 +12,7 @@ from benchmarks.measure import table
 N_SEEDS, FEW_SEEDS = 30, 3
 DEFAULTS = [Entry(method, 0.1) for method in ("rds", "ids", "roids")]
 TUNED = [Entry("rds", 0.01), *(e._replace(rate=r) for e in DEFAULTS for r in (0.02, 0.04, 0.1))]
-_DEVELOPMENT_SEEDS, _SLOW_SEEDS = 5, 1
+_DEVELOPMENT_SEEDS = 5
 
 
 def run() -> str:
@@ -29,6 +29,9 @@ def run() -> str:
             "A best rival is chosen for each condition on these very runs, which favours it. `rds` "
             "was tried at 1%, and all three at 2%, 4% and 10%.",
             table(["over `rds` at 10%", *HELD_OUT], by_problem),
+            "The slow hosts have one run for each condition of the three synthetic held-out "
+            "problems. Their intervals are over those nine runs.",
+            table(["host", "test MSE of `adaptive` over `rds` at 10%", "runs won"], _slow_rows()),
         ]
     )
 
@@ -45,9 +48,13 @@ def _rows() -> Iterator[list[str]]:
     yield _row("`rds` at 10%, with `measure_rate` 0", unmeasured, [RANDOM], FEW_SEEDS)
     ours, theirs = (each._replace(lexicase=True) for each in (ADAPTIVE, RANDOM))
     yield _row("`rds` at 10%, under ε-lexicase", ours, [theirs], FEW_SEEDS)
+
+
+def _slow_rows() -> Iterator[list[str]]:
     for host, name in (("deap", "DEAP"), ("gplearn", "gplearn")):
-        ours, theirs = (each._replace(host=host) for each in (ADAPTIVE, RANDOM))
-        yield _row(f"`rds` at 10%, in {name}", ours, [theirs], _SLOW_SEEDS)
+        ours, theirs = (_final(e._replace(host=host), 1, HELD_OUT[:3]) for e in (ADAPTIVE, RANDOM))
+        logs = (ours - theirs).reshape(1, -1)
+        yield [name, ratio(logs), f"{(logs < 0).sum()} of {logs.size}"]
 
 
 def _row(

@@ -40,7 +40,7 @@ def curve(entry: Entry, outliers: float, problem: str, seed: int) -> list[float]
 def with_interval(logs: Floats) -> tuple[float, float, float]:
     """The geometric mean of (problems, seeds), and its 95% interval over the seeds."""
     n_problems, n_seeds = logs.shape
-    variance = logs.var(axis=1, ddof=1).mean() if n_seeds > 1 else logs.var(ddof=1)
+    variance = logs.var(axis=1, ddof=1).mean()
     reach = 1.96 * np.sqrt(variance / (n_problems * n_seeds))
     mean = logs.mean()
     return float(np.exp(mean)), float(np.exp(mean - reach)), float(np.exp(mean + reach))
