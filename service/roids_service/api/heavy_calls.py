@@ -29,7 +29,7 @@ _WORK_PER_BYTE = 20  # Of a body, for checking, hashing and storing it.
 # Callers often fill this machine with their own evaluations. Brief calls must not starve then.
 _BRIEF_NICENESS = 3
 _POLL_SECONDS = 0.25
-_SECONDS_AFTER_SIGTERM = 5
+_SECONDS_AFTER_SIGTERM = 4
 _THREADS_PER_ROUTE = 2
 
 

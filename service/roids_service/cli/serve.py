@@ -16,8 +16,8 @@ from roids_service.config import Config, is_loopback
 
 # Longer than clients keep an idle connection, so that they never reuse one that is closing.
 _KEEP_ALIVE_SECONDS = 75
-_SECONDS_FOR_REQUESTS = 7
-_SECONDS_TO_EXIT = 9
+_SECONDS_FOR_REQUESTS = 6
+_SECONDS_TO_EXIT = 8
 _BACKLOG = 2048
 
 
@@ -72,7 +72,8 @@ def _run(options: argparse.Namespace) -> int:
     with listener, suppress(KeyboardInterrupt):
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         _serve(listener, config, options.root_path)
-    return 0
+    # All is closed. Python's own tidying up would take seconds more on a busy machine.
+    os._exit(0)
 
 
 def _serve(listener: socket.socket, config: Config, prefix: str) -> None:
