@@ -47,8 +47,6 @@ with tempfile.TemporaryDirectory() as data_dir:
         server.terminate()
         server.wait()
     report = Path(data_dir) / "fit.html"
-    assert subprocess.check_output([ROIDS, "fit", TABLE, "--report", report]).startswith(
-        b"distance"
-    )
+    assert b"\ndistance = " in subprocess.check_output([ROIDS, "fit", TABLE, "--report", report])
     assert "<math" in report.read_text(encoding="utf-8")
 print("The installed copy served a subset and the dashboard, finished a run, and fitted a file.")
