@@ -10,7 +10,7 @@ serve: .venv/installed
 # The kernels are compiled first, or every test process would do it for itself.
 test: .venv/installed-dev
 	$(BIN)/python -c 'from roids.warmup import warm_engine; warm_engine()'
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -15,6 +15,7 @@ from tests.support.postgres import Postgres, find_binaries  # noqa: E402
 from tests.support.server import PATIENCE_SECONDS, SHARED_DATA, Server  # noqa: E402
 
 os.environ["ROIDS_PROBLEMS_DIR"] = str(SHARED_DATA)
+os.environ["_ROIDS_SLICE_SECONDS"] = "0.6"
 # A shell's background job ignores Ctrl-C, and so would the processes that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

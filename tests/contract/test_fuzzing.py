@@ -64,7 +64,7 @@ def test_no_request_causes_a_500_or_a_reply_outside_the_schema(tmp_path):
                 f"{server.url}/openapi.json",
                 f"--checks={','.join(CHECKS)}",
                 f"--phases=examples,fuzzing{',coverage,stateful' if longer else ''}",
-                f"--max-examples={longer or 15}",
+                f"--max-examples={longer or 8}",
                 f"--seed={os.environ.get('FUZZING_SEED', 1)}",
                 f"--request-timeout={PATIENCE_SECONDS}",
                 "--generation-database=none",

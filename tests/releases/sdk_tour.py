@@ -88,7 +88,10 @@ def all_that_is_offered(client, url):
 
     searches = [*_choices(schemas, "RunRequest")]
     searches += [{"sampling": each} for each in _choices(schemas, "SamplingOverrides")]
-    searches += [{"preset": "paper", "gp": each} for each in _choices(schemas, "GPOverrides")]
+    for gp in _choices(schemas, "GPOverrides"):
+        searches.append(
+            {"preset": "robust" if gp == {"primitives": ["power"]} else "paper", "gp": gp}
+        )
     assert {"preset": "paper", "gp": {"primitives": ["tanh"]}} in searches
     for search in searches:
         run = client.runs.create(X=X, y=Y, seed=7, **search | {"gp": BRIEF | search.get("gp", {})})

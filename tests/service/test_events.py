@@ -47,7 +47,7 @@ def test_a_bad_last_event_id_is_refused(http, finished, last):
 
 
 def test_the_sdk_follows_a_run_to_its_end(client):
-    run = client.runs.create(problem="friedman1", gp=QUICK | {"generations": 4500})
+    run = client.runs.create(problem="friedman1", preset="paper", gp=QUICK | {"generations": 4500})
     assert list(run.events()) == run.history()
     assert (run.status, run.generation) == ("succeeded", 4500)
 

@@ -104,7 +104,7 @@ def _model(data: Dataset, state: Checkpoint, finished: bool) -> Model | None:
 def extended(settings: RunSettings, checkpoint: bytes | None, seconds: float) -> RunSettings:
     """The settings with which a run that has ended goes on from its checkpoint, for that long."""
     state = Checkpoint.from_bytes(checkpoint) if checkpoint else None
-    if state is None or not state.search:
+    if state is None or settings.preset == "paper" or not state.search:
         raise ConflictError(
             "run_not_extendable",
             "The run kept no search to go on from. Start a new one, with gp.min_seconds.",

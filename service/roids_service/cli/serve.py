@@ -1,6 +1,7 @@
 """`roids serve`."""
 
 import argparse
+import gc
 import os
 import re
 import signal
@@ -77,6 +78,7 @@ def _run(options: argparse.Namespace) -> int:
 
 
 def _serve(listener: socket.socket, config: Config, prefix: str) -> None:
+    gc.disable()  # Starting makes many objects and next to no garbage.
     import uvicorn
 
     from roids_service.api.app import create_app
@@ -99,6 +101,8 @@ def _serve(listener: socket.socket, config: Config, prefix: str) -> None:
         threading.Thread(
             target=_exit_in_time, args=[lambda: server.should_exit], daemon=True
         ).start()
+        gc.freeze()
+        gc.enable()
         print(f"ROIDS is serving on {_url(listener)} (dashboard: /ui, API: /docs)", flush=True)
         server.run([listener])
 

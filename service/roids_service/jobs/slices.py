@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import threading
 from collections.abc import Callable
 from dataclasses import asdict
@@ -17,9 +18,10 @@ from roids.search.settings import RunSettings
 from roids_client.models.runs import RunResult
 from roids_service.jobs.slot import Failure, Progress, Task
 
+# The variable is no setting: it lets the tests wait less for a checkpoint.
+_SLICE_SECONDS = float(os.environ.get("_ROIDS_SLICE_SECONDS", 2))
 # The first slice is shorter, so that a new run soon has something to show.
-_FIRST_SLICE_SECONDS = 1.0
-_SLICE_SECONDS = 2.0
+_FIRST_SLICE_SECONDS = _SLICE_SECONDS / 2
 
 _KEPT_BYTES = 256 * 2**20
 _KEPT_RUNS = 1024

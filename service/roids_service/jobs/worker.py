@@ -5,6 +5,7 @@ run's data, it first sends NEED_TABLE and is sent the table's bytes. If it is se
 with the Failure NO_TABLE.
 """
 
+import gc
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
@@ -22,6 +23,7 @@ def work(pipe: Connection) -> None:
 
 
 def _answer_tasks(pipe: Connection) -> None:
+    gc.disable()  # Importing makes many objects and next to no garbage.
     # Imported once the priority is low, so that a starting server is not slowed down.
     from roids.errors import RoidsError
     from roids.warmup import warm_engine
@@ -34,6 +36,8 @@ def _answer_tasks(pipe: Connection) -> None:
             return content
         raise RoidsError(NO_TABLE, "The worker was not sent the run's data.")
 
+    gc.freeze()
+    gc.enable()
     configure_logs()
     warm_engine()
     pipe.send(READY)

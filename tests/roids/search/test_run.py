@@ -213,13 +213,14 @@ def test_a_bad_setting_is_named(overrides, cause):
 
 @pytest.mark.parametrize("preset", ["paper", "robust"])
 def test_an_adaptive_run_keeps_outliers_out_however_it_is_cut(preset):
-    data = split(problem_table("friedman1-outliers", 1), 1)
+    data = split(problem_table("friedman1-outliers", 2), 2)
     gp = {"population_size": 100, "generations": 30}
-    settings = resolve_settings(data, preset=preset, seed=1, sampling={"method": "adaptive"}, gp=gp)
+    settings = resolve_settings(data, preset=preset, seed=2, sampling={"method": "adaptive"}, gp=gp)
     whole, piece = advance(data, settings, None), advance(data, settings, None, 0)
     while not piece.finished:
         piece = advance(data, settings, piece.checkpoint, 0)
     assert outcome(piece) == outcome(whole)
     counts = case_counts(whole.checkpoint)
-    noise = np.abs(data.table.y - problem_table("friedman1", 1).y)[counts.rows]
-    assert noise[counts.excluded.argmax()] > 10
+    noise = np.abs(data.table.y - problem_table("friedman1", 2).y)[counts.rows]
+    assert counts.excluded[noise.argmax()] > 20
+    assert counts.excluded[noise == 0].max() < 5

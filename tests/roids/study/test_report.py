@@ -1,11 +1,13 @@
+import multiprocessing
 import sys
+from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import pytest
 
 from roids.data.table import Table
 from roids.search.checkpoint import CaseCounts
-from roids.study.embedding import embedded
+from roids.study.embedding import can_embed, embedded
 from roids.study.inclusion import Inclusion, inclusion_of
 from roids.study.report import report_page, section_of
 from roids.study.results import StudyResults, Trial
@@ -32,10 +34,15 @@ def test_without_umap_the_report_says_what_is_missing_and_how_to_get_it(monkeypa
         assert words in page
 
 
-def test_the_map_keeps_clusters_apart_whatever_the_units():
-    pytest.importorskip("umap")
+def test_the_map_keeps_clusters_apart_whatever_the_units(monkeypatch):
+    if not can_embed():
+        pytest.skip("umap-learn is not installed")
     X = np.random.default_rng(0).normal(size=(60, 3)) + np.repeat([0, 20], 30)[:, None]
-    points = embedded(Inclusion(X * [1e200, 1, 0], np.zeros(60), {}, 1))
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # UMAP would compile for minutes.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        points = process.submit(
+            embedded, Inclusion(X * [1e200, 1, 0], np.zeros(60), {}, 1)
+        ).result()
     centres = points.reshape(2, 30, 2).mean(axis=1)
     nearest = np.linalg.norm(points[:, None] - centres, axis=2).argmin(axis=1)
     assert nearest.tolist() == [0] * 30 + [1] * 30

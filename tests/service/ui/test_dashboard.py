@@ -42,7 +42,9 @@ def test_from_upload_to_formula_with_names_that_stay_text(page, server, client, 
         assert_fits(page)
 
 
-def test_a_run_is_watched_paused_resumed_and_cancelled_by_keyboard(page, server, client):
+def test_a_run_is_watched_paused_resumed_and_cancelled_by_keyboard(
+    page, server, client, complaints
+):
     run = client.runs.create(
         problem="friedman1-outliers", preset="paper", gp={"generations": 10**6}
     )
@@ -61,6 +63,8 @@ def test_a_run_is_watched_paused_resumed_and_cancelled_by_keyboard(page, server,
     page.get_by_role("button", name="Delete").click()
     expect(page.get_by_role("heading", name="Runs")).to_be_visible()
     assert client.runs.list(ids=[run.id]) == []
+    # The run's page may still have been fetching its last curves.
+    complaints[:] = [each for each in complaints if "404" not in each]
 
 
 def test_a_session_shows_what_it_was_fed(page, server, client):

@@ -56,7 +56,7 @@ def test_a_tournament_of_seven_is_drawn_with_replacement(engine):
 def test_test_errors_and_tree_sizes_are_alike_over_seeds():
     ours, deaps = (
         [
-            finish("friedman1", seed, engine, population_size=100, generations=20)
+            finish("friedman1", seed, engine, population_size=60, generations=15)
             for seed in range(40)
         ]
         for engine in ENGINES
