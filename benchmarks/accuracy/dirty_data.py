@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.accuracy import unseen
 from roids.data.problems import problem_table
 from roids.data.split import Dataset, frozen_generator, split
 from roids.data.synthetic import with_outliers
 from roids.data.table import Table
 
 # Develop on others, such as ROIDS_BENCHMARK_SEEDS=2000:2010, so that the reported ones stay fresh.
-SEEDS = range(*map(int, os.environ.get("ROIDS_BENCHMARK_SEEDS", "5000:5001").split(":")))
+SEEDS = range(*map(int, os.environ.get("ROIDS_BENCHMARK_SEEDS", "5000:5003").split(":")))
 FORMULAS = ("nguyen6-even", "nguyen6-uneven", "friedman1", "friedman2", "friedman3")
 
 
@@ -40,6 +41,8 @@ class Case:
         return replace(data, table=replace(table, y=y))
 
     def clean_table(self, seed: int) -> Table:
+        if self.problem in unseen.NAMES:
+            return unseen.table_of(self.problem, seed)
         kind, _, number = self.problem.partition(" ")
         if kind == "linear":
             return _nearly_linear(int(number), seed)
