@@ -54,7 +54,9 @@ def test_the_written_formula_has_the_genomes_values_loss_and_size(primitive):
 )
 def test_tuning_ends_where_scipy_finds_no_better_constants(primitive):
     genomes = evolved([primitive, "multiply"], max_size=24)[:3]
-    losses = Fitter(24, Crew(1), Progress()).score(genomes, CASES, 0.7, n_steps=200)["loss"]
+    fitter = Fitter(24, Crew(1), Progress())
+    for _ in range(5):  # A call gives up after three failed steps, and the next starts afresh.
+        losses = fitter.score(genomes, CASES, 0.7, n_steps=200)["loss"]
     for genome, loss in zip(genomes, losses, strict=True):
         scaled, shifted = genome["is_scaled"].copy(), genome["is_shifted"].copy()
         shifted[0] = True
