@@ -19,7 +19,7 @@ from roids.search.linear import linear_formulas
 from roids.search.noise import Floats, Targets, likeliest, root_weights
 from roids.search.poles import has_pole, probes
 from roids.search.robust import constants
-from roids.search.robust.cases import some_rows
+from roids.search.robust.cases import robust_sigma, some_rows
 from roids.search.robust.settings import RobustSettings
 from roids.search.tidying import fitted_constants, tidied, with_fewest_digits
 
@@ -30,7 +30,8 @@ _PRICE_OF_ARITHMETIC, _PRICE_OF_A_FUNCTION, _PRICE_OF_A_CONSTANT = 0.2, 1.5, 0.7
 _PRICE_OF_A_POLE, _PRICE_OF_A_NEAR_POLE = 0.3, 0.1
 _TIDIED = 3
 _ROUGH, _NOISY = 0.03, 0.3  # σ, as a share of each target or of their spread.
-_SIZE_OF_A_LAW, _WEIGHT_WITHOUT_A_LAW = 20, 4
+_SIZE_OF_A_LAW, _LONGEST_LAW, _WEIGHT_WITHOUT_A_LAW = 20, 40, 4
+_FAR = 5  # In σ.
 # On noisy data some curve of thousands beats the line by luck. So these nodes cost this much more.
 _LUCKY_NODES, _PRICE_OF_LUCK = (5, 20), 0.9
 _LEAST_TRUST, _EXACT = 0.02, 1e-6
@@ -90,6 +91,9 @@ class Judge:
             self._views = [self._absolute]
             self._n_large = min(_WEIGHT_WITHOUT_A_LAW * self._n_large, len(self._is_sound))
             entries = sorted((self._judged(*pair) for pair in found), key=_length)
+        elif sums and entries[0].origin == "law" and len(entries[0].tree.ops) > _LONGEST_LAW:
+            self._count_hard_rows(entries[0].tree, sums[-1][0])
+            entries = sorted((self._judged(*pair) for pair in found), key=_length)
         for place, entry in enumerate(entries[:_TIDIED]):
             if entry.origin != "terms" and entry.length < math.inf:
                 entries[place] = self._judged(replace(entry, tree=self._tidied(entry)))
@@ -119,6 +123,21 @@ class Judge:
             sizes = np.abs(own.y[self._is_sound])
             shares = (sizes / sizes.max(initial=1e-300)) ** 2
             self._n_large = float(shares.sum() ** 2 / max((shares**2).sum(), 1))
+
+    def _count_hard_rows(self, law: Tree, terms: Tree) -> None:
+        """A long law may lead only by taking the rows that it can't fit for outliers.
+
+        So squared errors count too, except where it and the sum agree better with each other than
+        either does with the target.
+        """
+        first, second = (self._absolute.residuals(t.evaluate(self._columns)) for t in (law, terms))
+        least = np.minimum(np.abs(first), np.abs(second))
+        is_sound = least <= np.maximum(_FAR * robust_sigma(least), np.abs(first - second))
+        if self._views[0].kind == "absolute":
+            self._is_sound, self._n_large = is_sound, len(is_sound)
+        else:
+            self._is_sound |= is_sound
+            self._n_large = min(_WEIGHT_WITHOUT_A_LAW * self._n_large, len(is_sound))
 
     def _noise(self, predicted: Floats) -> Targets:
         return likeliest(predicted, self._absolute.y, self._absolute.root_weights, self._gp.noise)

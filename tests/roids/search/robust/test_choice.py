@@ -1,0 +1,28 @@
+import numpy as np
+import pytest
+
+from roids.data.table import Table
+from roids.expression import operators
+from roids.expression.trees import Tree
+from roids.search.robust.choice import Judge
+from tests.roids.search.runs import prepare
+
+
+def sum_of(columns):
+    ops = [operators.ADD] * (len(columns) - 1) + [operators.VARIABLE] * len(columns)
+    return Tree(np.array(ops, np.uint8), np.array([0.0] * (len(columns) - 1) + columns))
+
+
+@pytest.mark.parametrize(("the_sum_fits_them", "chosen"), [(True, 1), (False, 0)])
+def test_a_long_law_may_miss_only_the_rows_that_the_sum_misses_too(the_sum_fits_them, chosen):
+    """Columns 0 and 1 are the two formulas' predictions, less a part that both have."""
+    rng = np.random.default_rng(0)
+    y, shared = rng.uniform(-1, 1, 400), rng.uniform(-1, 1, (400, 21))
+    misses = rng.normal(0, [0.01, 0.02], (400, 2))
+    misses[:8, 0] += 1
+    misses[:8, 1] += not the_sum_fits_them
+    X = np.column_stack([(y - shared.sum(axis=1))[:, None] + misses, shared])
+    law, terms = (sum_of([own, *range(2, 23)]) for own in (0, 1))
+    data, settings = prepare(Table.from_arrays(X, y), preset="robust", max_size=45)
+    model, _ = Judge(data, settings).choose([law], [(terms, terms)])
+    assert set(model.values[model.ops == operators.VARIABLE]) == {chosen, *range(2, 23)}
