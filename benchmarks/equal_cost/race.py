@@ -26,6 +26,7 @@ class Entry(NamedTuple):
     measure_rate: float | None = None
     host: str = "paper"
     lexicase: bool = False
+    size: int | None = None
 
 
 def race(entry: Entry, problem: str, outliers: float, seed: int) -> list[float]:
@@ -81,6 +82,7 @@ def _session(entry: Entry, n_cases: int, size: int, seed: int) -> roids.Session 
         n_cases=n_cases,
         population_size=size,
         rate=entry.rate,
+        size=entry.size,
         transform="squared" if entry.signed else "none",
         seed=seed,
         keep_refreshes=1,

@@ -12,7 +12,7 @@ from benchmarks.measure import table
 N_SEEDS, FEW_SEEDS = 30, 3
 DEFAULTS = [Entry(method, 0.1) for method in ("rds", "ids", "roids")]
 TUNED = [Entry("rds", 0.01), *(e._replace(rate=r) for e in DEFAULTS for r in (0.02, 0.04, 0.1))]
-_DEVELOPMENT_SEEDS = 5
+_DEVELOPMENT_SEEDS, _LEXICASE_SEEDS = 5, 10
 
 
 def run() -> str:
@@ -47,7 +47,8 @@ def _rows() -> Iterator[list[str]]:
     yield _row("the best rival at 10%, when told squared errors", unsigned, DEFAULTS, FEW_SEEDS)
     yield _row("`rds` at 10%, with `measure_rate` 0", unmeasured, [RANDOM], FEW_SEEDS)
     ours, theirs = (each._replace(lexicase=True) for each in (ADAPTIVE, RANDOM))
-    yield _row("`rds` at 10%, under ε-lexicase", ours, [theirs], FEW_SEEDS)
+    yield _row("`rds` at 10%, under ε-lexicase", ours, [theirs], _LEXICASE_SEEDS)
+    yield _row("the same, with `size` 20", ours._replace(size=20), [theirs], _LEXICASE_SEEDS)
 
 
 def _slow_rows() -> Iterator[list[str]]:
