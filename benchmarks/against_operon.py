@@ -2,6 +2,7 @@
 
 import functools
 import time
+import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -88,7 +89,8 @@ def _our_fit(case: Case, budget: float, seed: int) -> tuple[float, float, int]:
     started = time.process_time()
     regressor.fit(X[seen], y[seen])
     seconds = time.process_time() - started
-    test_mse = float(np.mean((regressor.predict(X[data.test]) - y[data.test]) ** 2))
+    with warnings.catch_warnings(action="ignore"):  # Of test rows outside the fitted range.
+        test_mse = float(np.mean((regressor.predict(X[data.test]) - y[data.test]) ** 2))
     return test_mse, seconds, regressor.model_.size
 
 

@@ -94,6 +94,8 @@ def fitted(
     with (
         mock.patch.object(pyoperon, "NSGA2Algorithm", timer.build_algorithm),
         mock.patch.object(pyoperon, "MultiEvaluator", timer.build_evaluator),
+        # We don't read this statistic, and it ends the fit if a member of the front gives NaN.
+        mock.patch("pyoperon.sklearn.mean_squared_error", return_value=math.nan),
     ):
         regressor.fit(X, y)
     return regressor
