@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchmarks.kept import kept
+from benchmarks.kept import kept, on_all_cores
 from benchmarks.laws.ours import kept_attempt
 from benchmarks.laws.problems import SEED, Law, law_sets
 from benchmarks.laws.rivals import RIVALS
 from benchmarks.measure import table
 
 _PICTURE = Path(__file__).parents[2] / "docs" / "images" / "laws.png"
-_STRIDE = int(os.environ.get("ROIDS_BENCHMARK_STRIDE", "8"))  # 1 takes every law.
+_STRIDE = int(os.environ.get("ROIDS_BENCHMARK_STRIDE", "2"))  # 1 takes every law.
 _LEAST_SECONDS = 4
 _COLOURS = ("#0072b2", "#d55e00", "#009e73")
 
@@ -24,8 +24,8 @@ def run() -> str:
     laws = law_sets()["FastSRB, report"][::_STRIDE]
     drawing, rows = Figure(figsize=(8, 3.2), layout="constrained"), []
     for axes, data in zip(drawing.subplots(1, 2, sharey=True), ("exact", "noisy"), strict=True):
-        times = np.array([_seconds(law, data == "noisy") for law in laws]).T
-        grid = np.geomspace(0.05, 12, 400)
+        times = np.array(on_all_cores(partial(_seconds, is_noisy=data == "noisy"), laws)).T
+        grid = np.geomspace(0.05, _LEAST_SECONDS, 400)
         for name, colour, own in zip(("ROIDS", *RIVALS), _COLOURS, times, strict=True):
             axes.semilogx(grid, 100 * (own[:, None] <= grid).mean(axis=0), color=colour, label=name)
         axes.set(title=f"{len(laws)} laws, {data}", xlabel="processor seconds", ylim=(-2, 102))

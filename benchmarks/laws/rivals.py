@@ -6,6 +6,7 @@ front counts, and columns far from 1 are scaled for them.
 
 import time
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -17,12 +18,27 @@ _SYMBOLS = "add,sub,mul,div,sqrt,square,exp,log,sin,cos,constant,variable"
 _SINGLE_PRECISION = 1e-4  # Operon computes in float32, which can't get within 1e-6.
 _SHORTEST_SECONDS = 0.1
 _FIRST_CALLS = 500
+_LM = operon.SET_UPS["LM"] | {"optimizer_iterations": 10}
+_UNSCALED = {"add_model_scale_term": False, "add_model_intercept_term": False}
+_EXACT_SET_UPS = (
+    _LM | {"population_size": 500},
+    _LM | _UNSCALED | {"objectives": ["mse", "length"]},
+)
+_NOISY_SET_UPS = (operon.SET_UPS["MAE"], _LM | {"objectives": ["mae", "length"]})
 
 
 def operon_seconds(draw: Draw, is_noisy: bool, seed: int, seconds: float) -> float | None:
-    """The least of `seconds`, a third of it, and so on, with which it gets close."""
+    """That of its best set-up for this draw. Each set-up gets the whole time."""
+    set_ups = _NOISY_SET_UPS if is_noisy else _EXACT_SET_UPS
+    times = (_least_seconds(draw, is_noisy, seed, seconds, set_up) for set_up in set_ups)
+    return min((each for each in times if each is not None), default=None)
+
+
+def _least_seconds(
+    draw: Draw, is_noisy: bool, seed: int, seconds: float, set_up: dict[str, Any]
+) -> float | None:
+    """The least of `seconds`, a third of it, and so on, with which Operon gets close."""
     X, y, fresh_X, unit = _scaled(draw)
-    set_up = operon.SET_UPS["MAE + LM" if is_noisy else "LM"] | {"optimizer_iterations": 10}
     least = None
     while seconds >= _SHORTEST_SECONDS:
         regressor = operon.fitted(X, y, seed, seconds, _SYMBOLS, set_up)
