@@ -19,11 +19,7 @@ _SINGLE_PRECISION = 1e-4  # Operon computes in float32, which can't get within 1
 _SHORTEST_SECONDS = 0.1
 _FIRST_CALLS = 500
 _LM = operon.SET_UPS["LM"] | {"optimizer_iterations": 10}
-_UNSCALED = {"add_model_scale_term": False, "add_model_intercept_term": False}
-_EXACT_SET_UPS = (
-    _LM | {"population_size": 500},
-    _LM | _UNSCALED | {"objectives": ["mse", "length"]},
-)
+_EXACT_SET_UPS = (_LM | {"population_size": 500}, _LM | {"objectives": ["mse", "length"]})
 _NOISY_SET_UPS = (operon.SET_UPS["MAE"], _LM | {"objectives": ["mae", "length"]})
 
 
