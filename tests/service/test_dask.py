@@ -1,10 +1,14 @@
 """Runs on a real Dask scheduler and workers."""
 
+import logging
+
+import distributed
 import psutil
 import pytest
 
 from roids.data.problems import problem_table
 from roids_client import Client
+from roids_service.jobs.dask_cluster import is_worth_logging
 from tests.support.cluster import Cluster
 from tests.support.server import PATIENCE_SECONDS, Server, eventually, is_running
 from tests.support.twins import assert_like_unbroken, start_endless, wait_for_progress
@@ -95,3 +99,17 @@ def test_runs_wait_for_a_scheduler_that_is_late_or_restarts(cluster, server, cli
     endless = start_endless(client)
     eventually(lambda: endless.reload().status == "running")
     assert server.stop() == 0
+
+
+def test_closing_a_client_that_is_reconnecting_is_not_logged_as_a_crash(
+    cluster, caplog, monkeypatch
+):
+    monkeypatch.setattr(logging.getLogger("distributed"), "propagate", True)
+    scheduler = cluster.start_scheduler()
+    with distributed.Client(cluster.address, timeout=60, set_as_default=False) as dask:
+        scheduler.kill()
+        eventually(lambda: dask.status == "connecting")
+    crashes = [record for record in caplog.records if record.exc_info]
+    assert crashes
+    assert not any(map(is_worth_logging, crashes))
+    assert is_worth_logging(logging.makeLogRecord({"exc_info": (OSError, OSError(), None)}))

@@ -1,5 +1,6 @@
 """Gives the dispatcher one slot for each thread of a Dask cluster, as its workers come and go."""
 
+import asyncio
 import logging
 import threading
 import warnings
@@ -20,6 +21,11 @@ _CONNECT_SECONDS = 5
 _ANSWER_SECONDS = 20
 
 _log = logging.getLogger(__name__)
+
+
+def is_worth_logging(record: logging.LogRecord) -> bool:
+    """Closing a client cancels its attempt to reconnect, which Dask reports as a crash."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
 
 
 class DaskCluster:
@@ -54,6 +60,7 @@ class DaskCluster:
         logging.getLogger("distributed").handlers.clear()
         logging.getLogger("distributed").propagate = True
         logging.getLogger("distributed").setLevel(logging.WARNING)
+        logging.getLogger("distributed.client").addFilter(is_worth_logging)
         warnings.filterwarnings("ignore", "Sending large graph")  # A run's data, once.
         while not self._stopping.is_set():
             client = None
