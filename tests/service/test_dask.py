@@ -1,10 +1,10 @@
 """Runs on a real Dask scheduler and workers."""
 
-import logging
+import asyncio
 
-import distributed
 import psutil
 import pytest
+from distributed.utils import log_errors
 
 from roids.data.problems import problem_table
 from roids_client import Client
@@ -101,15 +101,8 @@ def test_runs_wait_for_a_scheduler_that_is_late_or_restarts(cluster, server, cli
     assert server.stop() == 0
 
 
-def test_closing_a_client_that_is_reconnecting_is_not_logged_as_a_crash(
-    cluster, caplog, monkeypatch
-):
-    monkeypatch.setattr(logging.getLogger("distributed"), "propagate", True)
-    scheduler = cluster.start_scheduler()
-    with distributed.Client(cluster.address, timeout=60, set_as_default=False) as dask:
-        scheduler.kill()
-        eventually(lambda: dask.status == "connecting")
-    crashes = [record for record in caplog.records if record.exc_info]
-    assert crashes
-    assert not any(map(is_worth_logging, crashes))
-    assert is_worth_logging(logging.makeLogRecord({"exc_info": (OSError, OSError(), None)}))
+@pytest.mark.parametrize(("error", "is_logged"), [(asyncio.CancelledError, False), (OSError, True)])
+def test_dask_s_report_of_a_cancelled_task_is_not_logged(caplog, error, is_logged):
+    with pytest.raises(error), log_errors():
+        raise error
+    assert list(map(is_worth_logging, caplog.records)) == [is_logged]
