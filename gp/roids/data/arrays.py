@@ -9,6 +9,7 @@ import numpy as np
 from roids.data.encoding import Floats
 from roids.data.files.messages import FileWarning
 from roids.data.files.naming import find_column
+from roids.data.groups import group_numbers
 from roids.data.headers import as_numbers, names_of
 from roids.data.table import LEAST_ROWS, Table, checked_names
 from roids.errors import InvalidInputError
@@ -22,6 +23,7 @@ def table_from(
     X_test: Any = None,
     y_test: Any = None,
     weights: Any = None,
+    groups: Any = None,
     kinds: Mapping[str, str] | None = None,
     target_kind: str | None = None,
 ) -> tuple[Table, list[FileWarning]]:
@@ -36,6 +38,8 @@ def table_from(
     if weights is not None:
         own = checked_weights(weights, len(table.y) - table.n_test)
         table = replace(table, weights=np.concatenate([own, np.full(table.n_test, own.mean())]))
+    if groups is not None:
+        table = replace(table, groups=group_numbers(groups, len(table.y) - table.n_test))
     return table, warnings
 
 

@@ -37,6 +37,8 @@ class Table:
     target: str | None = None
     classes: tuple[str, str] | None = None  # The labels that 0 and 1 in `y` stand for.
     warnings: tuple[tuple[str, str], ...] = ()  # On how it was read: codes and details.
+    groups: Indices | None = None  # Rows with one number are of one subject, batch or site.
+    group: str | None = None  # The name of their column.
 
     @classmethod
     def from_arrays(
@@ -80,14 +82,12 @@ class Table:
                 "target": self.target,
                 "classes": self.classes,
                 "warnings": self.warnings,
+                "group": self.group,
             }
         )
         buffer = io.BytesIO()
-        arrays: dict[str, Any] = {"X": self.X, "y": self.y}
-        if self.file_rows is not None:
-            arrays["file_rows"] = self.file_rows
-        if self.weights is not None:
-            arrays["weights"] = self.weights
+        names = ("X", "y", "file_rows", "weights", "groups")
+        arrays = {name: array for name in names if (array := getattr(self, name)) is not None}
         np.savez(buffer, header=np.frombuffer(header.encode(), np.uint8), **arrays)
         return buffer.getvalue()
 
@@ -109,6 +109,8 @@ class Table:
                 header.get("target"),
                 tuple(header["classes"]) if header.get("classes") else None,
                 tuple(map(tuple, header.get("warnings", ()))),
+                arrays.get("groups"),
+                header.get("group"),
             )
 
 
