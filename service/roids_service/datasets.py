@@ -38,14 +38,10 @@ class UploadFields(FileFields):
     target: Name | None = Field(default=None, description="The last column, if left out.")
     drop: list[Name] = Field(default_factory=list)
     weights: Name | None = Field(default=None, description="The column of the rows' weights.")
-    mixed: bool | None = Field(
-        default=None,
-        description="Keep categories, dates and rows with gaps, and take 0/1 for no/yes.",
-    )
+    mixed: bool | None = Field(default=None, description="Has no effect.")
     kind: list[Name] | None = Field(
         default=None,
-        description="`COLUMN=KIND`, with number, category, date, date_dmy or date_mdy. "
-        "It sets `mixed`.",
+        description="`COLUMN=KIND`, with number, category, date, date_dmy or date_mdy.",
     )
 
     def reading(self) -> dict[str, Any]:
@@ -53,7 +49,7 @@ class UploadFields(FileFields):
         from roids.data.columns import kinds_of
 
         fields = self.model_dump(include={"encoding", "sheet"})
-        return fields | {"mixed": bool(self.mixed), "kinds": kinds_of(self.kind or [])}
+        return fields | {"kinds": kinds_of(self.kind or [])}
 
 
 class Datasets:

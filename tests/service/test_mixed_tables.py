@@ -25,9 +25,10 @@ def file(tmp_path_factory):
     return path
 
 
-def test_an_upload_keeps_text_dates_and_gaps_only_when_asked(client, file):
-    plain = client.datasets.create(file, drop=["trust"])
-    assert (plain.features, plain.n_rows) == (["length", "tagged", "age", "gears"], 206)
+def test_an_upload_keeps_text_dates_and_gaps(client, file):
+    for options in {}, {"mixed": True}:
+        plain = client.datasets.create(file, drop=["trust"], **options)
+        assert (plain.features, plain.n_rows) == (list(FRAME), 240)
     mixed = client.datasets.create(file, weights="TRUST", kinds={"gears": "category"})
     kinds = ["number", "category", "boolean", "date", "category", "number", "category"]
     assert [column.kind for column in mixed.columns] == kinds
@@ -36,13 +37,13 @@ def test_an_upload_keeps_text_dates_and_gaps_only_when_asked(client, file):
         "trust",
         ["female", "male"],
     )
-    preview = client.datasets.preview(file, mixed=True).columns
+    preview = client.datasets.preview(file).columns
     assert [column.kind for column in preview[:6]] == kinds[:6]
     assert [column.name for column in preview if column.is_default_target] == ["mass"]
 
 
 def test_a_mixed_data_set_predicts_by_name_and_lists_its_suspects_with_their_cells(client, file):
-    dataset = client.datasets.create(file, mixed=True, weights="trust")
+    dataset = client.datasets.create(file, weights="trust")
     run = client.runs.create(dataset_id=dataset.id, **QUICK).wait(PATIENCE_SECONDS)
     y = run.predict(FRAME.iloc[:, ::-1])
     assert np.median(np.abs(y - MASS)) < 3

@@ -31,10 +31,7 @@ class Datasets:
         self._driver = driver
 
     def create(self, file: File, **options: Unpack[TableOptions]) -> DatasetInfo:
-        """Upload a text, xlsx, Parquet or ARFF file. The target is its last column, unless named.
-
-        Text, dates and rows with gaps are left out, unless `mixed` is true or `kinds` are given.
-        """
+        """Upload a text, xlsx, Parquet or ARFF file. The default target is its last column."""
         return self._driver.run(fetch(_upload(_COLLECTION, file, options), DatasetInfo))
 
     def preview(self, file: File, **options: Unpack[TableOptions]) -> DatasetPreview:

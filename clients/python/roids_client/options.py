@@ -98,7 +98,6 @@ class TableOptions(FileOptions, total=False):
     target: str | None
     drop: Sequence[str]
     weights: str | None
-    mixed: bool
     kinds: Mapping[str, ColumnKind] | None
 
 

@@ -4419,9 +4419,9 @@ export interface operations {
                     drop?: string[];
                     /** @description The column of the rows' weights. */
                     weights?: string;
-                    /** @description Keep categories, dates and rows with gaps, and take 0/1 for no/yes. */
+                    /** @description Has no effect. */
                     mixed?: boolean;
-                    /** @description `COLUMN=KIND`, with number, category, date, date_dmy or date_mdy. It sets `mixed`. */
+                    /** @description `COLUMN=KIND`, with number, category, date, date_dmy or date_mdy. */
                     kind?: string[];
                 };
             };
@@ -4522,9 +4522,9 @@ export interface operations {
                     drop?: string[];
                     /** @description The column of the rows' weights. */
                     weights?: string;
-                    /** @description Keep categories, dates and rows with gaps, and take 0/1 for no/yes. */
+                    /** @description Has no effect. */
                     mixed?: boolean;
-                    /** @description `COLUMN=KIND`, with number, category, date, date_dmy or date_mdy. It sets `mixed`. */
+                    /** @description `COLUMN=KIND`, with number, category, date, date_dmy or date_mdy. */
                     kind?: string[];
                 };
             };

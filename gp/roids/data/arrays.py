@@ -87,12 +87,14 @@ def _mixed(
     last = frame.columns[-1]
     gaps = np.isnan(last.values) & ~last.is_text
     if not gaps.all():
-        target = targets.read_target(frame, last, target_kind, mixed=False)
+        # A regressor's 0 and 1 are numbers.
+        kind = target_kind or (None if last.is_mostly_text(frame.is_data) else "number")
+        target = targets.read_target(frame, last, kind)
         gaps = np.isnan(target.values)
     if gaps.any():
         raise _invalid(f"y is missing in {frame.listed(gaps)}. Fill it in, or drop the row.")
     by_position = {find_column(name, names, by_position=False): k for name, k in kinds.items()}
-    features, warnings = training.read_features(frame, range(len(names)), by_position, mixed=True)
+    features, warnings = training.read_features(frame, range(len(names)), by_position)
     table = Table(
         frame.matrix([each.values for each in features.values()], frame.is_data),
         np.array(target.values),

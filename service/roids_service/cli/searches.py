@@ -48,7 +48,7 @@ def table_options(options: argparse.Namespace) -> dict[str, Any]:
     given = {
         name: getattr(options, name) for name in ("target", "drop", "weights", "encoding", "sheet")
     }
-    return given | {"mixed": True, "kinds": kinds_of(options.kind)}
+    return given | {"kinds": kinds_of(options.kind)}
 
 
 def gp_options(options: argparse.Namespace) -> GPOptions:

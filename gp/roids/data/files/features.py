@@ -37,20 +37,20 @@ class Feature:
     warnings: list[FileWarning] = field(default_factory=list)
 
 
-def read_feature(frame: Frame, index: int, kind: str | None, mixed: bool) -> Feature:
-    """Of the `kind` that the caller gave, if any. Without `mixed`, text is left out."""
+def read_feature(frame: Frame, index: int, kind: str | None) -> Feature:
+    """Of the `kind` that the caller gave, if any."""
     parsed = frame.columns[index]
-    kind = kind or ("category" if mixed and parsed.cells.are_labels else None)
-    if kind is None and (reason := _reason_to_leave_out(frame, index, mixed)):
+    kind = kind or ("category" if parsed.cells.are_labels else None)
+    if kind is None and (reason := _reason_to_leave_out(frame, index)):
         return _unused(parsed, reason)
-    found = kind or (apparent_kind(frame, parsed) if mixed else "number")
+    found = kind or apparent_kind(frame, parsed)
     if found == "category":
         feature = _category(frame, parsed, is_declared=kind is not None)
     elif found == "number":
-        feature = _numbers(frame, parsed, mixed)
+        feature = _numbers(frame, parsed)
     else:
         feature = read_dates(frame, parsed, _DAY_FIRST[found])
-    has_gaps = mixed and bool((np.isnan(feature.values) & frame.is_data).any())
+    has_gaps = bool((np.isnan(feature.values) & frame.is_data).any())
     return replace(feature, column=replace(feature.column, has_gaps=has_gaps))
 
 
@@ -101,7 +101,7 @@ def sentinel_warnings(frame: Frame, parsed: Parsed) -> list[FileWarning]:
     return []
 
 
-def _reason_to_leave_out(frame: Frame, index: int, mixed: bool) -> FileWarning | None:
+def _reason_to_leave_out(frame: Frame, index: int) -> FileWarning | None:
     column = frame.columns[index]
     name = quoted(column.name)
     if (index == 0 and index in frame.unnamed) or _SAVED_INDEX.fullmatch(column.name):
@@ -114,16 +114,9 @@ def _reason_to_leave_out(frame: Frame, index: int, mixed: bool) -> FileWarning |
             "unnamed_column",
             f"Left out column {index + 1}, which has no name. If it is a feature, name it.",
         )
-    if not mixed and column.is_mostly_text(frame.is_data):
-        first = int((column.is_text & frame.is_data).argmax())
-        return FileWarning(
-            "text_column",
-            f"Left out column {name}, which holds text such as {quoted(column.cells.at(first))} "
-            f"in row {frame.first_row + first}. To use categories and dates, set mixed to true.",
-        )
     n_rows = np.count_nonzero(frame.is_data)
     n_filled = np.count_nonzero((column.is_text | ~np.isnan(column.values)) & frame.is_data)
-    if 2 * n_filled < n_rows and not (mixed and n_filled >= SURE_ROWS):
+    if 2 * n_filled < n_rows and n_filled < SURE_ROWS:
         return FileWarning(
             "sparse_column",
             f"Left out column {name}, which has no value in {n_rows - n_filled:,} of "
@@ -137,13 +130,9 @@ def _reason_to_leave_out(frame: Frame, index: int, mixed: bool) -> FileWarning |
     return None
 
 
-def _numbers(frame: Frame, parsed: Parsed, mixed: bool) -> Feature:
-    as_labels = " If its cells are labels, set its kind to category." if mixed else ""
-    frame.check_numbers(parsed, _MEND + as_labels)
+def _numbers(frame: Frame, parsed: Parsed) -> Feature:
+    frame.check_numbers(parsed, f"{_MEND} If its cells are labels, set its kind to category.")
     warnings = parsed.warnings + sentinel_warnings(frame, parsed) + _counter_warnings(frame, parsed)
-    if parsed.is_boolean and not mixed:
-        detail = f"In column {quoted(parsed.name)}, true was read as 1 and false as 0."
-        warnings.append(FileWarning("values_converted", detail))
     column = Column(parsed.name, "boolean" if parsed.is_boolean else "number", unit=parsed.unit)
     return Feature(column, parsed.values, warnings)
 

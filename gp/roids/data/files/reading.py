@@ -53,7 +53,6 @@ def read_table(
     drop: Sequence[str] = (),
     weights: str | None = None,
     kinds: Mapping[str, str] | None = None,
-    mixed: bool = False,
     encoding: str | None = None,
     sheet: str | None = None,
     limits: FileLimits = DEFAULT_LIMITS,
@@ -64,7 +63,7 @@ def read_table(
     from roids.data.files.training import Roles, table_of
 
     frame = read_frame(Source(content, encoding, sheet), limits)
-    table, warnings = table_of(frame, Roles(target, drop, weights, kinds or {}, mixed))
+    table, warnings = table_of(frame, Roles(target, drop, weights, kinds or {}))
     assert table.target is not None
     assert table.file_rows is not None
     weights = weights and frame.names[find_column(weights, frame.names, by_position=True)]
@@ -76,7 +75,6 @@ def preview_columns(
     limits: FileLimits,
     *,
     kinds: Mapping[str, str] | None = None,
-    mixed: bool = False,
     encoding: str | None = None,
     sheet: str | None = None,
 ) -> Preview:
@@ -94,7 +92,7 @@ def preview_columns(
     for index, parsed in enumerate(frame.columns):
         left_out = problem = None
         try:
-            feature = read_feature(frame, index, given.get(index), mixed or bool(given))
+            feature = read_feature(frame, index, given.get(index))
             kind: str = feature.column.kind
             left_out = feature.warnings[0].detail if kind == "unused" else None
         except InvalidInputError as error:

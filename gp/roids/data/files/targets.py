@@ -38,8 +38,8 @@ def default_target(frame: Frame, taken: set[int]) -> tuple[int, list[FileWarning
     return index, [FileWarning("target_assumed", detail)]
 
 
-def read_target(frame: Frame, parsed: Parsed, kind: str | None, mixed: bool) -> Target:
-    """With `mixed`, a column of 0 and 1 is yes/no too, unless its `kind` is number."""
+def read_target(frame: Frame, parsed: Parsed, kind: str | None) -> Target:
+    """A column of 0 and 1 is yes/no too, unless its `kind` is number."""
     name = quoted(parsed.name)
     if kind not in (None, "number", "category"):
         raise _invalid(f"The target, column {name}, can't be a date. Name another as the target.")
@@ -54,13 +54,7 @@ def read_target(frame: Frame, parsed: Parsed, kind: str | None, mixed: bool) -> 
             f"{frame.place(parsed, huge)} is beyond ±{LARGEST_TARGET:g}, where squared errors "
             "overflow. Use a larger unit, or take logarithms."
         )
-    if (
-        mixed
-        and kind is None
-        and values.any()
-        and not values.all()
-        and np.isin(values, (0, 1)).all()
-    ):
+    if kind is None and values.any() and not values.all() and np.isin(values, (0, 1)).all():
         return Target(parsed.values, ("false", "true") if parsed.is_boolean else ("0", "1"), [])
     return Target(parsed.values, None, parsed.warnings + sentinel_warnings(frame, parsed))
 

@@ -18,21 +18,16 @@ from roids.errors import InvalidInputError, shortened
 
 @dataclass(frozen=True)
 class Roles:
-    """What the caller said of the columns, each by a name in any case or a position from 1.
-
-    Without `mixed`, text, dates and rows with a gap are left out.
-    """
+    """What the caller said of the columns, each by a name in any case or a position from 1."""
 
     target: str | None
     drop: Sequence[str]
     weights: str | None
     kinds: Mapping[str, str]
-    mixed: bool
 
 
 def table_of(frame: Frame, roles: Roles) -> tuple[Table, list[FileWarning]]:
     names, kinds = frame.names, kinds_by_position(frame.names, roles.kinds)
-    mixed = roles.mixed or bool(kinds)
     taken = {find_column(name, names, by_position=True) for name in roles.drop}
     needed: dict[int, NDArray[np.float64]] = {}
     if roles.weights is not None:
@@ -40,19 +35,17 @@ def table_of(frame: Frame, roles: Roles) -> tuple[Table, list[FileWarning]]:
         needed[weighted] = read_weights(frame, frame.columns[weighted])
     weights = next(iter(needed.values()), None)
     index, target_warnings = _target_index(frame, roles.target, taken | set(needed))
-    target = read_target(frame, frame.columns[index], kinds.get(index), mixed)
+    target = read_target(frame, frame.columns[index], kinds.get(index))
     needed[index] = target.values
 
     # Rows without a target must not lend their labels to a category.
-    usable = replace(frame, is_data=frame.is_data & ~_gaps(frame, needed)[0]) if mixed else frame
+    usable = replace(frame, is_data=frame.is_data & ~_gaps(frame, needed)[0])
     others = [other for other in range(len(names)) if other not in taken | set(needed)]
-    features, warnings = read_features(
-        usable if usable.is_data.any() else frame, others, kinds, mixed
-    )
+    features, warnings = read_features(usable if usable.is_data.any() else frame, others, kinds)
     features = {index: each for index, each in features.items() if each.column.kind != "unused"}
     _check_names(names, sorted([*features, index]))
     used = {index: each.values for index, each in features.items()} | needed
-    kept, row_warnings = _rows(frame, needed if mixed else used, weights)
+    kept, row_warnings = _rows(frame, needed, weights)
     table = Table(
         frame.matrix([each.values for each in features.values()], kept),
         target.values[kept],
@@ -68,10 +61,10 @@ def table_of(frame: Frame, roles: Roles) -> tuple[Table, list[FileWarning]]:
 
 
 def read_features(
-    frame: Frame, indices: Sequence[int], kinds: Mapping[int, str], mixed: bool
+    frame: Frame, indices: Sequence[int], kinds: Mapping[int, str]
 ) -> tuple[dict[int, Feature], list[FileWarning]]:
     """At least one of them is used."""
-    features = {index: read_feature(frame, index, kinds.get(index), mixed) for index in indices}
+    features = {index: read_feature(frame, index, kinds.get(index)) for index in indices}
     warnings = [warning for each in features.values() for warning in each.warnings]
     if all(each.column.kind == "unused" for each in features.values()):
         cause = warnings[0].detail if warnings else "Give it at least two columns."

@@ -28,7 +28,7 @@ export function tableForm(label, work, more) {
   });
 
   async function store(name) {
-    const fields = { mixed: "true", ...columns.values() };
+    const fields = columns.values();
     const body = await file.upload(fields, name);
     const key = JSON.stringify([fields, name]);
     if (!stored.has(key)) stored.set(key, await post("/datasets", body));
@@ -50,7 +50,7 @@ export function tableForm(label, work, more) {
     reading.hidden = !file.name();
     if (!file.name()) return;
     const outcome = await file
-      .upload({ mixed: "true", kind: columns.kinds() })
+      .upload({ kind: columns.kinds() })
       .then((body) => post("/datasets/preview", body))
       .catch(explained);
     if (turn !== latest) return;

@@ -11,7 +11,7 @@ NEW_YEAR = 19_723  # 2024-01-01, in days since 1970.
 
 
 def first_column(cells, **options):
-    read = read_table(text(with_column("first", cells, ";")), mixed=True, **options)
+    read = read_table(text(with_column("first", cells, ";")), **options)
     return read.table.columns[0], read.table.X[:, 0].tolist()
 
 
@@ -31,7 +31,7 @@ def test_times_and_zones_count():
 
 def test_an_ambiguous_date_is_refused_until_its_order_is_given():
     cells = [f"{day:02}/01/2024" for day in range(1, 13)]
-    assert refusal(text(with_column("first", cells)), mixed=True).code == "ambiguous_date"
+    assert refusal(text(with_column("first", cells))).code == "ambiguous_date"
     assert first_column(cells, kinds={"first": "date_dmy"})[1][1] == NEW_YEAR + 1
     assert first_column(cells, kinds={"first": "date_mdy"})[1][1] == NEW_YEAR + 31
 
@@ -52,7 +52,7 @@ def test_a_column_with_one_unit_holds_numbers(spelling, unit, factor):
 
 
 def test_identifiers_are_left_out_with_a_warning():
-    read = read_table(text(with_column("name", [f"Ann {c}" for c in "ABCDEFGHIJKL"])), mixed=True)
+    read = read_table(text(with_column("name", [f"Ann {c}" for c in "ABCDEFGHIJKL"])))
     assert (read.table.feature_names, codes(read)) == (("speed", "load"), ["text_column"])
 
 
@@ -70,7 +70,7 @@ def test_every_format_gives_the_table_of_the_data_frame(tmp_path):
     rows = whole.astype(object).where(whole.notna(), None).to_numpy().tolist()
     files = whole.to_csv().encode(), whole.to_parquet(), xlsx(sheet=[list(whole), *rows])
     for content in files:
-        table = read_table(content, mixed=True).table
+        table = read_table(content).table
         np.testing.assert_array_equal(table.X, expected.X)
         assert [each.kind for each in table.columns] == [each.kind for each in expected.columns]
 
@@ -96,8 +96,8 @@ def test_a_first_row_with_labels_is_data_whatever_its_number(labels):
         rows = (f"{labels[row % 2]},{row},{'Yes' if row % 3 else 'No'}" for row in range(12))
         return text(["region,x,sold", f"{labels[0]},{first},Yes", *rows])
 
-    assert read_table(file("n/a"), mixed=True).file_rows.tolist() == list(range(2, 15))
-    assert 'Row 2, column "x" holds "about 5"' in refusal(file("about 5"), mixed=True).detail
+    assert read_table(file("n/a")).file_rows.tolist() == list(range(2, 15))
+    assert 'Row 2, column "x" holds "about 5"' in refusal(file("about 5")).detail
 
 
 def test_an_accent_is_the_same_however_it_is_stored():

@@ -73,7 +73,7 @@ def test_a_sentinel_gets_a_warning():
 def test_all_mistyped_cells_are_named():
     rows = lines()
     rows[2], rows[5], rows[9] = "1O,2,3", "4,5..,6", "7,8,9o"
-    detail = refusal(text(rows), mixed=True).detail
+    detail = refusal(text(rows)).detail
     assert all(f'"{cell}"' in detail for cell in ("1O", "5..", "9o"))
 
 

@@ -60,12 +60,12 @@ def test_rows_around_the_data_are_left_out_with_a_warning(form):
 
 
 def test_rows_are_numbered_as_an_editor_shows_them():
-    content = text(["sep=,", "Title", "", HEADER, BODY[0], "", "  ", "1,,2", *BODY[1:], "End"])
+    content = text(["sep=,", "Title", "", HEADER, BODY[0], "", "  ", "1,2,", *BODY[1:], "End"])
     read = read_table(content)
     assert read.file_rows.dtype == np.int64
     assert read.file_rows.tolist() == [5, *range(9, 20)]
     assert "rows 2, 20" in read.warnings[0].detail
-    assert 'row 8, with no value for "load"' in read.warnings[1].detail
+    assert 'row 8, with no value for "y"' in read.warnings[1].detail
 
 
 def test_a_file_without_a_header_keeps_its_first_row():
@@ -90,7 +90,8 @@ def test_a_row_of_another_length_is_refused(row):
 def test_a_cell_may_span_lines_but_not_swallow_rows():
     notes = ["ok"] * 12
     notes[3] = '"two\nlines"'
-    assert_is_the_table(read_table(text(with_column("note", notes))))
+    table = read_table(text(with_column("note", notes))).table
+    assert (table.columns[0].labels, len(table.y)) == (("ok", "two lines"), 12)
     notes[3], notes[6] = '"open', 'shut"'
     error = refusal(text(with_column("note", notes)))
     assert (error.code, error.detail[:6]) == ("unclosed_quote", "Row 5,")

@@ -61,8 +61,8 @@ def test_two_decimal_marks_in_a_column_are_refused_unless_it_is_dropped():
 
 
 @pytest.mark.parametrize("cell", ["", "NA", "nan", "?", "#DIV/0!"])
-def test_a_row_with_a_gap_is_left_out_with_a_warning(cell):
-    read = read_table(text([lines()[0], f"1,{cell},3", *lines()[1:]]))
+def test_a_row_with_no_target_is_left_out_with_a_warning(cell):
+    read = read_table(text([lines()[0], f"1,3,{cell}", *lines()[1:]]))
     assert_is_the_table(read)
     assert codes(read) == ["missing_values"]
 
@@ -85,4 +85,4 @@ def test_a_bad_cell_is_refused_with_its_place(row, code, place):
 def test_true_and_false_are_one_and_zero():
     read = read_table(text(with_column("wet", ["TRUE", "false"] * 6)))
     assert read.table.X[:, 0].tolist() == [1, 0] * 6
-    assert codes(read) == ["values_converted"]
+    assert read.table.columns[0].kind == "boolean"

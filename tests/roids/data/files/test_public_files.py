@@ -15,8 +15,8 @@ pytestmark = pytest.mark.skipif(not SHARED_DATA.exists(), reason="the public dat
         ("winequality-white.csv", {}, (4898, 11), 5.877909, []),
         ("Concrete_Data.csv", {}, (1030, 8), 35.817961, []),
         ("ENB2012_data.xlsx", {"target": "y1", "drop": ["Y2"]}, (768, 8), 22.307195, []),
-        ("auto-mpg.data", {"target": "1"}, (392, 7), 23.445918, ["text_column", "missing_values"]),
-        ("Fish.csv", {}, (159, 5), 402.477358, ["index_column", "text_column", "sparse_column"]),
+        ("auto-mpg.data", {"target": "1"}, (398, 7), 23.514573, ["text_column", "gaps_filled"]),
+        ("Fish.csv", {}, (159, 7), 402.477358, ["index_column", "gaps_filled"]),
     ],
 )
 def test_files_as_people_saved_them(file, options, shape, mean, warnings):

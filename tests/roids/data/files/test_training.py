@@ -42,7 +42,7 @@ def test_names_stay_as_typed():
         (with_column("Unnamed: 0", COUNTER), "index_column"),
         (with_column("ID", COUNTER[::-1]), "index_column"),
         ([lines(" ")[0], *with_column("", map('"{}"'.format, COUNTER), " ")[1:]], "index_column"),
-        (with_column("day", ["2024-01-02"] * 12), "text_column"),
+        (with_column("site", ["north"] * 12), "constant_column"),
         (with_column("rare", ["1"] + [""] * 11), "sparse_column"),
         ([lines()[0] + ",", *(line + ",5" for line in lines()[1:])], "unnamed_column"),
     ],
