@@ -23,12 +23,16 @@ def record_of(path):
 
 def assert_as_recorded(path, observed):
     recorded = json.loads(record_of(path).read_text())
-    for then, now in zip(
-        *(each.get("resumed runs", ()) for each in (recorded, observed)), strict=True
-    ):
+    for then, now in zip(_resumed_runs(recorded), _resumed_runs(observed), strict=True):
         _allow_improvement(then, now)
     found = list(_differences(recorded, json.loads(json.dumps(observed)), label(path)))
     assert not found, "\n".join(found[:20])
+
+
+def _resumed_runs(seen):
+    """A database with named users has a record for each."""
+    parts = [seen, *(each for each in seen.values() if isinstance(each, dict))]
+    return [run for part in parts for run in part.get("resumed runs", ())]
 
 
 def _allow_improvement(then, now):

@@ -1,6 +1,6 @@
 """Programs for a released SDK: `python sdk_tour.py TOUR URL`, with that SDK on PYTHONPATH.
 
-They use only what the first release's SDK has, and run in an empty folder.
+They run in an empty folder. `TOURS` says which of them each release's SDK has the means for.
 """
 
 import asyncio
@@ -75,6 +75,56 @@ def datasets_and_studies(client, url):
     client.datasets.delete(dataset.id)
 
 
+def adaptive_loop(client, url):
+    x = np.linspace(0, 3, 60)
+    wrong = [7, 31]
+    y = 2 * x + 50 * np.isin(np.arange(60), wrong)
+    session = client.sessions.create(
+        n_cases=60, population_size=40, method="adaptive", transform="squared", seed=7
+    )
+
+    def play(generation):
+        def measure(members, cases):
+            slopes = 2 + (members - 19.5) / (20 + generation)
+            return slopes[:, None] * x[cases] - y[cases]
+
+        cases = session.cases(generation)
+        session.tell(generation, measure(np.arange(40), cases), measure)
+        return cases
+
+    served = [play(generation) for generation in range(30)]
+    findings = session.findings()
+    assert findings.wrong == wrong
+    assert findings.evaluations - findings.measured == 40 * sum(map(len, served))
+    assert not set(wrong) & set(served[-1])
+    session.rewind(25)
+    assert [play(generation) for generation in range(25, 30)] == served[25:]
+    assert session.grow(70).n_cases == 70
+    session.delete()
+
+
+def mixed_tables(client, url):
+    sites = ["north", "south"] * 20
+    rows = [f"{a},{site},{3 * a + 10 * (site == 'south')}" for a, site in enumerate(sites)]
+    Path("table.csv").write_text("\n".join(["a,site,y", *rows]))
+    assert len(client.datasets.preview("table.csv", mixed=True).columns) == 3
+    dataset = client.datasets.create("table.csv", mixed=True)
+    assert dataset.features == ["a", "site"]
+    run = client.runs.create(dataset_id=dataset.id, seed=7, folds=2, gp={"generations": 10})
+    run.wait(PATIENCE_SECONDS)
+    np.testing.assert_allclose(run.predict([[5, "south"]]), [25], rtol=1e-3)
+    assert len(run.predict_file("table.csv").y) == 40
+    assert "cross-validation" in [each.part for each in run.assessment().errors]
+    assert run.suspects()
+    assert run.export("spreadsheet").startswith("=")
+    assert run.rename("sites").name == "sites"
+    longer = run.extend(0.01).wait(PATIENCE_SECONDS)
+    assert longer.generation > run.generation
+    for each in (longer, run):
+        each.delete()
+    client.datasets.delete(dataset.id)
+
+
 def all_that_is_offered(client, url):
     """A newer client may have stored any of it, and one reply that fails spoils a whole list."""
     schemas = httpx.get(f"{url}/openapi.json").json()["components"]["schemas"]
@@ -139,12 +189,11 @@ def _raised(kind, call, *arguments, **options):
     raise AssertionError(f"{kind.__name__} was not raised")
 
 
-TOURS = {
-    each.__name__: each for each in (sessions, runs, datasets_and_studies, all_that_is_offered)
-}
+_FIRST = [sessions, runs, datasets_and_studies, all_that_is_offered]
+TOURS = {"1c98d22": _FIRST, "b898bc2": [*_FIRST, adaptive_loop, mixed_tables]}
 
 if __name__ == "__main__":
     tour, url = sys.argv[1:]
     with Client(url) as connected:
-        TOURS[tour](connected, url)
+        globals()[tour](connected, url)
     print(Path(roids_client.__file__).parents[1])

@@ -8,32 +8,27 @@ import sqlalchemy as sql
 from alembic import command
 from alembic.config import Config
 
-from roids_client import Client
 from roids_service.store.database import Database
 from roids_service.store.datasets import DatasetStore
 from roids_service.store.migrate import migrate
 from roids_service.store.runs import RunStore
 from tests.releases.kept import assert_as_recorded, kept_files, label
-from tests.releases.usage import use_server
-from tests.support.server import Server
+from tests.releases.usage import use_database
+
+pytestmark = pytest.mark.filterwarnings("ignore:Column .* is empty")  # A gap is meant to be there.
 
 
 @pytest.mark.parametrize("path", kept_files("*.sqlite"), ids=label)
 def test_it_opens_whole_and_goes_on_as_in_its_release(tmp_path, path):
     shutil.copy(path, tmp_path / "roids.db")
-    with Server(tmp_path, slots=1) as server, Client(server.url) as client:
-        assert_as_recorded(path, use_server(client))
+    assert_as_recorded(path, use_database(path.name, tmp_path))
 
 
-@pytest.mark.parametrize("path", kept_files("all.sqlite"), ids=label)
+@pytest.mark.parametrize("path", kept_files("[a-z]*.sqlite"), ids=label)
 def test_so_does_its_content_on_postgresql(tmp_path, postgres, path):
     url = postgres.new_database()
     _copy_rows(shutil.copy(path, tmp_path), url)
-    with (
-        Server(tmp_path, slots=1, environment={"ROIDS_DATABASE_URL": url}) as server,
-        Client(server.url) as client,
-    ):
-        assert_as_recorded(path, use_server(client))
+    assert_as_recorded(path, use_database(path.name, tmp_path, {"ROIDS_DATABASE_URL": url}))
 
 
 @pytest.mark.parametrize("path", kept_files("all.sqlite"), ids=label)

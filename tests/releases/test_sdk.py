@@ -10,7 +10,7 @@ import zipfile
 import pytest
 
 from tests.releases import sdk_tour
-from tests.releases.kept import FOLDER, RELEASES, label
+from tests.releases.kept import FOLDER, RELEASES
 from tests.support.missing import give_up
 from tests.support.server import PATIENCE_SECONDS, Server
 
@@ -22,9 +22,9 @@ def server(tmp_path_factory):
         yield running
 
 
-@pytest.fixture(scope="module", params=RELEASES, ids=label)
+@pytest.fixture(scope="module")
 def released_sdk(request, tmp_path_factory):
-    commit = request.param.name
+    commit = request.param
     if shutil.which("git") is None:
         give_up("git is not installed, and the released SDK comes from the history")
     command = ["git", "archive", "--format=zip", commit, "clients/python"]
@@ -36,7 +36,11 @@ def released_sdk(request, tmp_path_factory):
     return folder / "clients" / "python"
 
 
-@pytest.mark.parametrize("tour", sdk_tour.TOURS)
+@pytest.mark.parametrize(
+    ("released_sdk", "tour"),
+    [(each.name, tour.__name__) for each in RELEASES for tour in sdk_tour.TOURS[each.name]],
+    indirect=["released_sdk"],
+)
 def test_a_released_sdk_works_with(tour, released_sdk, server, tmp_path):
     done = subprocess.run(
         [sys.executable, sdk_tour.__file__, tour, server.url],

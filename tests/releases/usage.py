@@ -7,16 +7,30 @@ if you also renew each release's records with that release's code.
 
 import dataclasses
 import pickle
+from functools import partial
 
 import numpy as np
 
 import roids
-from roids_client import APIError
-from tests.support.server import PATIENCE_SECONDS
+from roids_client import APIError, Client
+from tests.support.server import PATIENCE_SECONDS, Server
 
 _FORMATS = ("text", "latex", "python", "sympy", "c", "json")
 _CLOCKS = {"started_at": True, "finished_at": True, "result": {"seconds"}}
 _FURTHER_GENERATIONS = 12
+
+KEYS = {user: f"key-of-{user}".ljust(32, "0") for user in ("shared", "ada", "bo")}
+WITH_USERS = {
+    "ROIDS_API_KEYS": KEYS["shared"],
+    "ROIDS_USERS": f"ada:{KEYS['ada']},bo:{KEYS['bo']}",
+}
+MIXED_COLUMNS = ["dose", "site", "day", "batch"]
+_MIXED_ROWS = [
+    [1.5, "north", "2024-02-01", "b3"],
+    [2.25, "south", "2024-03-15", "b10"],
+    [None, "west", "2024-01-20", "b0"],
+    [3.0, None, "2024-02-29", "b7"],
+]
 
 
 def numbers(n_rows, n_columns, salt=0):
@@ -37,7 +51,63 @@ def play(session, generations):
     return [cases(generation) for generation in generations]
 
 
+def play_adaptive(session, generations, measure=None):
+    """Each generation's subset, and what was measured after it. Members improve as it goes."""
+    base, seen = session.settings.index_base, []
+
+    def noted(generation, members, cases):
+        seen[-1]["measured"] = [members.tolist(), len(cases), int(cases.sum())]
+        return _told(session, generation, members - base, cases - base)
+
+    for generation in generations:
+        cases = session.cases(generation)
+        seen.append({"cases": cases})
+        errors = _told(session, generation, range(session.population_size), np.array(cases) - base)
+        session.tell(generation, errors, measure or partial(noted, generation))
+    return seen
+
+
+def _told(session, generation, members, cases):
+    """Signed residuals, some of them of wrong targets; or passes and failures as scores."""
+    x = (cases * 37 % 101) / 32
+    slopes = (numbers(session.population_size, 2, generation)[members] - 2) / (2 + generation // 8)
+    residuals = slopes[:, :1] * x + slopes[:, 1:] * (x - 1) ** 2 + (cases % 7 - 3) / 64
+    if session.settings.direction == "maximize":
+        return (abs(residuals) < 0.5).astype(float)
+    return residuals + 30 * (cases % 19 == 5)
+
+
+def use_adaptive_session(session):
+    """Its latest generation is told again, as after a crash, which takes up an open measurement."""
+    past = range(session.first_generation, session.latest_generation)
+    future = range(past.stop, past.stop + _FURTHER_GENERATIONS)
+    # Back among the stored generations, unless they have been let go.
+    again = future[-1:] if session.keep_refreshes else range(past[-3], future[2])
+    return {
+        "settings": _plain(session.settings),
+        "shape": [session.n_cases, session.population_size, session.keep_refreshes],
+        "counts": _plain(session.case_counts()),
+        "findings": _learnt(session.findings()),
+        "past": [_asked_again(session, generation) for generation in past],
+        "future": play_adaptive(session, future),
+        "final findings": _learnt(session.findings()),
+        "final counts": _plain(session.case_counts()),
+        "after a rewind": play_adaptive(session.rewind(again.start), again),
+    }
+
+
+def _learnt(findings):
+    return {
+        "wrong": findings.wrong,
+        "hard": findings.hard,
+        "evaluations": [findings.evaluations, findings.measured],
+        "history": [[at.generation, at.evaluations, at.n_wrong] for at in findings.history],
+    }
+
+
 def use_session(session):
+    if session.settings.method == "adaptive":
+        return use_adaptive_session(session)
     past = range(session.first_generation, session.latest_generation + 1)
     future = range(past.stop, past.stop + _FURTHER_GENERATIONS)
     return {
@@ -57,29 +127,74 @@ def use_model(model):
         "formula": model.formula,
         "size": model.size,
         "variables": model.variables,
-        "predictions": model.predict(numbers(4, len(model.variables))).tolist(),
-        "exports": {format: model.export(format) for format in _FORMATS},
+        "predictions": model.predict(_rows_for(model)).tolist(),
+        "exports": _exports(model),
     }
 
 
-def use_regressor(regressor):
+def use_estimator(estimator):
+    rows = _rows_for(estimator.model_)
     return {
-        "parameters": regressor.get_params(),
-        "settings": regressor.settings_,
-        "formula": regressor.formula_,
-        "model": use_model(regressor.model_),
-        "front": {size: model.formula for size, model in regressor.front_.items()},
-        "outliers": [regressor.outliers_.tolist(), regressor.outlier_scores_.tolist()],
-        "predictions": regressor.predict(numbers(4, regressor.n_features_in_)).tolist(),
+        "parameters": estimator.get_params(),
+        "settings": estimator.settings_,
+        "formula": estimator.formula_,
+        "model": use_model(estimator.model_),
+        "front": {size: model.formula for size, model in estimator.front_.items()},
+        "outliers": [estimator.outliers_.tolist(), estimator.outlier_scores_.tolist()],
+        "predictions": estimator.predict(rows).tolist(),
     }
 
 
 def use_file(path):
-    """A JSON model, or a pickled session or regressor."""
+    """A JSON model, or a pickled session or estimator."""
     if path.suffix == ".json":
         return use_model(roids.Model.from_json(path.read_text()))
     opened = pickle.loads(path.read_bytes())
-    return use_session(opened) if isinstance(opened, roids.Session) else use_regressor(opened)
+    return use_session(opened) if isinstance(opened, roids.Session) else use_estimator(opened)
+
+
+def use_database(name, data_dir, environment=None):
+    """Serve the database of `data_dir` or `environment`, which is a copy of the file `name`."""
+    has_users = name == "users.sqlite"
+    environment = (environment or {}) | (WITH_USERS if has_users else {})
+    slots = 0 if name == "sessions.sqlite" else 1
+    with Server(data_dir, slots=slots, environment=environment) as server:
+        if has_users:
+            return {user: _use_as(server.url, key) for user, key in KEYS.items()}
+        with Client(server.url) as client:
+            return use_server(client)
+
+
+def _use_as(url, key):
+    with Client(url, api_key=key) as client:
+        runs = [run for run in client.runs.list() if run.study_id is None]
+        ended = [run for run in runs if run.status == "succeeded"]
+        return use_server(client) | {
+            "test rows": {run.name: _test_rows(run) for run in runs},
+            "held-out errors": {run.name: _held_out_errors(run) for run in ended},
+            "extended": {
+                run.name: _extended(run) for run in ended if run.settings.preset == "robust"
+            },
+        }
+
+
+def _test_rows(run):
+    assessment = run.assessment()
+    return sorted(each.row for each in assessment.suspects + assessment.others if each.is_test)
+
+
+def _held_out_errors(run):
+    parts = [each for each in run.assessment().errors if each.part in ("test", "cross-validation")]
+    return {each.part: [each.n_rows, each.model.mse] for each in parts}
+
+
+def _extended(run):
+    longer = run.extend(0.01).wait(PATIENCE_SECONDS)
+    return {
+        "went on": longer.generation > run.generation,
+        "training rows": longer.case_counts().rows,
+        "test rows": _test_rows(longer),
+    }
 
 
 def use_server(client):
@@ -108,7 +223,6 @@ def use_server(client):
 def _findings(run):
     if run.result is None:
         return {}
-    n_features = len(roids.Model.from_json(run.export("json")).variables)
     return {
         "history": [
             [each.generation, each.subset_mse, each.validation_mse, each.mean_size]
@@ -116,12 +230,28 @@ def _findings(run):
         ],
         "counts": _plain(run.case_counts()),
         "front": [[each.formula, each.validation_mse, each.is_chosen] for each in run.front()],
-        "predictions": run.predict(numbers(4, n_features)).tolist(),
+        "predictions": run.predict(_rows_for(_model_of(run))).tolist(),
     }
 
 
-def _exports(run):
-    return {format: run.export(format) for format in _FORMATS}
+def _model_of(source):
+    return roids.Model.from_json(source.export("json"))
+
+
+def _is_mixed(model):
+    return list(model.variables.values()) == MIXED_COLUMNS
+
+
+def _rows_for(model):
+    return np.array(_MIXED_ROWS, object) if _is_mixed(model) else numbers(4, len(model.variables))
+
+
+def _exports(source):
+    """Of a run or a model. The code that reads labels and dates in an export is free to change."""
+    model = _model_of(source)
+    if _is_mixed(model):
+        return {"text": source.export("text"), "reopened": model.predict(_rows_for(model)).tolist()}
+    return {format: source.export(format) for format in _FORMATS}
 
 
 def _new_formula(client, dataset):

@@ -1,7 +1,7 @@
 """Write a release's folder: what its users would have stored, and what it then did with that.
 
-Run `python -m tests.releases.write COMMIT` with that release's code installed. Files that the
-folder already has are left as they are, and only the records are renewed.
+Run `python -m tests.releases.write COMMIT` with that release's code installed. If the folder is
+there, its files are left as they are, and only the records are renewed.
 """
 
 import json
@@ -10,129 +10,201 @@ import re
 import shutil
 import sqlite3
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 
 import roids
-from roids.sklearn import ROIDSRegressor
+import roids.sklearn
 from roids_client import Client
 from roids_service.jobs import slices
 from roids_service.store.database import Database
 from roids_service.store.queue import RunQueue
 from tests.releases.kept import FOLDER, record_of
-from tests.releases.usage import numbers, play, use_file, use_server
+from tests.releases.usage import (
+    KEYS,
+    MIXED_COLUMNS,
+    WITH_USERS,
+    numbers,
+    play,
+    play_adaptive,
+    use_database,
+    use_file,
+)
 from tests.support.server import Server
 
-_GENERATIONS = 12
-_BINARY = ["add", "subtract", "multiply", "aq", "divide"]
-_UNARY = ["sin", "cos", "tanh", "exp", "log", "sqrt", "square", "abs", "negative"]
+_GENERATIONS = 8
+_BRIEF = {"population_size": 30, "generations": _GENERATIONS}
 
-_SHAPE = {"n_cases": 40, "population_size": 50, "parent_rate": 0.06, "refresh_interval": 4}
+_SHAPE = {"n_cases": 40, "population_size": 50, "seed": 7}
+_REFRESHED = {"parents": 3, "refresh_interval": 4}
+_ADAPTIVE = {"method": "adaptive", "transform": "squared"}
+_STRATA = {"strata": ["common"] * 34 + ["rare"] * 6, "always": [2, 11], "size": 8}
 _SESSIONS = {
-    "roids": {"method": "roids", "seed": 7},
-    "ids": {"method": "ids", "seed": "seven", "metric": "manhattan", "size": 6, "index_base": 1},
-    "rds": {"method": "rds", "seed": 7, "first_generation": 2},
-    "forgetful": {"seed": 8, "keep_refreshes": 1, "outlier_rate": "auto"},
-}
-_SEARCHES = {
-    # Checkpoints hold operators by number, so one search of each preset has them all.
-    "robust": {"preset": "robust", "gp": {"primitives": _BINARY + _UNARY, "max_size": 30}},
-    "robust, sampled": {"preset": "robust", "sampling": {"method": "roids"}, "gp": {}},
-    "paper": {"preset": "paper", "gp": {"primitives": _BINARY + _UNARY, "population_size": 60}},
-    # DEAP evaluates with the C library's functions, of which only these are the same everywhere.
-    "paper on DEAP": {"engine": "deap", "gp": {"primitives": _BINARY[:4], "population_size": 40}},
+    "roids": _REFRESHED | {"aggregate": "median"},
+    "roids-strata": _REFRESHED | _STRATA,
+    "roids-grown": _REFRESHED,
+    "ids": _REFRESHED | {"method": "ids", "seed": "seven", "metric": "manhattan", "index_base": 1},
+    "rds": _STRATA | {"method": "rds", "first_generation": 2},
+    "forgetful": _REFRESHED | {"keep_refreshes": 1, "outlier_rate": "auto"},
+    "adaptive": _ADAPTIVE,
+    "adaptive-pending": _ADAPTIVE,
+    "adaptive-untold": _ADAPTIVE | {"first_generation": 2},
+    "adaptive-strata": _ADAPTIVE | _STRATA | {"index_base": 1},
+    "adaptive-grown": _ADAPTIVE,
+    "adaptive-pool": _ADAPTIVE | {"n_cases": 1000, "population_size": 20},
+    "adaptive-forgetful": _ADAPTIVE | {"keep_refreshes": 2},
+    "adaptive-unmeasured": _ADAPTIVE | {"measure_rate": 0, "population_size": 4},
+    "adaptive-scores": {"method": "adaptive", "direction": "maximize"},
 }
 
 
 def main(commit):
     folder = FOLDER / commit
-    (folder / "records").mkdir(parents=True, exist_ok=True)
-    makers = {f"session-{name}.pickle": partial(_pickled_session, name) for name in _SESSIONS}
-    makers |= {
-        "regressor.pickle": _pickled_regressor,
-        "model.json": _model,
-        "all.sqlite": _database,
-    }
-    for name, make in makers.items():
-        if not (folder / name).exists():
-            (folder / name).write_bytes(make())
+    if not folder.exists():
+        files = dict(_files())
+        (folder / "records").mkdir(parents=True)
+        for name, content in files.items():
+            (folder / name).write_bytes(content)
     for path in filter(Path.is_file, folder.iterdir()):
         seen = _use_database(path) if path.suffix == ".sqlite" else use_file(path)
         record_of(path).write_text(_readable(seen))
 
 
-def _table():
-    X = numbers(60, 3)
-    y = X[:, 0] * X[:, 1] + 3 / (1 + X[:, 2]) + numbers(60, 1, salt=5)[:, 0] / 16
-    y[[7, 31]] += 40
-    return X, y
+def _files():
+    for name in _SESSIONS:
+        yield f"session-{name}.pickle", pickle.dumps(_midway(roids.Session, name))
+    table, options = _mixed_table(), {"gp": _BRIEF, "random_state": 7}
+    X = table[MIXED_COLUMNS]
+    estimators = {
+        "regressor": roids.sklearn.ROIDSRegressor(**options).fit(X, table["growth"]),
+        "classifier": roids.sklearn.ROIDSClassifier(**options).fit(X, table["thrives"]),
+    }
+    for name, estimator in estimators.items():
+        yield f"{name}.pickle", pickle.dumps(estimator)
+        yield f"model-of-{name}.json", estimator.model_.to_json().encode()
+    yield "sessions.sqlite", _database(_add_sessions, {})
+    yield "users.sqlite", _database(_add_work_of_users, WITH_USERS)
 
 
-def _midway(session):
-    play(session, range(session.first_generation, 10))
+def _midway(create, name):
+    """An adaptive session is left two generations after a measurement, with lessons to replay."""
+    session = create(**_SHAPE | _SESSIONS[name])
+    is_adaptive = session.settings.method == "adaptive"
+    go_through = partial(play_adaptive if is_adaptive else play, session)
+    go_through(range(session.first_generation, 6))
+    if name.endswith("grown"):
+        session.grow(48)
+    go_through(range(6, 10))
+    if not is_adaptive or not session.settings.measure_rate:
+        return session
+    if name.endswith("pending"):
+        with suppress(InterruptedError):
+            go_through(range(10, 100), mock.Mock(side_effect=InterruptedError))
+        return session
+    measured = next(at for at in range(10, 100) if "measured" in go_through([at])[0])
+    go_through([measured + 1, measured + 2])
+    if name.endswith("untold"):
+        session.cases(measured + 3)
     return session
 
 
-def _pickled_session(name):
-    return pickle.dumps(_midway(roids.Session(**_SHAPE, **_SESSIONS[name])))
+def _mixed_table():
+    """With gaps, a few labels, many labels, dates and two wrong targets. No two rows are alike."""
+    row, (dose, noise) = np.arange(72), numbers(72, 2).T
+    growth = 3 * dose + 4 * (row % 3 == 1) + row / 8 + row // 6 * 5 % 12 + noise / 16
+    table = pd.DataFrame(
+        {
+            "dose": np.where(row % 17 == 4, np.nan, dose),
+            "site": np.array(["north", "south", "west"])[row % 3],
+            "day": pd.date_range("2024-01-10", periods=72),
+            "batch": [f"b{each // 6}" for each in row],
+            "growth": growth + 60 * np.isin(row, [7, 31]),
+            "thrives": np.where(growth + 2 * noise > 21, "yes", "no"),
+        }
+    )
+    table.loc[20, "site"] = None
+    return table
 
 
-def _pickled_regressor():
-    return pickle.dumps(ROIDSRegressor(gp={"generations": 20}, random_state=7).fit(*_table()))
+def _replicates():
+    """15 conditions, each measured four times."""
+    X = np.tile(numbers(15, 2), (4, 1))
+    return {"X": X, "y": X[:, 0] * X[:, 1] + numbers(60, 1, salt=5)[:, 0] / 4}
 
 
-def _model():
-    """Every operator, once."""
-    nodes = [[name, 0] for name in _BINARY + _UNARY[::-1]]
-    nodes += [["variable", 0], ["constant", 0.3], ["variable", 1]] * 2
-    text = json.dumps({"format": 1, "features": ["speed", "mass"], "nodes": nodes})
-    return roids.Model.from_json(text).export("json").encode()
-
-
-def _database():
+def _database(fill, environment):
     with TemporaryDirectory() as name:
         scratch = Path(name)
         with (
-            Server(scratch) as server,
-            Client(server.url) as client,
+            Server(scratch, environment=environment) as server,
             closing(Database(f"sqlite:///{scratch / 'roids.db'}")) as database,
         ):
-            _fill(client, partial(_work, RunQueue(database)), scratch)
+            fill(server, partial(_work, RunQueue(database)))
         with closing(sqlite3.connect(scratch / "roids.db")) as connection:
             connection.execute("VACUUM INTO ?", [str(scratch / "compact.db")])
         return (scratch / "compact.db").read_bytes()
 
 
-def _fill(client, work, scratch):
-    for name, settings in _SESSIONS.items():
-        _midway(client.sessions.create(name=name, **_SHAPE, **settings))
+def _add_sessions(server, work):
+    with Client(server.url) as client:
+        for name in _SESSIONS:
+            _midway(partial(client.sessions.create, name=name), name)
 
-    X, y = _table()
-    file = scratch / "table.csv"
-    np.savetxt(file, np.c_[X, y], "%.17g", ",", header="speed,mass,slope,distance", comments="")
-    whole, narrow = client.datasets.create(file), client.datasets.create(file, drop=["slope"])
 
-    for name, search in _SEARCHES.items():
-        options = search | {"name": name, "gp": search["gp"] | {"generations": _GENERATIONS}}
-        client.runs.create(dataset_id=whole.id, seed=7, **options)
-        work(_GENERATIONS)
-        run = client.runs.create(X=X, y=y, seed=8, **options)
-        work(_GENERATIONS // 2)
-        run.pause()
+def _add_work_of_users(server, work):
+    file = server.data_dir / "table.csv"
+    _mixed_table().to_csv(file, index=False)
+    for user, add in {"ada": _add_runs, "bo": _add_study, "shared": None}.items():
+        with Client(server.url, api_key=KEYS[user]) as client:
+            _midway(partial(client.sessions.create, name=f"of {user}"), "ids")
+            if add:
+                add(client, work, partial(client.datasets.create, file, mixed=True))
 
-    # Its four runs take turns: two have ended, and two have a generation to go.
+
+def _add_runs(client, work, upload):
+    mixed = {"dataset_id": upload(target="growth", drop=["thrives"]).id}
+    yes_no = {"dataset_id": upload(drop=["growth"]).id}
+    adaptive = {"sampling": {"method": "adaptive"}}
+    ended = {
+        "mixed": mixed,
+        "yes/no": yes_no,
+        "replicates, with folds": _replicates() | {"folds": 2},
+    }
+    for name, options in ended.items():
+        run = client.runs.create(name=name, seed=7, gp=_BRIEF, **options)
+        while run.reload().status != "succeeded":
+            work(1)
+    half = _GENERATIONS // 2
+    paused = {
+        "yes/no": (yes_no, half),
+        "replicates": (_replicates(), half),
+        "replicates, in its folds": (_replicates() | {"folds": 2}, _GENERATIONS + half),
+        "replicates, not begun": (_replicates() | {"preset": "paper"}, 0),
+        "replicates, paper": (_replicates() | {"preset": "paper"}, half),
+        "adaptive": (mixed | adaptive, half),
+        "adaptive, paper": (mixed | adaptive | {"preset": "paper"}, _GENERATIONS - 2),
+    }
+    for name, (options, slices_done) in paused.items():
+        run = client.runs.create(name=f"paused: {name}", seed=8, gp=_BRIEF, **options)
+        work(slices_done)
+        assert run.pause().status == "paused"
+
+
+def _add_study(client, work, upload):
+    """It is paused with two of its sixteen generations to go."""
     study = client.studies.create(
-        problems=[{"dataset_id": narrow.id}],
-        methods=["ids", "roids"],
+        problems=[{"dataset_id": upload(target="growth", drop=["thrives"]).id}],
+        methods=["roids", "adaptive"],
         repetitions=2,
         preset="paper",
         seed=7,
-        gp={"population_size": 30, "generations": 4},
+        gp=_BRIEF | {"generations": 4},
     )
     work(14)
     study.pause()
@@ -150,8 +222,7 @@ def _work(queue, generations):
 def _use_database(path):
     with TemporaryDirectory() as scratch:
         shutil.copy(path, Path(scratch, "roids.db"))
-        with Server(Path(scratch), slots=1) as server, Client(server.url) as client:
-            return use_server(client)
+        return use_database(path.name, Path(scratch))
 
 
 def _readable(seen):
