@@ -18,7 +18,7 @@ def test_a_study_is_set_up_once_read_and_deleted(page, server, client, complaint
     page.get_by_role("checkbox", name="rds:").uncheck()
     page.get_by_text("More settings").click()
     page.get_by_label("Population size").fill("30")
-    page.get_by_role("spinbutton", name="Generations", exact=True).fill("8")
+    page.get_by_role("textbox", name="Generations", exact=True).fill("8")
     page.get_by_role("button", name="Add a variant").click()
     page.get_by_label("Variant's name").fill("wary")
     page.locator(".variant").get_by_label("Share excluded").fill("0.2")

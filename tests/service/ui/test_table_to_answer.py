@@ -88,7 +88,7 @@ def test_a_chosen_sheet_with_two_classes_gives_probabilities(page, server, tmp_p
     fit(page)
     expect(page.locator(".tiles")).to_contain_text("AUC")
     expect(page.locator(".formula")).to_contain_text("log-odds(cured = Yes)")
-    page.get_by_role("spinbutton", name="dose").fill("9.5")
+    page.get_by_role("textbox", name="dose").fill("9.5")
     button(page, "Predict").click()
     result = section(page, "Predict from values").locator(".verdict")
     expect(result).to_contain_text("probability of Yes = 0.9")

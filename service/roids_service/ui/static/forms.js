@@ -1,11 +1,10 @@
 // Form controls, and actions that show when they are busy and why they failed.
 
 import { el } from "./dom.js";
+import { checkNumbers } from "./number-field.js";
 
 export const option = ([value, text]) => el("option", { value }, text);
 export const select = (options, properties) => el("select", properties, options.map(option));
-export const wholeNumber = (properties) => el("input", { type: "number", min: 1, ...properties });
-export const numberIn = (input) => (input.value === "" ? undefined : input.valueAsNumber);
 export const seedInput = () => el("input", { name: "seed", placeholder: "random" });
 export const folded = (title, ...body) => el("details", {}, el("summary", {}, title), ...body);
 export const grid = (...fields) => el("div", { className: "fields" }, ...fields);
@@ -76,6 +75,7 @@ function reveal(control) {
 }
 
 function refuseInvalid(node) {
+  checkNumbers(node);
   const control = node.querySelector("input:invalid");
   if (!control) return;
   reveal(control);

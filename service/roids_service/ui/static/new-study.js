@@ -3,6 +3,7 @@
 import { get, getAll, post } from "./api.js";
 import { count, el, errorLine, fill, heading, link, quiet, row, when } from "./dom.js";
 import * as forms from "./forms.js";
+import { numberIn, shareInput, wholeInput } from "./number-field.js";
 import { go } from "./paths.js";
 import { METHODS, searchSettings } from "./search-settings.js";
 
@@ -28,7 +29,7 @@ export async function newStudyPage(main) {
   const errors = errorLine();
   const variants = variantList(errors);
   const name = el("input", { maxLength: 256, placeholder: "optional" });
-  const repetitions = forms.wholeNumber({ name: "repetitions", value: 30, required: true });
+  const repetitions = wholeInput(1, { name: "repetitions", value: 30, required: true });
   const preset = forms.select([
     ["paper", "paper: plain tree GP"],
     ["robust", "robust: the default search"],
@@ -39,13 +40,7 @@ export async function newStudyPage(main) {
     ),
     ...["population_size", "generations", "max_size", "selection"].map((each) => `gp.${each}`),
   );
-  const testShare = forms.wholeNumber({
-    name: "test_fraction",
-    min: 0,
-    max: 1,
-    step: "any",
-    placeholder: "0.15",
-  });
+  const testShare = shareInput({ name: "test_fraction", placeholder: "0.15" });
   const seed = forms.seedInput();
 
   async function submit() {
@@ -55,10 +50,10 @@ export async function newStudyPage(main) {
       name: name.value || undefined,
       problems: [...forms.ticked(problems), ...named(own, forms.ticked(problems))],
       methods: [...forms.ticked(methods), ...variants.values()],
-      repetitions: forms.numberIn(repetitions),
+      repetitions: numberIn(repetitions),
       preset: preset.value,
       ...shared.values(),
-      test_fraction: forms.numberIn(testShare),
+      test_fraction: numberIn(testShare),
       seed: forms.seedIn(seed),
     };
     if (!request.problems.length) throw new Error("Tick at least one problem or data set.");

@@ -18,6 +18,7 @@ import {
 import { csv, save } from "./exports.js";
 import { explained, fileField } from "./file-field.js";
 import * as forms from "./forms.js";
+import { numberIn, numberInput } from "./number-field.js";
 
 const [DIGITS, MOST_ROWS_SHOWN] = [6, 5];
 
@@ -39,7 +40,7 @@ const warningsOf = (reply) => notice(reply.warnings.map(({ detail }) => detail))
 
 function controlFor({ kind, labels, has_gaps }) {
   const required = !has_gaps;
-  if (kind === "number") return el("input", { type: "number", step: "any", required });
+  if (kind === "number") return numberInput({ required });
   if (kind === "date") return el("input", { placeholder: "2024-03-14", required });
   const options =
     kind === "boolean"
@@ -54,7 +55,7 @@ function controlFor({ kind, labels, has_gaps }) {
 function valueIn(control, kind) {
   if (control.value === "") return null;
   if (kind === "boolean") return control.value === "true";
-  return kind === "number" ? control.valueAsNumber : control.value;
+  return kind === "number" ? (numberIn(control) ?? null) : control.value;
 }
 
 function typedValues(id) {
@@ -88,6 +89,7 @@ function typedValues(id) {
     );
   }
   const form = forms.form("Predict", errorLine(), predict, fields);
+  form.oninput = () => fill(result);
   const constant = quiet("This formula uses no column, so it gives the same value for every row.");
   return {
     node: [form, constant, result],

@@ -1,6 +1,7 @@
 // The fields for a search's settings. One that is left empty keeps the preset's value.
 
 import * as forms from "./forms.js";
+import { numberIn, shareInput, wholeInput } from "./number-field.js";
 
 export const METHODS = {
   rds: "rds: random cases",
@@ -12,8 +13,8 @@ export const METHODS = {
 };
 
 const placeholder = "default";
-const whole = (min) => () => forms.wholeNumber({ min, placeholder });
-const share = (min, max) => () => forms.wholeNumber({ min, max, step: "any", placeholder });
+const whole = (min) => () => wholeInput(min, { placeholder });
+const share = () => shareInput({ placeholder });
 const oneOf = (options) => () => forms.select([["", placeholder], ...Object.entries(options)]);
 
 const FIELDS = {
@@ -30,9 +31,9 @@ const FIELDS = {
   "gp.population_size": ["Population size", whole(2)],
   "gp.selection": ["Selection", oneOf({ tournament: "tournament", lexicase: "ε-lexicase" })],
   "sampling.method": ["Down-sampling", oneOf(METHODS)],
-  "sampling.rate": ["Share of cases in a subset", share(0, 1), "0.1 is a tenth."],
-  "sampling.outlier_rate": ["Share excluded as outliers", share(0, 1), "The γ of roids."],
-  "sampling.parent_rate": ["Share of parents measured", share(0, 1), "For ids and roids."],
+  "sampling.rate": ["Share of cases in a subset", share, "0.1 is a tenth."],
+  "sampling.outlier_rate": ["Share excluded as outliers", share, "The γ of roids."],
+  "sampling.parent_rate": ["Share of parents measured", share, "For ids and roids."],
   "sampling.refresh_interval": ["Refresh interval", whole(1), "Generations between measurements."],
 };
 
@@ -43,9 +44,9 @@ export function searchSettings(...paths) {
     fields: controls.map((each) => forms.field(FIELDS[each.name][0], each, FIELDS[each.name][2])),
     values() {
       const values = { gp: {}, sampling: {} };
-      for (const control of controls.filter(({ value }) => value !== "")) {
+      for (const control of controls.filter(({ value }) => value.trim() !== "")) {
         const [group, name] = control.name.split(".");
-        values[group][name] = control.type === "number" ? control.valueAsNumber : control.value;
+        values[group][name] = control.type === "text" ? numberIn(control) : control.value;
       }
       return values;
     },
