@@ -114,8 +114,8 @@ def test_an_idempotency_key_holds_for_its_user_alone(lab):
 
 def test_a_cookie_stands_for_its_user_until_it_is_signed_out(lab, adas):
     def signed_in(key):
-        cookie = httpx.post(f"{lab.url}/ui/sign-in", data={"key": key}).cookies["roids"]
-        return {"Cookie": f"roids={cookie}"}
+        reply = httpx.post(f"{lab.url}/ui/sign-in", data={"key": key})
+        return {"Cookie": reply.headers["Set-Cookie"].partition(";")[0]}
 
     url = f"{lab.url}/runs/{adas['runs']}"
     desk, laptop, bo = signed_in("a-2"), signed_in("a-2"), signed_in("b-1")

@@ -16,8 +16,8 @@ from roids_service.config import is_loopback
 from roids_service.store.database import OUTAGES
 from roids_service.users import SHARED, acting_as
 
-SIGN_IN = "/ui/sign-in"
-OPEN_PATHS = frozenset({"/health", "/docs", "/openapi.json", SIGN_IN})
+SIGN_IN, SIGN_IN_SCRIPT = "/ui/sign-in", "/ui/static/sign-in.js"
+OPEN_PATHS = frozenset({"/health", "/docs", "/openapi.json", SIGN_IN, SIGN_IN_SCRIPT})
 READS = frozenset({"GET", "HEAD", "OPTIONS"})
 
 _HOST = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<name>[^:]+))(?::[0-9]*)?")
@@ -71,7 +71,11 @@ def _is_open(path: str) -> bool:
 
 def _without_key(scope: Scope, headers: Headers) -> Response:
     path, prefix = path_within(scope), scope.get("root_path", "")
-    if "text/html" in headers.get("accept", "") and path.split("/")[1:2] in ([""], ["ui"]):
+    accepted = headers.get("accept", "")
+    is_dashboard = "text/html" in accepted and path.split("/")[1:2] in ([""], ["ui"])
+    # Some HTTP libraries ask for text/html too, but this marks a browser that opens a page.
+    is_opened = "application/xhtml+xml" in accepted and "authorization" not in headers
+    if is_dashboard or is_opened:
         return RedirectResponse(f"{prefix}{SIGN_IN}?{urlencode({'next': path})}", 303)
     return problem(
         401,

@@ -7,9 +7,11 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI
+from starlette.types import ASGIApp
 
 from roids.warmup import warm_sampler
 from roids_service.api.access import AccessGuard
+from roids_service.api.caching import NoStore
 from roids_service.api.error_replies import answer_errors_with_problems
 from roids_service.api.heavy_calls import Lanes
 from roids_service.api.keys import Keys
@@ -43,6 +45,10 @@ _ROUTERS = (
 
 
 class _App(FastAPI):
+    def build_middleware_stack(self) -> ASGIApp:
+        # Added middleware would not see the reply to a crash.
+        return NoStore(super().build_middleware_stack())
+
     def openapi(self) -> dict[str, Any]:
         document = super().openapi()
         if "ProblemDetails" not in document["components"]["schemas"]:

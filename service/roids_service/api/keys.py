@@ -12,8 +12,6 @@ from starlette.requests import HTTPConnection
 
 from roids_service.store.sign_outs import SignOuts
 
-COOKIE = "roids"
-
 _COOKIE_SECONDS = 30 * 24 * 3600
 # When it expires, its id, and a signature of both that only its key can make.
 _COOKIE = re.compile(r"(?P<claim>(?P<expiry>[0-9]{1,12})\.(?P<id>[0-9a-f]{32}))\.([0-9a-f]{64})")
@@ -62,8 +60,20 @@ class Keys:
         return None
 
 
+def cookie_name(request: HTTPConnection) -> str:
+    """Browsers keep one set of cookies for all ports of a host, and send a path those above it."""
+    port = re.search(r":([0-9]+)$", request.headers.get("host", ""))
+    place = (port[1] if port else "") + request.scope.get("root_path", "")
+    return f"roids-{hashlib.sha256(place.encode()).hexdigest()[:8]}"
+
+
+def sign_in_id(request: HTTPConnection) -> str:
+    """It tells a browser's sign-ins apart, and opens nothing. Empty if there is no cookie."""
+    return cookie["id"] if (cookie := _cookie(request)) else ""
+
+
 def _cookie(request: HTTPConnection) -> re.Match[str] | None:
-    cookie = _COOKIE.fullmatch(request.cookies.get(COOKIE, ""))
+    cookie = _COOKIE.fullmatch(request.cookies.get(cookie_name(request), ""))
     return cookie if cookie and int(cookie["expiry"]) > time.time() else None
 
 

@@ -1,5 +1,6 @@
 """The dashboard's pages and scripts. One shell serves every page; app.js fills it by its path."""
 
+import html
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse
 
+from roids_service.api.access import SIGN_IN_SCRIPT
+from roids_service.api.keys import sign_in_id
 from roids_service.errors import NotFoundError
 
 _FOLDER = Path(__file__).parent
@@ -25,18 +28,31 @@ _HEADERS = {
 router = APIRouter(include_in_schema=False)
 
 
-def page(template: str, status: int = 200, **values: Any) -> Response:
+def page(request: Request, template: str, status: int = 200, **values: Any) -> Response:
     import jinja2
 
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_FOLDER), autoescape=True)
-    headers = _HEADERS | {"Cache-Control": "no-store"}  # Or Back would show it after a sign-out.
-    return HTMLResponse(templates.get_template(template).render(**values), status, headers)
+    content = templates.get_template(template).render(**values)
+    return HTMLResponse(until_sign_out(request, content), status, _HEADERS)
+
+
+def until_sign_out(request: Request, content: str) -> str:
+    """The page, with a script that takes it off the screen when the browser's sign-in ends."""
+    if not request.app.state.keys or "authorization" in request.headers:
+        return content
+    root = html.escape(request.scope.get("root_path", ""))
+    data = f'data-root="{root}" data-id="{sign_in_id(request)}"'
+    # Before a report's own policy, which allows no script after it.
+    charset = '<meta charset="utf-8">'
+    script = f'<script src="{root}{SIGN_IN_SCRIPT}" {data}></script>'
+    return content.replace(charset, charset + script, 1)
 
 
 def _shell(request: Request) -> Response:
     root = request.scope.get("root_path", "")
     has_keys = bool(request.app.state.keys)
-    return page("shell.html", root=root, has_keys=has_keys, user=has_keys and request.state.user)
+    user = has_keys and request.state.user
+    return page(request, "shell.html", root=root, has_keys=has_keys, user=user)
 
 
 for _path in (

@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 
 from roids.errors import InvalidInputError
 from roids_service.api.access import SIGN_IN
-from roids_service.api.keys import COOKIE, Keys
+from roids_service.api.keys import Keys, cookie_name
 from roids_service.ui.pages import page
 
 _MOST_BYTES = 8192  # Anyone can send this form.
@@ -19,7 +19,7 @@ router = APIRouter(include_in_schema=False)
 
 @router.get(SIGN_IN)
 def sign_in_page(request: Request) -> Response:
-    return page("sign_in.html") if request.app.state.keys else _onward(request)
+    return page(request, "sign_in.html") if request.app.state.keys else _onward(request)
 
 
 @router.post(SIGN_IN)
@@ -27,12 +27,12 @@ async def sign_in(request: Request) -> Response:
     keys: Keys = request.app.state.keys
     cookie = keys.cookie_for(await _key_in(request))
     if cookie is None:
-        return page("sign_in.html", 401, is_wrong=True)
+        return page(request, "sign_in.html", 401, is_wrong=True)
     reply = _onward(request)
     # Behind a TLS proxy, only the browser's Origin shows the scheme.
     is_secure = request.headers.get("origin", str(request.url)).startswith("https:")
-    path = _prefix(request) or "/"
-    reply.set_cookie(COOKIE, cookie, path=path, httponly=True, samesite="lax", secure=is_secure)
+    name, path = cookie_name(request), _prefix(request) or "/"
+    reply.set_cookie(name, cookie, path=path, httponly=True, samesite="lax", secure=is_secure)
     return reply
 
 
@@ -40,7 +40,7 @@ async def sign_in(request: Request) -> Response:
 def sign_out(request: Request) -> Response:
     request.app.state.keys.sign_out(request)
     reply = RedirectResponse(_prefix(request) + SIGN_IN, 303)
-    reply.delete_cookie(COOKIE, path=_prefix(request) or "/")
+    reply.delete_cookie(cookie_name(request), path=_prefix(request) or "/")
     return reply
 
 

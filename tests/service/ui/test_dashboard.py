@@ -115,7 +115,7 @@ def test_with_keys_a_browser_signs_in_and_out(page, locked, complaints):
     assert "401" in complaints.pop()
     (cookie,) = page.context.cookies()
     assert cookie["httpOnly"]
-    forged = {"Origin": "http://127.0.0.1:1", "Cookie": f"roids={cookie['value']}"}
+    forged = {"Origin": "http://127.0.0.1:1", "Cookie": "{name}={value}".format(**cookie)}
     assert httpx.post(f"{locked.url}/runs/any/cancel", headers=forged).status_code == 403
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_label("API key")).to_be_visible()
@@ -130,7 +130,8 @@ def test_with_keys_a_browser_signs_in_and_out(page, locked, complaints):
 
 @pytest.mark.parametrize("path", ["/ui", "/ui/static/app.js", "/ui/views/runs/any/fit"])
 def test_with_keys_a_wrong_cookie_opens_nothing(locked, path):
-    assert httpx.get(locked.url + path, headers={"Cookie": "roids=guess"}).status_code == 401
+    (name,) = httpx.post(f"{locked.url}/ui/sign-in", data={"key": "sésame"}).cookies
+    assert httpx.get(locked.url + path, headers={"Cookie": f"{name}=guess"}).status_code == 401
 
 
 @pytest.mark.parametrize("wanted", ["//example.invalid", "/ui/../runs", "https://example.invalid"])

@@ -10,6 +10,7 @@ from roids_service.api.error_replies import problems
 from roids_service.api.heavy_calls import TURN, heavy_reply
 from roids_service.api.parameters import Key, NameQuery, StudyExportQuery, StudyQuery, TheStudies
 from roids_service.api.text_replies import text, text_example
+from roids_service.ui.pages import until_sign_out
 
 router = APIRouter(tags=["studies"], responses=problems(422, 503))
 
@@ -84,6 +85,6 @@ def export_study(
     dependencies=[TURN],
     responses=problems(404, 429) | text_example("<!doctype html>…", "text/html"),
 )
-def get_study_report(id: str, studies: TheStudies) -> Response:
+def get_study_report(id: str, studies: TheStudies, request: Request) -> Response:
     """One self-contained page with the tables and figures so far. Drawing it can take a minute."""
-    return text(studies.report(id), "text/html")
+    return text(until_sign_out(request, studies.report(id)), "text/html")

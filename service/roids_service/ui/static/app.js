@@ -26,8 +26,7 @@ const items = {
 const main = document.querySelector("main");
 
 document.querySelector(`nav a[href="${url(home)}"]`).setAttribute("aria-current", "page");
-// Back may bring the page as it was left, with things that are gone or no longer the user's to
-// see. The first page holds only the user's own file.
+// Back may bring the page as it was left, with things that are gone. The first page lists none.
 addEventListener("pageshow", ({ persisted }) => {
   if (!persisted || !section) return;
   fill(main);
