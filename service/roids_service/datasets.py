@@ -38,10 +38,14 @@ class UploadFields(FileFields):
     target: Name | None = Field(default=None, description="The last column, if left out.")
     drop: list[Name] = Field(default_factory=list)
     weights: Name | None = Field(default=None, description="The column of the rows' weights.")
+    group: Name | None = Field(
+        default=None,
+        description="The column of subjects, batches or sites, whose rows no split divides.",
+    )
     mixed: bool | None = Field(default=None, description="Has no effect.")
     kind: list[Name] | None = Field(
         default=None,
-        description="`COLUMN=KIND`, with number, category, date, date_dmy or date_mdy.",
+        description="`COLUMN=KIND`, with number, category, date, date_dmy, date_mdy or date_ymd.",
     )
 
     def reading(self) -> dict[str, Any]:
@@ -66,6 +70,7 @@ class Datasets:
                 target=fields.target,
                 drop=fields.drop,
                 weights=fields.weights,
+                group=fields.group,
                 limits=most,
                 **fields.reading(),
             )
@@ -83,6 +88,8 @@ class Datasets:
             ],
             classes=list(file.table.classes or ()) or None,
             weights=file.weights,
+            group=file.table.group,
+            sheet=file.sheet,
         )
         body = fields.model_copy(update={"name": hashlib.sha256(content).hexdigest() + fields.name})
         # With the table, they stay with its runs when the data set is deleted.

@@ -23,6 +23,12 @@ def test_an_upload_says_what_was_read(client, dataset):
     assert client.datasets.get(dataset.id) == client.datasets.list()[0] == dataset
 
 
+def test_an_upload_names_its_column_of_groups(client, tmp_path):
+    (tmp_path / "trial.csv").write_bytes(CONTENT)
+    dataset = client.datasets.create(tmp_path / "trial.csv", drop="Spare", group="ward")
+    assert (dataset.group, dataset.features) == ("Ward", ["Dose"])
+
+
 def test_a_run_on_a_file_reports_the_files_own_rows(client, dataset):
     run = client.runs.create(dataset_id=dataset.id, seed=1).wait()
     assert [(each.row, each.file_row) for each in run.result.outliers] == [(12, 12 + FIRST_ROW)]

@@ -98,6 +98,7 @@ class TableOptions(FileOptions, total=False):
     target: str | None
     drop: Sequence[str]
     weights: str | None
+    group: str | None
     kinds: Mapping[str, ColumnKind] | None
 
 

@@ -965,7 +965,7 @@ export interface components {
         };
         /**
          * ColumnPreview
-         * @description A column of a file. `selector` names it as the target, or in `drop`, `weights` or `kind`.
+         * @description A column of a file. `selector` names it in the fields of an upload.
          */
         ColumnPreview: {
             /** Name */
@@ -1088,6 +1088,16 @@ export interface components {
              * @description The column of the rows' weights.
              */
             weights?: string | null;
+            /**
+             * Group
+             * @description The column of the rows' groups.
+             */
+            group?: string | null;
+            /**
+             * Sheet
+             * @description The sheet that was read, if the workbook has several.
+             */
+            sheet?: string | null;
         };
         /**
          * DatasetPage
@@ -1133,6 +1143,11 @@ export interface components {
             columns: components["schemas"]["ColumnPreview"][];
             /** Sheets */
             sheets: string[];
+            /**
+             * Sheet
+             * @description The sheet that was read, if the workbook has several.
+             */
+            sheet?: string | null;
         };
         /**
          * DownsampleReply
@@ -2858,7 +2873,7 @@ export interface components {
              * @description By feature name, where the cells don't show it.
              */
             kinds?: {
-                [key: string]: "number" | "category" | "date" | "date_dmy" | "date_mdy";
+                [key: string]: "number" | "category" | "date" | "date_dmy" | "date_mdy" | "date_ymd";
             } | null;
             /**
              * Target Kind
@@ -4419,9 +4434,11 @@ export interface operations {
                     drop?: string[];
                     /** @description The column of the rows' weights. */
                     weights?: string;
+                    /** @description The column of subjects, batches or sites, whose rows no split divides. */
+                    group?: string;
                     /** @description Has no effect. */
                     mixed?: boolean;
-                    /** @description `COLUMN=KIND`, with number, category, date, date_dmy or date_mdy. */
+                    /** @description `COLUMN=KIND`, with number, category, date, date_dmy, date_mdy or date_ymd. */
                     kind?: string[];
                 };
             };
@@ -4522,9 +4539,11 @@ export interface operations {
                     drop?: string[];
                     /** @description The column of the rows' weights. */
                     weights?: string;
+                    /** @description The column of subjects, batches or sites, whose rows no split divides. */
+                    group?: string;
                     /** @description Has no effect. */
                     mixed?: boolean;
-                    /** @description `COLUMN=KIND`, with number, category, date, date_dmy or date_mdy. */
+                    /** @description `COLUMN=KIND`, with number, category, date, date_dmy, date_mdy or date_ymd. */
                     kind?: string[];
                 };
             };

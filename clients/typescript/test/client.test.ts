@@ -252,9 +252,10 @@ test("a failed run throws its reason", async () => {
 test("a table is uploaded once, fitted in a study, and deleted", async () => {
   const rows = range(30).map((row) => `${row},${row % 3},${2 * row},${row % 5}`);
   const content = ["dose,ward,effect,spare", ...rows].join("\n");
-  const options = { name: "trial.csv", target: "effect", drop: ["ward", "spare"] };
+  const options = { name: "trial.csv", target: "effect", group: "ward", drop: ["spare"] };
   const dataset = await overLink([lost]).linked.datasets.create(content, options);
   assert.deepEqual([dataset.name, dataset.features, dataset.n_rows], ["trial.csv", ["dose"], 30]);
+  assert.equal(dataset.group, "ward");
   assert.deepEqual(await client.datasets.list(), [await client.datasets.get(dataset.id)]);
 
   const study = await client.studies.create({

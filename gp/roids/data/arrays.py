@@ -35,6 +35,8 @@ def table_from(
     else:
         table = Table.from_arrays(X, y, feature_names=names, X_test=X_test, y_test=y_test)
         warnings = []
+        if names is not None and _are_more_than_numbers(table):
+            table, warnings = _mixed(X, y, names, X_test, y_test, {}, target_kind)
     if weights is not None:
         own = checked_weights(weights, len(table.y) - table.n_test)
         table = replace(table, weights=np.concatenate([own, np.full(table.n_test, own.mean())]))
@@ -56,6 +58,13 @@ def checked_weights(weights: Any, n_rows: int) -> Floats:
             f"sample_weight is zero for all but {n_weighted} rows. A run needs {LEAST_ROWS}.",
         )
     return np.asarray(array, np.float64)
+
+
+def _are_more_than_numbers(table: Table) -> bool:
+    """Whether a file with these columns would have an index, a date or a code for gaps."""
+    from roids.data.files.features import is_more_than_numbers
+
+    return any(map(is_more_than_numbers, table.feature_names, table.X.T))
 
 
 def _mixed(

@@ -9,10 +9,11 @@ from typing import Literal
 from roids.errors import InvalidInputError, shortened
 
 Kind = Literal["number", "boolean", "category", "date", "unused"]
-# What a caller may say of a column. The last two are for dates such as 03/04/2024.
-KINDS = ("number", "category", "date", "date_dmy", "date_mdy")
+# What a caller may say of a column. The last three are for dates such as 03/04/2024.
+KINDS = ("number", "category", "date", "date_dmy", "date_mdy", "date_ymd")
 
 _WHOLE_FLOAT = re.compile(r"(-?\d+)\.0+")
+_OTHER_WIDTH = re.compile("[\u3000\uff01-\uffee]+")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,9 @@ class Column:
     unit: str | None = None  # What its cells had beside the number, such as "km/h" or "$".
     day_first: bool | None = None  # Whether 03/04/2024 is in April, if the column showed that.
     cell: str | None = None  # Where a spreadsheet shows its first value, such as "C2".
+    year_first: bool = False  # Whether 24-03-01 is in 2024.
+    first_year: int = 1976  # Of the hundred years that a year of two digits is among.
+    gap_code: float | None = None  # A number that stands for a gap, such as -999.
 
     @property
     def is_plain(self) -> bool:
@@ -37,11 +41,11 @@ class Column:
 
     @property
     def case_matters(self) -> bool:
-        return len({label.lower() for label in self.labels}) < len(self.labels)
+        return len(set(map(label_key, self.labels))) < len(self.labels)
 
     def positions(self, labels: Sequence[str]) -> list[float]:
         """The position of each among this category's own labels, or NaN."""
-        key = str if self.case_matters else str.lower
+        key = str if self.case_matters else label_key
         known = {key(label): float(position) for position, label in enumerate(self.labels)}
         return [known.get(key(label), float("nan")) for label in labels]
 
@@ -63,6 +67,16 @@ def label_of(text: str) -> str:
     """A cell's text with single spaces, and with 4.0 as 4, as a column with gaps often has it."""
     text = " ".join(unicodedata.normalize("NFC", text).split())
     return whole[1] if (whole := _WHOLE_FLOAT.fullmatch(text)) else text
+
+
+def label_key(label: str) -> str:
+    """What labels share that differ only in letter case, or in full and half width."""
+    return usual_width(label).lower()
+
+
+def usual_width(text: str) -> str:
+    """NFKC on all of it would also turn 10² into 102."""
+    return _OTHER_WIDTH.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
 
 
 def cell_name(column: int, row: int) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from roids.data.encoding import Encoding, Floats, date_text
 from roids.data.files.limits import DEFAULT_LIMITS, FileLimits
-from roids.data.files.messages import FileWarning, listed_names, listed_rows, quoted
+from roids.data.files.messages import FileWarning, listed_rows, quoted
 from roids.data.files.naming import position_of
 from roids.data.headers import are_made_up, as_numbers, names_of
 from roids.data.table import Indices, checked_names, feature_matrix
@@ -31,20 +31,17 @@ def rows_in_memory(
 ) -> NewRows:
     """By the `names` of its columns or a DataFrame's own, else by position."""
     own = [column.name for column in encoding.columns]
-    given, warnings = names_of(X) if names is None else list(names), []
-    # No name in common: the caller never meant them to match.
-    if given and len(given) == len(own) and all(position_of(name, given) is None for name in own):
-        if not are_made_up(own):
-            detail = (
-                f"None of the columns has one of the model's names, {listed_names(own)}, so they "
-                "were taken in that order."
-            )
-            warnings.append(FileWarning("names_ignored", detail))
+    given = names_of(X) if names is None else list(names)
+    # A model that was fitted without names has none to match.
+    if given and are_made_up(own) and all(position_of(name, given) is None for name in own):
         given = None
-    are_numbers = all(column.kind in ("number", "boolean") for column in encoding.columns)
+    are_numbers = all(
+        column.kind in ("number", "boolean") and column.gap_code is None
+        for column in encoding.columns
+    )
     if are_numbers and given in (None, own) and (array := as_numbers(X)) is not None:
         values = feature_matrix(array, "X", len(own))
-        return NewRows(values, np.arange(len(values)), warnings)
+        return NewRows(values, np.arange(len(values)), [])
 
     from roids.data.files import memory, prediction
 
@@ -56,8 +53,8 @@ def rows_in_memory(
             "Give the same features in the same order, or name the columns.",
         )
     frame = memory.frame_of(own if given is None else checked_names(given, len(columns)), columns)
-    values, more = prediction.values_for(frame, encoding.columns, used)
-    return NewRows(values, np.arange(len(values)), warnings + more)
+    values, warnings = prediction.values_for(frame, encoding.columns, used)
+    return NewRows(values, np.arange(len(values)), warnings)
 
 
 def rows_in_file(

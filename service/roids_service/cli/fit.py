@@ -14,7 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--target", metavar="COLUMN", help="its name, or its position from 1 (the last)")
     add("--drop", metavar="COLUMN", action="append", default=[], help="leave it out; repeatable")
     add("--weights", metavar="COLUMN", help="how much each row counts")
-    kinds = "number, category, date, date_dmy or date_mdy; repeatable"
+    add("--group", metavar="COLUMN", help="of subjects, batches or sites, each held out whole")
+    kinds = "number, category, date, date_dmy, date_mdy or date_ymd; repeatable"
     add("--kind", metavar="COLUMN=KIND", action="append", default=[], help=kinds)
     add_file_options(parser)
     add(

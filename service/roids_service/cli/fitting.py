@@ -31,7 +31,7 @@ def fit_file(options: argparse.Namespace) -> int:
     data = split(read.table, seed)
     gp = gp_options(options)
     settings = resolve_settings(data, preset=options.preset, seed=seed, gp=gp, folds=options.folds)
-    name = printable(options.file.name)
+    name = printable(options.file.name + (f', sheet "{read.sheet}"' if read.sheet else ""))
     n_rows, n_features = read.table.X.shape
     notes = [
         f'{name}: fitting "{read.target}" on {n_rows:,} rows × {n_features + 1} columns, '

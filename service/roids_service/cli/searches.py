@@ -45,9 +45,8 @@ class Outcome:
 
 
 def table_options(options: argparse.Namespace) -> dict[str, Any]:
-    given = {
-        name: getattr(options, name) for name in ("target", "drop", "weights", "encoding", "sheet")
-    }
+    names = "target", "drop", "weights", "group", "encoding", "sheet"
+    given = {name: getattr(options, name) for name in names}
     return given | {"kinds": kinds_of(options.kind)}
 
 

@@ -11,6 +11,7 @@ import pytest
 from roids import Model
 from roids_client.models.runs import RunInfo
 from roids_service.cli import searches
+from tests.roids.data.files.samples import xlsx
 from tests.support.ports import free_port
 from tests.support.server import PATIENCE_SECONDS, eventually
 from tests.support.tables import BRAKING, MISTYPED_ROWS, SCRIPT, with_hostile_names
@@ -32,6 +33,14 @@ def test_fit_prints_the_formula_its_errors_and_the_mistyped_rows(roids):
     assert "errors are absolute" in errors
     (chosen,) = (line for line in front.splitlines() if line.startswith("*"))
     assert chosen.endswith(formula.removeprefix("distance = "))
+
+
+def test_fit_names_the_sheet_and_takes_no_feature_from_the_groups(roids):
+    rows = [[row / 2, row // 4, 3 * row] for row in range(40)]
+    Path("two.xlsx").write_bytes(xlsx(Notes=[["none"]], Mice=[["x", "mouse", "y"], *rows]))
+    done = roids("fit", "two.xlsx", "--group", "mouse", "--folds", 0, "--json", *QUICK)
+    assert 'two.xlsx, sheet "Mice": fitting "y" on 40 rows' in done.err
+    assert list(json.loads(done.out)["result"]["variables"].values()) == ["x"]
 
 
 def test_size_takes_a_shorter_formula_and_primitives_limit_it(roids):

@@ -1,7 +1,9 @@
 import os
+import re
 
 from playwright.sync_api import expect
 
+from tests.roids.data.files.samples import xlsx
 from tests.support.pages import button, take_refusals
 from tests.support.tables import BRAKING
 
@@ -57,3 +59,23 @@ def test_bad_settings_are_explained_in_the_words_of_the_page(page, server, compl
         box.uncheck()
     button(page, "Find a formula").click()
     expect(page.get_by_role("alert")).to_have_text("Tick at least one column to predict from.")
+
+
+def test_the_sheet_that_is_shown_is_fitted_with_its_groups(page, server, client, tmp_path):
+    file, header = tmp_path / "two.xlsx", ["x", "mouse", "y"]
+    rows = [[row / 2, f"m{row // 4}", 3 * row] for row in range(40)]
+    file.write_bytes(xlsx(Calibration=[header, *rows[:8]], Measurements=[header, *rows]))
+    choose(page, server, file)
+    expect(page.get_by_role("combobox", name="Sheet")).to_have_value("Measurements")
+    page.get_by_label("Column of groups").select_option(label="mouse")
+    expect(page.get_by_role("checkbox", name="mouse")).to_have_count(0)
+    button(page, "Find a formula").click()
+    name = 'two.xlsx, sheet "Measurements"'
+    expect(page.get_by_role("heading", name=name)).to_be_visible()
+    (run,) = client.runs.list(name=name)
+    dataset = client.datasets.get(run.dataset_id)
+    assert (dataset.sheet, dataset.n_rows) == ("Measurements", 40)
+    assert (dataset.group, dataset.features) == ("mouse", ["x"])
+
+    page.goto(f"{server.url}/ui/studies/new")
+    expect(page.get_by_role("checkbox", name=name)).to_have_accessible_name(re.compile("by mouse"))

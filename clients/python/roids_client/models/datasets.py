@@ -7,8 +7,9 @@ from pydantic import Field
 
 from roids_client.models.base import Notice, Page, Reply, example
 
-ColumnKind = Literal["number", "category", "date", "date_dmy", "date_mdy"]
+ColumnKind = Literal["number", "category", "date", "date_dmy", "date_mdy", "date_ymd"]
 
+_SHEET = "The sheet that was read, if the workbook has several."
 _EXAMPLE: dict[str, Any] = {
     "id": "5c1e0b7a92d44f0e8a3b6d1f7e2c9a40",
     "name": "mixtures.csv",
@@ -32,7 +33,7 @@ class ColumnInfo(Reply):
 
 
 class ColumnPreview(Reply):
-    """A column of a file. `selector` names it as the target, or in `drop`, `weights` or `kind`."""
+    """A column of a file. `selector` names it in the fields of an upload."""
 
     name: str
     selector: str
@@ -50,6 +51,7 @@ class DatasetPreview(Reply):
 
     columns: list[ColumnPreview]
     sheets: list[str]
+    sheet: str | None = Field(default=None, description=_SHEET)
 
 
 class DatasetInfo(Reply):
@@ -68,6 +70,8 @@ class DatasetInfo(Reply):
     columns: list[ColumnInfo] = Field(default_factory=list)
     classes: list[str] | None = Field(default=None, description="The target's no and yes.")
     weights: str | None = Field(default=None, description="The column of the rows' weights.")
+    group: str | None = Field(default=None, description="The column of the rows' groups.")
+    sheet: str | None = Field(default=None, description=_SHEET)
 
 
 class DatasetPage(Page[DatasetInfo]):

@@ -7,21 +7,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.data.columns import Column
-from roids.data.files.dates import parse_dates
+from roids.data.files.dates import Style, are_compact_dates, parse_dates
 from roids.data.files.frame import Frame
 from roids.data.files.labels import MOST_LABELS, distinct_labels, in_order, spellings_of
 from roids.data.files.messages import FileWarning, quoted
 from roids.data.files.numbers import Parsed
-from roids.data.files.spelling import SURE_ROWS, form_of
+from roids.data.files.spelling import HOURS_AND_MINUTES, SURE_ROWS, TIME_UNITS, form_of
 from roids.errors import InvalidInputError
 
 # What pandas and readr call an index column after reading it back.
 _SAVED_INDEX = re.compile(r"Unnamed: 0(\.\d+)?|\.\.\.1")
-_ROW_LABEL = re.compile(
-    r"#|no\.?|nr\.?|id|idx|index|obs|row([ _]?(names?|number|id|no))?|.*[ _]id", re.IGNORECASE
-)
-_SENTINEL = re.compile(r"-?9{3,}(\.9+)?|-99(\.9+)?|-1e\+?30|-32768")
-_DAY_FIRST = {"date": None, "date_dmy": True, "date_mdy": False}
+_IDENTIFIER = re.compile(r"(?i)#|no\.|nr\.?|id|idx|row[ _]?(names?|number|id|no)|.*[ _]id")
+# These also name quantities: nitric oxide, a price index, what was observed.
+_MAYBE_IDENTIFIER = re.compile(r"(?i)no|index|obs|row")
+_GAP_CODE = re.compile(r"-?9{3,}(\.9+)?|-99(\.9+)?|-1e\+?30|-32768")
+_STYLES = {
+    "date": Style(),
+    "date_dmy": Style(day_first=True),
+    "date_mdy": Style(day_first=False),
+    "date_ymd": Style(year_first=True),
+}
 # Such as 1, 2, 3 and "4 or more".
 _MOST_GRADES = 12
 _GLANCE = 32
@@ -47,17 +52,21 @@ def read_feature(frame: Frame, index: int, kind: str | None) -> Feature:
     if found == "category":
         feature = _category(frame, parsed, is_declared=kind is not None)
     elif found == "number":
-        feature = _numbers(frame, parsed)
+        feature = _numbers(frame, parsed, is_declared=kind is not None)
     else:
-        feature = read_dates(frame, parsed, _DAY_FIRST[found])
+        feature = read_dates(frame, parsed, _STYLES[found])
     has_gaps = bool((np.isnan(feature.values) & frame.is_data).any())
     return replace(feature, column=replace(feature.column, has_gaps=has_gaps))
 
 
 def apparent_kind(frame: Frame, parsed: Parsed) -> str:
     texts = np.flatnonzero(parsed.is_text & frame.is_data)
+    if parsed.unit == TIME_UNITS[HOURS_AND_MINUTES]:
+        counts = spellings_of(parsed.cells, frame.is_data).counts
+        # A few that recur are shifts, or ratios such as 1:20.
+        return "category" if len(counts) <= min(_MOST_GRADES, counts.sum() / 2) else "number"
     if not len(texts):
-        return "number"
+        return "date" if are_compact_dates(parsed.values[frame.is_data]) else "number"
     if not parsed.is_mostly_text(frame.is_data):
         counts = spellings_of(parsed.cells, frame.is_data).counts
         is_graded = len(counts) <= _MOST_GRADES and counts.min() > 1 and len(texts) > 2
@@ -67,38 +76,51 @@ def apparent_kind(frame: Frame, parsed: Parsed) -> str:
     return "date" if 2 * n_dates > len(some) else "category"
 
 
-def read_dates(frame: Frame, parsed: Parsed, day_first: bool | None) -> Feature:
-    dates = parse_dates(parsed.cells.text, day_first)
+def read_dates(frame: Frame, parsed: Parsed, style: Style) -> Feature:
+    if style.day_first is None:
+        style = style._replace(day_first=parsed.cells.day_first)
+    days, style = parse_dates(parsed.cells.written(frame.is_data), style, parsed.name)
     is_filled = parsed.is_text | ~np.isnan(parsed.values)
-    if (others := is_filled & np.isnan(dates.days) & frame.is_data).any():
+    if (others := is_filled & np.isnan(days) & frame.is_data).any():
         raise InvalidInputError("not_a_date", f"{frame.faults(parsed, others, 'a date')} {_MEND}")
-    if dates.doubtful:
-        raise InvalidInputError(
-            "ambiguous_date",
-            f"{quoted(dates.doubtful)} in column {quoted(parsed.name)} could have the day or the "
-            "month first, and no other date there shows which. Write dates as 2024-04-03, or set "
-            "the column's kind to date_dmy or date_mdy.",
-        )
-    return Feature(Column(parsed.name, "date", day_first=dates.day_first), dates.days)
+    return Feature(Column(parsed.name, "date", **style._asdict()), days)
 
 
-def sentinel_warnings(frame: Frame, parsed: Parsed) -> list[FileWarning]:
+def read_numbers(frame: Frame, parsed: Parsed, is_declared: bool) -> Feature:
+    """Unless the caller declared them numbers, a code such as -999 is a gap."""
+    column = Column(parsed.name, "boolean" if parsed.is_boolean else "number", unit=parsed.unit)
+    if is_declared or (code := _gap_code(parsed.values[frame.is_data])) is None:
+        return Feature(column, parsed.values, parsed.warnings)
+    is_code = parsed.values == code
+    detail = (
+        f"Column {quoted(parsed.name)} has {code:.10g} in {frame.listed(is_code & frame.is_data)}, "
+        "which was read as a missing value. If it is a real one, set the column's kind to number."
+    )
+    warnings = [*parsed.warnings, FileWarning("values_converted", detail)]
+    values = np.where(is_code, np.nan, parsed.values)
+    return Feature(replace(column, gap_code=code), values, warnings)
+
+
+def is_more_than_numbers(name: str, values: NDArray[np.float64]) -> bool:
+    is_index = bool(_SAVED_INDEX.fullmatch(name)) or _numbers_the_rows(name, values)
+    return is_index or are_compact_dates(values) or _gap_code(values) is not None
+
+
+def _gap_code(values: NDArray[np.float64]) -> float | None:
     """Instruments write a number such as -999 for a gap. It is far from all real values."""
-    values = parsed.values[frame.is_data]
     for extreme in np.fmin.reduce(values), np.fmax.reduce(values):
-        text = f"{extreme:.10g}"
-        if not _SENTINEL.fullmatch(text):
+        if not _GAP_CODE.fullmatch(f"{extreme:.10g}"):
             continue
         rest = values[(values != extreme) & ~np.isnan(values)]
-        is_apart = len(rest) and np.abs(rest - extreme).min() > np.ptp(rest) / 2
-        if is_apart or (len(rest) and extreme < 0 <= rest.min()):
-            rows = frame.listed((parsed.values == extreme) & frame.is_data)
-            detail = (
-                f"Column {quoted(parsed.name)} has {text} in {rows}, which was read as a number. "
-                "If it stands for a missing value, empty those cells."
-            )
-            return [FileWarning("possible_sentinel", detail)]
-    return []
+        if not len(rest):
+            continue
+        distance, spread = np.abs(rest - extreme).min(), np.ptp(rest)
+        if extreme < 0 and (distance > spread / 2 or rest.min() >= 0):
+            return float(extreme)
+        # 999 is a common price too, and so are its neighbours then.
+        if extreme > 0 and distance > 3 * spread > 0 and round(rest.max()) % 100 != 99:
+            return float(extreme)
+    return None
 
 
 def _reason_to_leave_out(frame: Frame, index: int) -> FileWarning | None:
@@ -122,7 +144,7 @@ def _reason_to_leave_out(frame: Frame, index: int) -> FileWarning | None:
             f"Left out column {name}, which has no value in {n_rows - n_filled:,} of "
             f"{n_rows:,} rows. To use it, fill it in or remove those rows.",
         )
-    if _ROW_LABEL.fullmatch(column.name) and _are_row_numbers(column.values[frame.is_data]):
+    if _numbers_the_rows(column.name, column.values[frame.is_data]):
         return FileWarning(
             "index_column",
             f"Left out column {name}, which numbers the rows. If it is a feature, rename it.",
@@ -130,11 +152,10 @@ def _reason_to_leave_out(frame: Frame, index: int) -> FileWarning | None:
     return None
 
 
-def _numbers(frame: Frame, parsed: Parsed) -> Feature:
+def _numbers(frame: Frame, parsed: Parsed, is_declared: bool) -> Feature:
     frame.check_numbers(parsed, f"{_MEND} If its cells are labels, set its kind to category.")
-    warnings = parsed.warnings + sentinel_warnings(frame, parsed) + _counter_warnings(frame, parsed)
-    column = Column(parsed.name, "boolean" if parsed.is_boolean else "number", unit=parsed.unit)
-    return Feature(column, parsed.values, warnings)
+    feature = read_numbers(frame, parsed, is_declared)
+    return replace(feature, warnings=feature.warnings + _counter_warnings(frame, parsed))
 
 
 def _category(frame: Frame, parsed: Parsed, is_declared: bool) -> Feature:
@@ -152,7 +173,7 @@ def _category(frame: Frame, parsed: Parsed, is_declared: bool) -> Feature:
     warnings = []
     if variants := [label for label in spellings.labels if label not in counts]:
         detail = (
-            f"In column {name}, labels that differ only in letter case, such as "
+            f"In column {name}, labels that differ only in letter case or width, such as "
             f"{quoted(variants[0])}, were read as one. To keep them apart, set its kind to "
             "category."
         )
@@ -185,5 +206,9 @@ def _counter_warnings(frame: Frame, parsed: Parsed) -> list[FileWarning]:
     return [FileWarning("counting_column", detail)]
 
 
-def _are_row_numbers(values: NDArray[np.float64]) -> bool:
+def _numbers_the_rows(name: str, values: NDArray[np.float64]) -> bool:
+    if not _IDENTIFIER.fullmatch(name) and not (
+        _MAYBE_IDENTIFIER.fullmatch(name) and np.median(np.diff(np.sort(values))) <= 2
+    ):
+        return False
     return bool((values == np.floor(values)).all()) and len(np.unique(values)) == len(values)

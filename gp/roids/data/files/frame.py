@@ -32,6 +32,7 @@ class Frame:
     warnings: list[FileWarning]
     places: list[int] | None = None  # of the columns in a sheet, which may have blank ones too
     sheets: list[str] = field(default_factory=list)
+    sheet: str | None = None
 
     @cached_property
     def names(self) -> list[str]:
@@ -164,7 +165,7 @@ def _frame(
                 "the separator.",
             )
     unnamed = {index for index, place in enumerate(kept) if header and not header[place]}
-    return Frame(columns, unnamed, first_row, is_data, warnings, kept, grid.sheets)
+    return Frame(columns, unnamed, first_row, is_data, warnings, kept, grid.sheets, grid.sheet)
 
 
 def _classify_rows(columns: list[Parsed]) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:

@@ -19,22 +19,31 @@ _BATCH = 64
 class Cells(NamedTuple):
     """One column. `stored` has the numbers that the file holds as such, and NaN elsewhere.
 
-    `are_labels` is true where the file itself calls the column a category.
+    `are_labels` is true where the file itself calls the column a category, and `day_first` is
+    the order that it declares for dates.
     """
 
     text: Any  # an Arrow array of strings, null where a cell is empty
     stored: NDArray[np.float64] | None = None
     are_labels: bool = False
+    day_first: bool | None = None
 
     def between(self, start: int, stop: int) -> "Cells":
         stored = None if self.stored is None else self.stored[start:stop]
-        return Cells(self.text[start:stop], stored, self.are_labels)
+        return self._replace(text=self.text[start:stop], stored=stored)
 
     def without(self, rows: NDArray[np.bool_]) -> "Cells":
         """With those rows emptied."""
         stored = None if self.stored is None else np.where(rows, np.nan, self.stored)
         text = pc.if_else(rows, pa.scalar(None, pa.string()), self.text)
-        return Cells(text, stored, self.are_labels)
+        return self._replace(text=text, stored=stored)
+
+    def written(self, chosen: NDArray[np.bool_]) -> Any:
+        """The text of the `chosen` rows, also of those that hold a number, and null elsewhere."""
+        text = pa.chunked_array(self.text).combine_chunks()
+        if self.stored is not None:
+            text = pc.coalesce(pa.array(self.stored, from_pandas=True).cast(pa.string()), text)
+        return pc.if_else(chosen, text, pa.scalar(None, pa.string()))
 
     def at(self, index: int) -> str:
         if (text := self.text[int(index)].as_py()) is not None:
@@ -61,6 +70,7 @@ class Grid:
     separator: str | None = None
     uneven: dict[int, list[str]] = field(default_factory=dict)
     sheets: list[str] = field(default_factory=list)  # All those of its workbook.
+    sheet: str | None = None  # Its own title, if there are several.
 
     @property
     def n_rows(self) -> int:
@@ -117,6 +127,12 @@ def text_columns(rows: Sequence[Sequence[str]], width: int) -> list[Any]:
 def mask(flags: Any) -> NDArray[np.bool_]:
     """Arrow's booleans as NumPy's, with null as false."""
     return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False), bool)
+
+
+def captured(parts: Any, name: str) -> NDArray[np.float64]:
+    """The number that a pattern's group took from each cell, or 0."""
+    digits = pc.struct_field(parts, name).fill_null("")
+    return np.asarray(pc.if_else(pc.equal(digits, ""), "0", digits).cast(pa.float64()))
 
 
 def _bare(cell: str) -> str:

@@ -4,13 +4,13 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from roids.data.columns import Column, label_of
+from roids.data.columns import Column, label_key, label_of
 from roids.data.files.grid import Cells
 from roids.data.files.spelling import ANSWERS, MISSING_LABELS, PADDING
+from roids.data.groups import group_numbers
 
 # A formula with a constant for each of more labels than this would be no formula.
 MOST_LABELS = 1000
@@ -33,11 +33,7 @@ class Spellings(NamedTuple):
 
 def spellings_of(cells: Cells, chosen: NDArray[np.bool_]) -> Spellings:
     """All but the `chosen` rows count as gaps."""
-    text = pa.chunked_array(cells.text).combine_chunks()
-    if cells.stored is not None:
-        numbers = pa.array(cells.stored, from_pandas=True).cast(pa.string())
-        text = pc.coalesce(numbers, text)
-    encoded = pc.dictionary_encode(pc.if_else(chosen, text, pa.scalar(None, pa.string())))
+    encoded = pc.dictionary_encode(cells.written(chosen))
     positions: dict[str, int] = {}
     merged = [
         -1 if label.lower() in MISSING_LABELS else positions.setdefault(label, len(positions))
@@ -48,13 +44,20 @@ def spellings_of(cells: Cells, chosen: NDArray[np.bool_]) -> Spellings:
 
 
 def distinct_labels(spellings: Spellings, keep_case: bool) -> Counter[str]:
-    """Each label's rows. Spellings that differ only in case go by the most frequent one."""
+    """Each label's rows. Spellings that differ only in case or width go by the commonest."""
     pairs = zip(spellings.labels, spellings.counts.tolist(), strict=True)
     names: dict[str, str] = {}
     counts: Counter[str] = Counter()
     for label, count in sorted(pairs, key=lambda pair: (-pair[1], pair[0])):
-        counts[names.setdefault(label if keep_case else label.lower(), label)] += count
+        counts[names.setdefault(label if keep_case else label_key(label), label)] += count
     return counts
+
+
+def group_codes(cells: Cells, chosen: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """A number for each `chosen` row, shared by those with one label. A gap shares with none."""
+    labels, rows = spellings_of(cells, chosen)
+    keys = np.array([*map(label_key, labels), ""], object)
+    return group_numbers(keys[rows[chosen]], np.count_nonzero(chosen))
 
 
 def in_order(labels: list[str]) -> tuple[str, ...]:

@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from roids.data.columns import usual_width
 from roids.data.files import spelling
-from roids.data.files.grid import Cells, mask
+from roids.data.files.grid import Cells, captured, mask
 from roids.data.files.messages import FileWarning, quoted
 from roids.errors import InvalidInputError
 
@@ -81,12 +82,18 @@ def _spelled(cells: Cells) -> _Spelled:
     nothing = np.zeros(len(text), bool)
     if (plain := _plain(text)) is not None:
         return _Spelled(text, nothing, plain)
+    if mask(pc.match_substring_regex(text, "[\uff01-\uff5e]")).any():
+        text = pa.array([cell and usual_width(cell) for cell in text.to_pylist()], pa.string())
     text = pc.utf8_trim(text, spelling.PADDING + '"')
     lower = pc.ascii_lower(text)
     text = pc.if_else(pc.is_in(lower, _MISSING), _NO_TEXT, text)
     if (plain := _plain(text)) is not None:
         return _Spelled(text, nothing, plain)
-    is_filled = mask(pc.is_valid(text))
+    is_filled, glance = mask(pc.is_valid(text)), pc.drop_null(text)[:_GLANCE]
+    for pattern, time_unit in spelling.TIME_UNITS.items():
+        if 2 * mask(pc.match_substring_regex(glance, pattern)).sum() > len(glance):
+            days, no_text = _durations(text, pattern), pa.nulls(len(text), pa.string())
+            return _Spelled(no_text, is_filled & np.isnan(days), days, unit=time_unit)
     truth = pc.index_in(lower, pa.array(["false", "true"]))
     is_boolean = 2 * (len(truth) - truth.null_count) > is_filled.sum()
     if is_boolean:
@@ -98,6 +105,19 @@ def _spelled(cells: Cells) -> _Spelled:
         numbers, unit = _without_unit(text, numbers)
     is_text = is_filled & ~mask(pc.is_valid(numbers))
     return _Spelled(numbers, is_text, _plain(numbers), is_boolean, unit)
+
+
+def _durations(text: Any, pattern: str) -> NDArray[np.float64]:
+    """In days, as a spreadsheet holds them. NaN for other cells."""
+    if pattern == spelling.HOURS_AND_MINUTES:
+        whole = pc.binary_join_element_wise(text, "00", ":")
+        text = pc.if_else(pc.match_substring_regex(text, pattern), whole, _NO_TEXT)
+    parts = pc.extract_regex(text, spelling.DURATION)
+    seconds = 3600 * captured(parts, "hour")
+    for form in "", "lap_":
+        seconds += 60 * captured(parts, f"{form}minute") + captured(parts, f"{form}second")
+    seconds[mask(pc.equal(pc.struct_field(parts, "minus"), "-"))] *= -1
+    return np.where(mask(pc.is_valid(parts)), captured(parts, "days") + seconds / 86_400, np.nan)
 
 
 def _without_unit(text: Any, numbers: Any) -> tuple[Any, str | None]:
@@ -161,7 +181,9 @@ def _unproven_mark(
     cell = column.cells.at(index := int(marked.argmax()))
     place = f"row {first_row + index}, column {quoted(column.name)}"
     only_points = not _holds(words.text, ",").any()
-    if not only_points or separator == ";":
+    # Where all cells have a point, the two readings differ only in the unit.
+    has_bare = mask(pc.match_substring_regex(words.text, "^[^.]*[1-9][^.]*$")).any()
+    if not only_points or separator == ";" or (has_bare and separator not in _POINT_SEPARATORS):
         column.problem = InvalidInputError(
             "ambiguous_number",
             f"The mark in {quoted(cell)} in {place} could set off decimals or thousands. Write "

@@ -49,13 +49,29 @@ def _read(content: bytes, limits: FileLimits) -> tuple[list[str], list[Cells]]:
     table.validate(full=True)
     limits.check_bytes(sum(map(_text_bytes, table.columns)), "unpacks to")
 
-    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    pandas = schema.pandas_metadata or {}
+    index = pandas.get("index_columns", [])
+    # Parquet has no type for categories, so they are noted beside the columns.
+    written = pq.read_schema(pa.BufferReader(content))
+    categories = {
+        each.get("field_name")
+        for each in pandas.get("columns", [])
+        if each.get("pandas_type") == "categorical"
+    } | {each.name for each in written if pa.types.is_dictionary(each.type)}
     names, columns = [], []
+    for each in index:
+        # pandas stores only the ends of a range. They are stale once another tool has cut rows.
+        if isinstance(each, dict) and each["name"] is not None:
+            steps = range(each["start"], each["stop"], each["step"])
+            if len(steps) == len(table):
+                names.append(str(each["name"]).strip(PADDING))
+                columns.append(_cells(pa.array(steps)))
     copies = {name: iter(table.schema.get_all_field_indices(name)) for name in wanted}
     for field in sorted(schema, key=lambda field: field.name not in index):
         names.append("" if _UNNAMED_INDEX.fullmatch(field.name) else field.name.strip(PADDING))
         if _is_readable(field.type):
-            columns.append(_cells(table.column(next(copies[field.name]))))
+            cells = _cells(table.column(next(copies[field.name])))
+            columns.append(cells._replace(are_labels=names[-1] != "" and field.name in categories))
         else:
             columns.append(Cells(pa.repeat(str(field.type).split("<")[0][:12], n_rows)))
     if len({len(column.text) for column in columns}) > 1:
@@ -76,6 +92,8 @@ def _is_readable(kind: Any) -> bool:
             pa.types.is_null,
             pa.types.is_date,
             pa.types.is_timestamp,
+            pa.types.is_time,
+            pa.types.is_duration,
         )
     )
 
@@ -97,6 +115,8 @@ def _text_bytes(column: Any) -> int:
 
 
 def _cells(column: Any) -> Cells:
+    if pa.types.is_duration(column.type):
+        return Cells(pa.nulls(len(column), pa.string()), column.to_numpy() / np.timedelta64(1, "D"))
     if not _is_numeric(column.type):
         return Cells(column.cast(pa.string()))
     if pa.types.is_decimal(column.type):

@@ -7,6 +7,7 @@ import numpy as np
 
 from roids.data.columns import Column
 from roids.data.encoding import Floats
+from roids.data.files.dates import Style
 from roids.data.files.features import read_dates
 from roids.data.files.frame import Frame
 from roids.data.files.labels import spellings_of
@@ -30,6 +31,7 @@ def values_for(
     for position in sorted(used):
         column = columns[position]
         if column.kind == "category" and position_of(column.name, frame.names) is None:
+            _check_not_renamed(frame, column, columns)
             values[:, position] = np.nan
             detail = f"There is no column {quoted(column.name)}, so it counts as the average."
             warnings.append(FileWarning("column_absent", detail))
@@ -45,9 +47,24 @@ def values_for(
     return values, warnings
 
 
+def _check_not_renamed(frame: Frame, absent: Column, columns: tuple[Column, ...]) -> None:
+    """The average must not stand in for labels that are there under another name."""
+    claimed = {position_of(column.name, frame.names) for column in columns}
+    for index, parsed in enumerate(frame.columns):
+        if index not in claimed:
+            codes = spellings_of(parsed.cells, frame.is_data).codes(absent)[frame.is_data]
+            if np.isnan(codes).mean() < 0.5:
+                raise InvalidInputError(
+                    "unknown_column",
+                    f"The table has no column {quoted(absent.name)}, but {quoted(parsed.name)} "
+                    "holds its labels. Rename that column, or remove it.",
+                )
+
+
 def _read(frame: Frame, parsed: Parsed, column: Column, warnings: list[FileWarning]) -> Floats:
     if column.kind == "date":
-        return read_dates(frame, parsed, column.day_first).values
+        style = Style(column.day_first, column.year_first, column.first_year)
+        return read_dates(frame, parsed, style).values
     if column.kind == "category":
         return _codes(frame, parsed, column, warnings)
     frame.check_numbers(parsed, "Mend or empty the cell.")
@@ -58,7 +75,7 @@ def _read(frame: Frame, parsed: Parsed, column: Column, warnings: list[FileWarni
             f"in {quoted(column.unit)}. Convert it.",
         )
     warnings += parsed.warnings
-    return parsed.values
+    return np.where(parsed.values == column.gap_code, np.nan, parsed.values)
 
 
 def _codes(frame: Frame, parsed: Parsed, column: Column, warnings: list[FileWarning]) -> Floats:

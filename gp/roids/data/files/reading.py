@@ -22,6 +22,7 @@ class FileTable:
     file_rows: NDArray[np.int64]
     warnings: tuple[FileWarning, ...]
     weights: str | None = None  # The name of their column.
+    sheet: str | None = None  # The one that was read, of a workbook with several.
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class ColumnPreview:
 class Preview:
     columns: list[ColumnPreview]
     sheets: list[str]
+    sheet: str | None
 
 
 def read_table(
@@ -52,6 +54,7 @@ def read_table(
     target: str | None = None,
     drop: Sequence[str] = (),
     weights: str | None = None,
+    group: str | None = None,
     kinds: Mapping[str, str] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
@@ -63,11 +66,11 @@ def read_table(
     from roids.data.files.training import Roles, table_of
 
     frame = read_frame(Source(content, encoding, sheet), limits)
-    table, warnings = table_of(frame, Roles(target, drop, weights, kinds or {}))
+    table, warnings = table_of(frame, Roles(target, drop, weights, group, kinds or {}))
     assert table.target is not None
     assert table.file_rows is not None
     weights = weights and frame.names[find_column(weights, frame.names, by_position=True)]
-    return FileTable(table, table.target, table.file_rows, tuple(warnings), weights)
+    return FileTable(table, table.target, table.file_rows, tuple(warnings), weights, frame.sheet)
 
 
 def preview_columns(
@@ -83,9 +86,10 @@ def preview_columns(
     from roids.data.files.formats import Source
     from roids.data.files.frame import read_frame
     from roids.data.files.targets import default_target
+    from roids.data.files.totals import without_totals
     from roids.data.files.training import kinds_by_position
 
-    frame = read_frame(Source(content, encoding, sheet), limits)
+    frame = without_totals(read_frame(Source(content, encoding, sheet), limits))
     given, names = kinds_by_position(frame.names, kinds or {}), set(frame.names)
     target, first_rows = default_target(frame, set())[0], np.flatnonzero(frame.is_data)[:3]
     previews = []
@@ -103,4 +107,4 @@ def preview_columns(
         previews.append(
             ColumnPreview(parsed.name, selector, kind, left_out, problem, examples, index == target)
         )
-    return Preview(previews, frame.sheets)
+    return Preview(previews, frame.sheets, frame.sheet)

@@ -9,7 +9,10 @@ PADDING = " \t\r\n\u00a0\u202f\u2009\u200b\ufeff"
 GROUPING = " '\u2019\u00a0\u202f\u2009"
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "null", "none", "?", ".", "-", "--", "–", "—"}
-    | {"nat", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+    | {"nat", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#error!"}
+    | {"#spill!", "#calc!", "#field!", "#blocked!", "#connect!", "#busy!", "#unknown!"}
+    | {"#getting_data", "#python!", "#external!", "#timeout!"}
+    | {"#nv", "#wert!", "#bezug!", "#zahl!", "#valeur!", "#nom?", "#nombre!", "#n/d", "#valor!"}
 )
 # Among labels, these are an answer: no treatment, or a negative test.
 MISSING_LABELS = MISSING - {"none", "-", "--", "nat"}
@@ -68,13 +71,22 @@ DATE = (
     r"(?::(?P<second>[0-6][0-9](?:\.[0-9]+)?))? ?(?P<half>(?i:am|pm))?"
     r"(?: ?(?:Z|UTC|(?P<zone>[-+][0-9]{2}):?(?P<zone_minute>[0-9]{2})?))?)?$"
 )
+# 1:02:03, 02:03.5, or with days as Python and pandas write them.
+DURATION = (
+    r"^(?:(?P<days>-?[0-9]{1,9}) days?,? \+?)?(?P<minus>-?)"
+    r"(?:(?P<hour>[0-9]{1,6}):(?P<minute>[0-5][0-9]):(?P<second>[0-5][0-9](?:\.[0-9]+)?)"
+    r"|(?P<lap_minute>[0-9]{1,6}):(?P<lap_second>[0-5][0-9]\.[0-9]+))$"
+)
+# As a spreadsheet reads it. It may be minutes and seconds, so it is never mixed with the others.
+HOURS_AND_MINUTES = "^[0-9]{1,4}:[0-5][0-9]$"
+TIME_UNITS = {DURATION: "days", HOURS_AND_MINUTES: "days, from h:mm"}
 
 Form = Literal["gap", "number", "date", "quantity", "text"]
 _NUMBER = re.compile(NUMBER, re.ASCII)
 _FORMS: dict[Form, re.Pattern[str]] = {
     "number": _NUMBER,
     "date": re.compile(DATE),
-    "quantity": re.compile(QUANTITY),
+    "quantity": re.compile(f"{QUANTITY}|{DURATION}|{HOURS_AND_MINUTES}"),
 }
 _LONGEST_VALUE = 400
 

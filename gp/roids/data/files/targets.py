@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.data.columns import Column
-from roids.data.files.features import sentinel_warnings
+from roids.data.files.features import read_numbers
 from roids.data.files.frame import Frame
 from roids.data.files.labels import distinct_labels, in_order, is_answer, spellings_of
 from roids.data.files.messages import FileWarning, listed_names, quoted
@@ -46,7 +46,8 @@ def read_target(frame: Frame, parsed: Parsed, kind: str | None) -> Target:
     if kind == "category" or (kind is None and parsed.is_mostly_text(frame.is_data)):
         return _two_classes(frame, parsed)
     frame.check_numbers(parsed, "Mend or empty the cell, or name another column as the target.")
-    values = parsed.values[frame.is_data & ~np.isnan(parsed.values)]
+    read = read_numbers(frame, parsed, is_declared=kind is not None)
+    values = read.values[frame.is_data & ~np.isnan(read.values)]
     if not len(values):
         raise _invalid(f"The target, column {name}, has no values. Name another as the target.")
     if (huge := np.abs(parsed.values) > LARGEST_TARGET).any():
@@ -55,8 +56,9 @@ def read_target(frame: Frame, parsed: Parsed, kind: str | None) -> Target:
             "overflow. Use a larger unit, or take logarithms."
         )
     if kind is None and values.any() and not values.all() and np.isin(values, (0, 1)).all():
-        return Target(parsed.values, ("false", "true") if parsed.is_boolean else ("0", "1"), [])
-    return Target(parsed.values, None, parsed.warnings + sentinel_warnings(frame, parsed))
+        classes = ("false", "true") if parsed.is_boolean else ("0", "1")
+        return Target(read.values, classes, read.warnings)
+    return Target(read.values, None, read.warnings)
 
 
 def read_weights(frame: Frame, parsed: Parsed) -> NDArray[np.float64]:

@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from roids.data.columns import KINDS, Column
 from roids.data.files.features import Feature, read_feature
 from roids.data.files.frame import Frame
+from roids.data.files.labels import group_codes
 from roids.data.files.messages import FileWarning, listed_names, quoted
 from roids.data.files.naming import duplicate_column, find_column
 from roids.data.files.targets import default_target, read_target, read_weights
+from roids.data.files.totals import without_totals
 from roids.data.table import LEAST_ROWS, Table
 from roids.errors import InvalidInputError, shortened
 
@@ -23,12 +25,17 @@ class Roles:
     target: str | None
     drop: Sequence[str]
     weights: str | None
+    group: str | None
     kinds: Mapping[str, str]
 
 
 def table_of(frame: Frame, roles: Roles) -> tuple[Table, list[FileWarning]]:
+    frame = without_totals(frame)
     names, kinds = frame.names, kinds_by_position(frame.names, roles.kinds)
     taken = {find_column(name, names, by_position=True) for name in roles.drop}
+    group = None if roles.group is None else find_column(roles.group, names, by_position=True)
+    if group is not None:
+        taken.add(group)
     needed: dict[int, NDArray[np.float64]] = {}
     if roles.weights is not None:
         weighted = find_column(roles.weights, names, by_position=True)
@@ -44,7 +51,6 @@ def table_of(frame: Frame, roles: Roles) -> tuple[Table, list[FileWarning]]:
     features, warnings = read_features(usable if usable.is_data.any() else frame, others, kinds)
     features = {index: each for index, each in features.items() if each.column.kind != "unused"}
     _check_names(names, sorted([*features, index]))
-    used = {index: each.values for index, each in features.items()} | needed
     kept, row_warnings = _rows(frame, needed, weights)
     table = Table(
         frame.matrix([each.values for each in features.values()], kept),
@@ -55,8 +61,10 @@ def table_of(frame: Frame, roles: Roles) -> tuple[Table, list[FileWarning]]:
         weights=None if weights is None else weights[kept],
         target=names[index],
         classes=target.classes,
+        groups=None if group is None else group_codes(frame.columns[group].cells, kept),
+        group=None if group is None else names[group],
     )
-    row_warnings += _total_warnings(frame, list(used.values()), kept) + gap_warnings(table.columns)
+    row_warnings += gap_warnings(table.columns)
     return table, [*frame.warnings, *target_warnings, *warnings, *target.warnings, *row_warnings]
 
 
@@ -104,8 +112,8 @@ def _target_index(
     if index in taken:
         raise InvalidInputError(
             "invalid_target",
-            f"Column {quoted(frame.names[index])} is the target, and also dropped or the weights. "
-            "Choose one of the two.",
+            f"Column {quoted(frame.names[index])} is the target, and also dropped, the weights or "
+            "the groups. Choose one of the two.",
         )
     return index, warnings
 
@@ -148,18 +156,3 @@ def _rows(
             f"A run needs at least {LEAST_ROWS} complete rows; the file has {n_rows}. {way_out}",
         )
     return kept, warnings
-
-
-def _total_warnings(
-    frame: Frame, columns: list[NDArray[np.float64]], kept: NDArray[np.bool_]
-) -> list[FileWarning]:
-    last = len(kept) - 1 - int(kept[::-1].argmax())
-    filled = [values for values in columns if not np.isnan(values[last])]
-    with np.errstate(all="ignore"):
-        if not all(v[last] and np.isclose(np.nansum(v[:last]), v[last], 1e-4, 0) for v in filled):
-            return []
-    detail = (
-        f"Row {frame.first_row + last} is the sum of the rows above it, and was kept. "
-        "If it is a row of totals, remove it."
-    )
-    return [FileWarning("possible_totals", detail)]

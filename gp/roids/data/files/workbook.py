@@ -1,5 +1,6 @@
 """The cells of an xlsx workbook."""
 
+import datetime
 import io
 import math
 import re
@@ -8,6 +9,10 @@ from typing import Any
 
 import numpy as np
 import openpyxl
+from openpyxl.styles.numbers import is_datetime
+from openpyxl.utils.cell import range_boundaries
+from openpyxl.utils.datetime import to_excel
+from openpyxl.utils.escape import unescape
 
 from roids.data.files.grid import Cells, Grid, text_columns
 from roids.data.files.limits import FileLimits
@@ -16,7 +21,8 @@ from roids.data.files.spelling import SURE_ROWS, is_number
 from roids.data.table import LEAST_ROWS
 from roids.errors import InvalidInputError
 
-_Sheet = list[tuple[Any, ...]]
+_Sheet = list[list[Any]]
+_MERGED_DOWN = re.compile(rb'mergeCell ref="(([A-Z]+)[0-9]+:\2[0-9]+)"')
 # A cell that is not of the type "str", with a formula and no value, as programs write them.
 _UNCALCULATED = re.compile(
     rb'<c (?![^<>]*t="str")[^<>]*+><f[^<>]*+>(?:[^<]*+</f>)?(?:<v ?/>|<v></v>)?</c>'
@@ -36,7 +42,7 @@ def read_grid(
         # Damage surfaces as almost any exception, from zipfile, zlib, the XML parser or openpyxl.
         raise unreadable("an xlsx workbook") from error
     if sheet is not None:
-        return _grid(sheets[_title(sheet, list(sheets))], list(sheets)), []
+        return _grid(sheets, _title(sheet, list(sheets))), []
     if not sheets:
         return Grid([]), []
     title = max(sheets, key=lambda title: _numeric_rows(sheets[title]))
@@ -47,7 +53,7 @@ def read_grid(
             "To use another, name it with the option sheet."
         )
         warnings.append(FileWarning("other_sheets", detail))
-    return _grid(sheets[title], list(sheets)), warnings
+    return _grid(sheets, title), warnings
 
 
 def _title(wanted: str, titles: list[str]) -> str:
@@ -89,7 +95,9 @@ def _unpacked(content: bytes, limits: FileLimits) -> io.BytesIO:
                 n_uncalculated += sum(1 for _ in _UNCALCULATED.finditer(data))
                 n_cells += data.count(b"</c>")
                 limits.check_cells(n_cells)
-            plain.writestr(part.filename, data)
+            # openpyxl drops this escape of an underscore, unless it is in lower case.
+            is_xml = part.filename.endswith(".xml")
+            plain.writestr(part.filename, data.replace(b"_x005F_", b"_x005f_") if is_xml else data)
         if not any("workbook" in name for name in plain.namelist()):
             raise _save_again("is a zip archive with no workbook", "as CSV, xlsx or Parquet")
     # A few are totals or notes. As many as a table has rows are a column of it.
@@ -110,21 +118,48 @@ def _sheets(archive: io.BytesIO, limits: FileLimits) -> dict[str, _Sheet]:
         sheet.reset_dimensions()
         rows: _Sheet = []
         width = 1
-        for row in sheet.iter_rows(values_only=True):
-            rows.append(_without_empty_end(row))
+        for row in sheet.iter_rows():
+            rows.append(_without_empty_end([_value(cell, book.epoch) for cell in row]))
             width = max(width, len(rows[-1]))
             limits.check_cells(n_earlier_cells + len(rows) * width, width)
         n_earlier_cells += len(rows) * width
         if any(rows):
+            _fill_merged(rows, zipfile.ZipFile(archive).read(sheet._worksheet_path), limits)
             sheets[sheet.title] = rows
     return sheets
 
 
-def _without_empty_end(row: tuple[Any, ...]) -> tuple[Any, ...]:
-    end = len(row)
-    while end and row[end - 1] is None:
-        end -= 1
-    return tuple(row[:end])
+def _value(cell: Any, epoch: datetime.datetime) -> Any:
+    value = cell.value
+    if cell.data_type == "e":
+        return "#N/A"
+    if isinstance(value, str) and "_x" in value:
+        # The escapes are UTF-16, so two may make one character.
+        return unescape(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    # openpyxl makes a date of a duration of over a day, unless its format has brackets.
+    is_early = isinstance(value, datetime.datetime) and value.year <= epoch.year + 1
+    if is_early and is_datetime(cell.number_format.lower()) == "time":
+        return datetime.timedelta(to_excel(value, epoch))
+    return value
+
+
+def _fill_merged(rows: _Sheet, xml: bytes, limits: FileLimits) -> None:
+    """A cell that is merged over several rows holds for each, though only the first stores it."""
+    n_filled = 0
+    for found in _MERGED_DOWN.finditer(xml):
+        column, first, _, last = range_boundaries(found[1].decode())
+        top, *below = rows[first - 1 : last] or [[]]
+        limits.check_cells(n_filled := n_filled + len(below))
+        for row in below if len(top) >= column else ():
+            if row:
+                row += [None] * (column - len(row))
+                row[column - 1] = top[column - 1]
+
+
+def _without_empty_end(row: list[Any]) -> list[Any]:
+    while row and row[-1] is None:
+        row.pop()
+    return row
 
 
 def _numeric_rows(rows: _Sheet) -> int:
@@ -136,15 +171,15 @@ def _numeric_rows(rows: _Sheet) -> int:
     return count
 
 
-def _grid(rows: _Sheet, titles: list[str]) -> Grid:
+def _grid(sheets: dict[str, _Sheet], title: str) -> Grid:
+    rows = sheets[title]
     width = max(map(len, rows))
     stored = np.full((width, len(rows)), np.nan)
     for place, row in enumerate(rows):
         stored[: len(row), place] = [_number(cell) for cell in row]
     texts = text_columns([["" if c is None else str(c) for c in row] for row in rows], width)
-    return Grid(
-        [Cells(text, numbers) for text, numbers in zip(texts, stored, strict=True)], sheets=titles
-    )
+    columns = [Cells(text, numbers) for text, numbers in zip(texts, stored, strict=True)]
+    return Grid(columns, sheets=list(sheets), sheet=title if len(sheets) > 1 else None)
 
 
 def _number(cell: object) -> float:

@@ -9,6 +9,7 @@ const KINDS = {
   date: "dates",
   date_dmy: "dates, day first",
   date_mdy: "dates, month first",
+  date_ymd: "dates, year first",
 };
 const READ_AS = { ...KINDS, boolean: "yes or no", unused: "left out" };
 const MOST_LABELS_SHOWN = 8;
@@ -19,10 +20,13 @@ export function columnChoices(reread) {
   const [kinds, dropped] = [new Map(), new Set()];
   const target = forms.select([], { onchange: () => draw() });
   const weights = forms.select([], { onchange: () => draw() });
+  const group = forms.select([], { onchange: () => draw() });
+  const roles = Object.entries({ "to predict": target, weights, groups: group });
   const rows = el("div");
   let columns = [];
   let changedKind;
-  const isFeature = ({ selector }) => selector !== target.value && selector !== weights.value;
+  const roleOf = ({ selector }) => roles.find(([, field]) => field.value === selector)?.[0];
+  const isFeature = (column) => !roleOf(column);
   const isTicked = (column) =>
     isFeature(column) && !column.left_out && !dropped.has(column.selector);
 
@@ -42,10 +46,9 @@ export function columnChoices(reread) {
       reread();
     };
     if (changedKind === selector) queueMicrotask(() => kind.focus());
-    const role = selector === target.value ? "to predict" : "weights";
-    const remark = problem ?? (isFeature(column) && left_out);
+    const remark = selector !== group.value && (problem ?? (isFeature(column) && left_out));
     return [
-      isFeature(column) ? box : [el("strong", {}, name), el("small", {}, role)],
+      isFeature(column) ? box : [el("strong", {}, name), el("small", {}, roleOf(column))],
       [
         el("span", { className: "quiet" }, examples.join(" · ")),
         remark && el("small", { className: problem ? "problem" : "" }, remark),
@@ -59,6 +62,11 @@ export function columnChoices(reread) {
     changedKind = undefined;
   }
 
+  const groupField = forms.field(
+    "Column of groups",
+    group,
+    "Such as subjects, batches or sites. Each is held out whole.",
+  );
   const known = (selector) => columns.some((column) => column.selector === selector);
   return {
     node,
@@ -66,20 +74,22 @@ export function columnChoices(reread) {
     forget() {
       kinds.clear();
       dropped.clear();
-      fill(target);
-      fill(weights);
+      for (const [, field] of roles) fill(field);
     },
     kinds: () => [...kinds].map((each) => each.join("=")),
     show(found) {
       columns = found;
-      const [wanted, weighing] = [target.value, weights.value];
+      const wanted = target.value;
       const options = columns.map(({ selector, name }) => [selector, name]);
       fill(target, options.map(forms.option));
-      fill(weights, [["", "none"], ...options].map(forms.option));
+      for (const field of [weights, group]) {
+        const chosen = field.value;
+        fill(field, [["", "none"], ...options].map(forms.option));
+        field.value = known(chosen) ? chosen : "";
+      }
       const usual = columns.find((column) => column.is_default_target) ?? columns.at(-1);
       target.value = known(wanted) ? wanted : usual.selector;
-      weights.value = known(weighing) ? weighing : "";
-      fill(node, forms.field("Column to predict", target), rows);
+      fill(node, forms.grid(forms.field("Column to predict", target), groupField), rows);
       draw();
     },
     values() {
@@ -88,6 +98,7 @@ export function columnChoices(reread) {
       return {
         target: target.value,
         weights: weights.value,
+        group: group.value,
         drop: drop.map(({ selector }) => selector),
         kind: this.kinds(),
       };

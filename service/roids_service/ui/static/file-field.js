@@ -26,12 +26,11 @@ export function fileField(label, changed) {
   options.hidden = true;
   let sheet;
 
-  function offerSheets(names) {
-    const wanted = sheet?.value;
+  function offerSheets(names, read) {
     sheet = names.length
       ? select(names.map((name) => [name, name]))
-      : el("input", { placeholder: "the first" });
-    if (names.includes(wanted)) sheet.value = wanted;
+      : el("input", { placeholder: "the first with a table" });
+    if (read) sheet.value = read;
     sheet.onchange = changed;
     fill(sheetField, field("Sheet", sheet));
   }
@@ -58,9 +57,11 @@ export function fileField(label, changed) {
     node: el("div", {}, field(label, input), options),
     name: () => input.files[0]?.name,
     reading: () => ({ encoding: encoding.value, sheet: sheet?.value }),
-    showSheets(names) {
-      if (names.length && sheet.localName === "input") offerSheets(names);
-      sheetField.hidden = names.length < 2;
+    showSheets({ sheets, sheet: read }) {
+      const hadFocus = document.activeElement === sheet;
+      offerSheets(read ? sheets : [], read);
+      sheetField.hidden = !read;
+      if (hadFocus) sheet.focus();
     },
     /** The field keeps the file's name but forgets its path, so choosing it again is a change. */
     expectMending() {
@@ -84,6 +85,8 @@ export function fileField(label, changed) {
     },
   };
 }
+
+export const withSheet = ({ name, sheet }) => (sheet ? `${name}, sheet "${sheet}"` : name);
 
 export function explained(error) {
   if (error.code !== "not_utf8") return error;

@@ -2,6 +2,7 @@
 
 import { post } from "./api.js";
 import { el, errorLine, fill, heading, quiet } from "./dom.js";
+import { withSheet } from "./file-field.js";
 import * as forms from "./forms.js";
 import { go } from "./paths.js";
 import { searchSettings } from "./search-settings.js";
@@ -24,7 +25,7 @@ export function fitPage(main) {
     const dataset = await store();
     await start({
       data: { dataset_id: dataset.id },
-      name: name.value.trim() || dataset.name,
+      name: name.value.trim() || withSheet(dataset).slice(0, 256),
       folds: "auto",
       preset: preset.value,
       seed: forms.seedIn(seed),

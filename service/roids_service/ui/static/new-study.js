@@ -2,6 +2,7 @@
 
 import { get, getAll, post } from "./api.js";
 import { count, el, errorLine, fill, heading, link, quiet, row, when } from "./dom.js";
+import { withSheet } from "./file-field.js";
 import * as forms from "./forms.js";
 import { numberIn, shareInput, wholeInput } from "./number-field.js";
 import { go } from "./paths.js";
@@ -83,10 +84,12 @@ export async function newStudyPage(main) {
   fill(main, heading("Start a study"), el("div", { className: "card narrow" }, form));
 }
 
-function datasetBox({ id, name, target, features, n_rows, created_at }) {
+function datasetBox(dataset) {
+  const { id, target, features, n_rows, group, created_at } = dataset;
   const from = features.slice(0, 5).join(", ") + (features.length > 5 ? ", …" : "");
-  const about = `${target} from ${from}; ${count(n_rows)} rows; ${when(created_at)}`;
-  return forms.checkbox([name, el("small", {}, about)], { value: id });
+  const rows = `${count(n_rows)} rows${group ? `, grouped by ${group}` : ""}`;
+  const about = `${target} from ${from}; ${rows}; ${when(created_at)}`;
+  return forms.checkbox([withSheet(dataset), el("small", {}, about)], { value: id });
 }
 
 /** Each data set under the shortest name that no other problem of the study has. */

@@ -59,7 +59,7 @@ export function tableForm(label, work, more) {
       fileErrors.textContent = outcome.message;
       return file.expectMending();
     }
-    file.showSheets(outcome.sheets);
+    file.showSheets(outcome);
     source = JSON.stringify([file.name(), file.reading()]);
     form.hidden = false;
     columns.show(outcome.columns);

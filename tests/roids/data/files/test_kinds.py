@@ -1,8 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from roids.data.arrays import table_from
+from roids.data.encoding import Encoding, Input
 from roids.data.files import read_table
+from roids.data.new_rows import rows_in_memory
 from roids.data.split import fold, split
 from tests.roids.data.files.samples import codes, parquet, refusal, text, with_column, xlsx
 from tests.support.mixed import animals
@@ -98,6 +101,39 @@ def test_a_first_row_with_labels_is_data_whatever_its_number(labels):
 
     assert read_table(file("n/a")).file_rows.tolist() == list(range(2, 15))
     assert 'Row 2, column "x" holds "about 5"' in refusal(file("about 5")).detail
+
+
+def test_full_width_letters_and_digits_are_the_usual_ones():
+    column, values = first_column(["A1", "A1", "\uff41\uff11", "m²", "m2", "m2"] * 2)
+    assert (column.labels, values[:4]) == (("A1", "m2", "m²"), [0, 0, 0, 2])
+    assert first_column(["\uff11\uff12\uff0e\uff15", "3"] * 6)[1][:2] == [12.5, 3]
+
+
+@pytest.mark.parametrize(
+    ("cell", "seconds"),
+    [("1:02:03", 3723), ("02:03.5", 123.5), ("-0:00:30", -30), ("2 days 00:00:01", 172_801)],
+)
+def test_a_duration_is_a_number_of_days(cell, seconds):
+    column, days = first_column([cell, "0:00:00"] * 6)
+    assert (column.unit, days[:2]) == ("days", [pytest.approx(seconds / 86_400), 0])
+
+
+def test_hours_and_minutes_are_days_but_ratios_are_labels():
+    assert first_column([f"{hour}:00" for hour in range(0, 72, 6)])[1][:3] == [0, 0.25, 0.5]
+    assert first_column(["1:10", "1:20", "1:100"] * 4)[0].labels == ("1:10", "1:100", "1:20")
+
+
+def test_a_data_frame_of_numbers_alone_is_read_as_its_file_is():
+    frame = pd.DataFrame(
+        {"id": range(12), "day": range(20240101, 20240113), "depth": [-999, *range(30, 41)]}
+    )
+    y = np.arange(12.0) ** 2
+    table = table_from(frame, y)[0]
+    assert [column.kind for column in table.columns] == ["unused", "date", "number"]
+    file = read_table(frame.assign(y=y).to_csv(index=False).encode()).table
+    np.testing.assert_array_equal(table.X[:, 1:], file.X)
+    again = rows_in_memory(frame[["depth"]], Encoding(table.columns[2:], (Input(0),)), {0})
+    np.testing.assert_array_equal(again.values[:2, 0], [np.nan, 30])
 
 
 def test_an_accent_is_the_same_however_it_is_stored():

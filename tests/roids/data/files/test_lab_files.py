@@ -4,6 +4,7 @@ import gzip
 import io
 import zipfile
 
+import numpy as np
 import pytest
 
 from roids.data.files import read_table
@@ -11,7 +12,6 @@ from tests.roids.data.files.samples import (
     NAMES,
     ROWS,
     assert_is_the_table,
-    codes,
     lines,
     refusal,
     text,
@@ -64,10 +64,19 @@ def test_another_encoding_is_named_and_never_guessed():
     assert read_table(content, encoding="windows-1252").target == "Länge"
 
 
-def test_a_sentinel_gets_a_warning():
-    read = read_table(text(with_column("depth", [*map(str, range(20, 31)), "-999"])))
-    assert codes(read) == ["possible_sentinel"]
-    assert "-999 in row 13" in read.warnings[0].detail
+@pytest.mark.parametrize("code", ["-999", "-9999.0", "-99.9", "9999"])
+def test_a_code_for_a_missing_value_is_a_gap_unless_the_column_is_declared_numbers(code):
+    content = text(with_column("depth", [*map(str, range(20, 31)), code]))
+    read = read_table(content)
+    assert np.isnan(read.table.X[:, 0]).tolist() == [False] * 11 + [True]
+    assert "in row 13, which was read as a missing value" in read.warnings[0].detail
+    assert read_table(content, kinds={"depth": "number"}).table.X[-1, 0] == float(code)
+    assert len(read_table(content, target="depth").table.y) == 11
+
+
+@pytest.mark.parametrize("prices", [["99", "199", "999"], ["120", "450", "999"]])
+def test_999_among_prices_is_a_price(prices):
+    assert read_table(text(with_column("price", prices * 4))).table.X[2, 0] == 999
 
 
 def test_all_mistyped_cells_are_named():

@@ -103,9 +103,21 @@ def test_a_quote_that_never_closes_is_refused():
     assert refusal(text([*lines(), '"1,2,3', *BODY])).code == "unclosed_quote"
 
 
-def test_totals_without_a_label_are_pointed_out():
-    read = read_table(text([*lines(), "34.5,18408,126.5"]))
-    assert codes(read) == ["possible_totals"]
+@pytest.mark.parametrize("totals", ["34.5,18408,126.5", ",,126.5", "2.875,18408,126.5"])
+@pytest.mark.parametrize("place", [1, 13])
+def test_totals_without_a_label_are_left_out(totals, place):
+    read = read_table(text([*lines()[:place], totals, *lines()[place:]]))
+    assert_is_the_table(read)
+    assert codes(read) == ["rows_skipped"]
+
+
+def test_subtotals_are_left_out_but_a_label_that_adds_up_nothing_stays():
+    rows = [["site", *NAMES]]
+    for site, part in ("North", ROWS[:6]), ("Total Oil", ROWS[6:]):
+        rows += [*([site, *row] for row in part), [f"{site} Total", *np.sum(part, axis=0)]]
+    table = read_table(text([",".join(map(str, row)) for row in rows])).table
+    assert table.columns[0].labels == ("North", "Total Oil")
+    assert table.y.tolist() == [row[2] for row in ROWS]
 
 
 def test_decimal_commas_between_commas_are_refused():

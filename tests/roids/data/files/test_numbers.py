@@ -49,6 +49,10 @@ def test_a_mark_that_nothing_explains_is_refused(cell):
     assert f'"{cell}" in row 3, column "x"' in error.detail
 
 
+def test_a_point_that_only_some_cells_have_is_refused_between_tabs():
+    assert refusal(text(["x\ty", "987\t1", *["1.234\t2"] * 10])).code == "ambiguous_number"
+
+
 @pytest.mark.parametrize(("other", "value"), [("0,5", 1.234), ("0.5", 1234)])
 def test_other_columns_explain_a_mark(other, value):
     assert read_table(text(["x;y", *[f"1,234;{other}"] * 10])).table.X[0, 0] == value
@@ -60,7 +64,7 @@ def test_two_decimal_marks_in_a_column_are_refused_unless_it_is_dropped():
     assert_is_the_table(read_table(content, drop=["x"]))
 
 
-@pytest.mark.parametrize("cell", ["", "NA", "nan", "?", "#DIV/0!"])
+@pytest.mark.parametrize("cell", ["", "NA", "nan", "?", "#DIV/0!", "#SPILL!", "#WERT!"])
 def test_a_row_with_no_target_is_left_out_with_a_warning(cell):
     read = read_table(text([lines()[0], f"1,3,{cell}", *lines()[1:]]))
     assert_is_the_table(read)

@@ -52,11 +52,16 @@ def test_a_data_frame_is_matched_by_name(base):
     assert difference("a", "b").predict(pd.DataFrame([[1, 5]], columns=labels)).tolist() == [4]
 
 
-def test_a_data_frame_with_none_of_the_names_goes_by_position_and_with_some_is_refused():
-    with pytest.warns(UserWarning, match="taken in that order"):
-        assert difference("a", "b").predict(pd.DataFrame({"p": [1], "q": [5]})).tolist() == [-4]
-    with pytest.raises(InvalidInputError, match='no column "a"'):
-        difference("a", "b").predict(pd.DataFrame({"b": [1], "q": [5]}))
+def test_other_names_go_by_position_only_for_a_model_without_names():
+    assert difference("x0", "x1").predict(pd.DataFrame({"p": [1], "q": [5]})).tolist() == [-4]
+    for names in ["p", "q"], ["b", "q"]:
+        with pytest.raises(InvalidInputError, match='no column "a"'):
+            difference("a", "b").predict(pd.DataFrame([[1, 5]], columns=names))
+
+
+def test_a_category_under_another_name_is_refused():
+    with pytest.raises(InvalidInputError, match='no column "sex", but "gender" holds its labels'):
+        MIXED.predict(FRAME.rename(columns={"sex": "gender"}))
 
 
 @pytest.mark.parametrize("n_rows", [1, 2, 30])

@@ -53,6 +53,20 @@ def test_a_column_that_is_no_feature_is_left_out_with_a_warning(rows, code):
     assert codes(read) == [code]
 
 
+def test_a_quantity_that_is_named_like_an_index_is_kept():
+    read = read_table(text(with_column("NO", [str(7 + row * 37 % 101) for row in range(12)])))
+    assert read.table.feature_names[0] == "NO"
+
+
+@pytest.mark.parametrize("ids", [("Ann", "ann ", "Bo"), ("17", "17.0", "4")])
+def test_the_column_of_groups_is_no_feature_and_a_gap_is_a_group_of_its_own(ids):
+    header, *rows = with_column("Subject ID", [*ids, "", "NA", ids[0]] * 2)
+    read = read_table(text([header, "Cy,1,2,", *rows]), group="subject id")
+    assert_is_the_table(read)
+    assert read.table.group == "Subject ID"
+    assert read.table.groups.tolist() == [0, 0, 1, 2, 3, 0, 0, 0, 1, 4, 5, 0]
+
+
 def test_a_counter_that_may_be_time_is_kept_with_a_warning():
     read = read_table(text(with_column("t", COUNTER)))
     assert (read.table.feature_names[0], codes(read)) == ("t", ["counting_column"])
@@ -66,6 +80,8 @@ def test_a_counter_that_may_be_time_is_kept_with_a_warning():
         (text(lines()[:5]), {}, "too_few_rows"),
         (text(lines()), {"target": "4"}, "unknown_column"),
         (text(lines()), {"target": "y", "drop": ["Y"]}, "invalid_target"),
+        (text(lines()), {"target": "y", "group": "y"}, "invalid_target"),
+        (text(lines()), {"group": "site"}, "unknown_column"),
         (text(lines()), {"drop": ["speed", "load"]}, "no_features"),
         (text(with_column("y", ["1"] * 12)), {}, "duplicate_column"),
         (text(with_column("kind", ["a"] * 12)), {"target": "kind"}, "not_a_number"),
