@@ -4,6 +4,8 @@ import json
 import math
 from pathlib import Path
 
+from tests.releases.usage import numbers
+
 FOLDER = Path(__file__).parent
 # A folder is named after its release's commit.
 RELEASES = sorted({path.parent for path in FOLDER.glob("*/*.sqlite")})
@@ -46,9 +48,20 @@ def _allow_improvement(then, now):
         del then["counts"]["excluded"], then["counts"]["included"]
 
 
+def _meaning(exports):
+    """What the Python export computes and the JSON model holds. How they spell it may change."""
+    exec(exports["python"], names := {})
+    stored = json.loads(exports["json"])
+    del stored["format"]
+    predictions = names["predict"](numbers(4, len(names["FEATURES"]))).tolist()
+    return exports | {"python": predictions, "json": stored}
+
+
 def _differences(then, now, where):
     """New fields are allowed, and so are the last digits, in which C libraries differ."""
     match then, now:
+        case {"python": str(), "json": str()}, {"python": str(), "json": str()}:
+            yield from _differences(_meaning(then), _meaning(now), where)
         case dict(), dict():
             for key in then:
                 if key in now:

@@ -41,7 +41,8 @@ def legend(model: NamedTree, name: Callable[[str], str] = str) -> list[str]:
             if column.kind == "date":
                 lines.append(f"{shown} counts from {date_text(each.origin)}")
             if column.has_gaps:
-                lines.append(f"{shown} is {_exact(each.otherwise)} where it is missing")
+                code = f" or {_exact(column.gap_code)}" if column.gap_code else ""
+                lines.append(f"{shown} is {_exact(each.otherwise)} where it is missing{code}")
     return lines
 
 

@@ -2,40 +2,29 @@
 
 from collections.abc import Sequence
 
-from roids.data.encoding import plain_encoding
 from roids.expression.export import input_code
 from roids.expression.infix import Dialect, expression
-from roids.expression.prediction import used_inputs
+from roids.expression.prediction import used_columns, used_inputs
 from roids.expression.simplify import simplified
 from roids.expression.trees import NamedTree
 
-_BY_NAME = """\
-    if set(FEATURES) & set(getattr(X, "columns", ())):  # A DataFrame goes by its names.
-        X = X[FEATURES]
-"""
-
 
 def python_module(model: NamedTree) -> str:
-    if model.encoding.is_plain:
-        readers, matrix, places = "", "np.asarray(X, dtype=float)", range(len(model.feature_names))
-        columns = dict(zip(places, places, strict=True))
-    else:
-        readers = _python_inputs(model)
-        matrix = "np.array([inputs(row) for row in np.asarray(X, dtype=object)])"
-        columns = {position: place for place, position in enumerate(used_inputs(model))}
-    dialect = Dialect(variable=lambda at: f"X[:, {columns[at]}]", call="np.{}({})".format)
+    used = used_inputs(model)
+    dialect = Dialect(variable=lambda at: f"x[{used.index(at)}]", call="np.{}({})".format)
     body = f"np.zeros(len(X)) + ({expression(simplified(model.tree), dialect)})"
-    is_of_first_release = model.encoding == plain_encoding(model.feature_names)
-    return f'''import numpy as np
+    return f'''{input_code.PYTHON_IMPORTS}
 
 FEATURES = {list(model.feature_names)!r}
 
-{readers}
+
 def predict(X):
-    """One value for each row of X, whose columns are FEATURES in that order."""
-{"" if is_of_first_release else _BY_NAME}    X = {matrix}
+    """One value for each row of X: a DataFrame, or rows of the FEATURES in that order."""
+    x = inputs_of(X)
     return {f"1/(1 + np.exp(-({body})))" if model.encoding.classes else body}
-'''
+
+
+{input_code.in_python(model.encoding, used)}'''
 
 
 def sympy_module(model: NamedTree) -> str:
@@ -51,17 +40,17 @@ def sympy_module(model: NamedTree) -> str:
     body = expression(simplified(model.tree), dialect)
     imports, names, readers = "import sympy", "FEATURES", ""
     if not is_plain:
-        imports, names = f"import numpy as np\n{imports}", repr([*map(model.encoding.name, used)])
-        readers = (
-            f"\n{_python_inputs(model)}\n# For a row: expression.subs(zip(symbols, inputs(row)))"
-        )
+        imports = f"{input_code.PYTHON_IMPORTS}\n{imports}"
+        names = repr([*map(model.encoding.name, used)])
+        readers = "\n# For a row: expression.subs(zip(symbols, inputs(row)))\n\n\n"
+        readers += input_code.in_python(model.encoding, list(used))
     return f"""{imports}
 
 FEATURES = {list(model.feature_names)!r}
-{readers}
+
 symbols = [sympy.Symbol(name, real=True) for name in {names}]
 expression = {f"1/(1 + sympy.exp(-({body})))" if model.encoding.classes else body}
-"""
+{readers}"""
 
 
 def c_source(model: NamedTree) -> str:
@@ -76,10 +65,14 @@ def c_source(model: NamedTree) -> str:
     )
     square = "static double square(double value) { return value * value; }\n\n"
     note, inputs = "x has a value for each of the features, in that order.", ""
+    if any(column.unit for column in encoding.columns):
+        note += "\n   A number is in its column's unit, so 12% is 12."
     if not encoding.is_plain:
         note += "\n   For a category i, x[i] is the position in labels<i>, or NAN for any other."
         note += "\n   A date is the days since 1970, and a gap is NAN."
-        inputs = "".join(
+        note += "\n   The result is NAN for a gap in a column that had none, or a wrong position."
+        inputs = "".join(input_code.c_refusal(encoding, at) for at in sorted(used_columns(model)))
+        inputs += "".join(
             f"    const double input{position} = {input_code.in_c(encoding, position)};\n"
             for position in used_inputs(model)
         )
@@ -90,11 +83,6 @@ double predict(const double x[]) {{
 {inputs}    return {f"1/(1 + exp(-({body})))" if encoding.classes else body};
 }}
 """
-
-
-def _python_inputs(model: NamedTree) -> str:
-    lines = (f"        {input_code.in_python(model.encoding, at)},\n" for at in used_inputs(model))
-    return f"{input_code.PYTHON_READERS}\ndef inputs(row):\n    return [\n{''.join(lines)}    ]\n\n"
 
 
 def _c_strings(name: str, texts: Sequence[str]) -> str:

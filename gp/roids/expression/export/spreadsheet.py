@@ -1,26 +1,31 @@
-"""A model as a formula to paste into a cell of Excel, LibreOffice or Google Sheets."""
+"""A model as a formula to paste into a cell of Excel or LibreOffice."""
 
 import itertools
 import re
 
-from roids.data.columns import Column, cell_name
-from roids.data.encoding import Encoding, date_text
 from roids.errors import InvalidInputError, shortened
+from roids.expression.export import sheet_cells
 from roids.expression.infix import Dialect, expression
+from roids.expression.prediction import used_columns
 from roids.expression.simplify import simplified
 from roids.expression.trees import NamedTree
 
 # Excel's limits.
-_LONGEST, _DEEPEST, _LONGEST_TEXT = 8192, 64, 255
+_LONGEST, _DEEPEST, _LONGEST_TEXT, _MOST_ARGUMENTS = 8192, 64, 255, 255
 # A spreadsheet takes -x^2 for (-x)^2, so powers are written as calls. Its LOG has the base 10.
 _CALLS = {"log": "LN({})", "square": "POWER({},2)", "pow": "POWER({})"}
 
 
 def cell_formula(model: NamedTree) -> str:
     """For the first row of data: as the file had it, or else with the columns from A2 on."""
+    for at in used_columns(model):
+        for label in model.encoding.columns[at].labels:
+            if len(label) > _LONGEST_TEXT:
+                shown = shortened(label)
+                raise _too_long(f'The label "{shown}" has over {_LONGEST_TEXT} characters.')
     dialect = Dialect(
-        variable=lambda position: _input(model.encoding, position),
-        number=_number,
+        variable=lambda position: sheet_cells.input_formula(model.encoding, position),
+        number=sheet_cells.number,
         call=lambda name, arguments: _CALLS.get(name, name.upper() + "({})").format(arguments),
         language="spreadsheet",
         square=None,
@@ -29,7 +34,10 @@ def cell_formula(model: NamedTree) -> str:
     )
     body = expression(simplified(model.tree), dialect)
     # Unlike EXP, this can't overflow into an error.
-    formula = f"=(1+TANH(({body})/2))/2" if model.encoding.classes else f"={body}"
+    body = f"(1+TANH(({body})/2))/2" if model.encoding.classes else body
+    checks = _checks(model)
+    check = checks[0] if len(checks) == 1 else f"AND({','.join(checks)})"
+    formula = f"=IF({check},{body},NA())" if checks else f"={body}"
     brackets = re.findall("[()]", re.sub('"[^"]*"', "", formula))
     depth = max(itertools.accumulate(1 if each == "(" else -1 for each in brackets), default=0)
     if len(formula) > _LONGEST or depth > _DEEPEST:
@@ -40,44 +48,14 @@ def cell_formula(model: NamedTree) -> str:
     return formula
 
 
-def _input(encoding: Encoding, position: int) -> str:
-    each = encoding.inputs[position]
-    column = encoding.columns[each.column]
-    cell = column.cell or cell_name(each.column, 2)
-    if each.form == "groups":
-        labels, constants = map(_text, column.labels), map(_number, each.constants)
-        matches = _matches(column, cell, f"{{{','.join(labels)}}}")
-        return f"SUMPRODUCT(({matches})*{{{','.join(constants)}}})"
-    if each.form == "label":
-        others = [_matches(column, cell, _text(label)) for label in column.labels]
-        own = others.pop(each.label)
-        return f"IF({own},1,IF(OR({','.join(others)}),0,{_number(each.otherwise)}))"
-    # The product makes a number of TRUE, and an error of text such as NA.
-    value = f"{cell}*100" if column.unit == "%" else f"{cell}*1"
-    if column.kind == "date":
-        value = f"{cell}-DATE({','.join(str(int(n)) for n in date_text(each.origin).split('-'))})"
-    if each.form == "gap":
-        return f'IFERROR(IF({cell}="",1,0*{cell}),1)'
-    if column.has_gaps:
-        return f'IFERROR(IF({cell}="",{_number(each.otherwise)},{value}),{_number(each.otherwise)})'
-    return cell if column.kind == "number" and column.unit != "%" else f"({value})"
-
-
-def _matches(column: Column, cell: str, labels: str) -> str:
-    """Whether `=` minds letter case is a setting, and MATCH would read ? and * as wildcards."""
-    if column.case_matters:
-        return f"EXACT(TRIM({cell}),{labels})"
-    return f"LOWER(TRIM({cell}))={labels.lower()}"
-
-
-def _text(label: str) -> str:
-    if len(label) > _LONGEST_TEXT:
-        raise _too_long(f'The label "{shortened(label)}" has over {_LONGEST_TEXT} characters.')
-    return '"' + label.replace('"', '""') + '"'
-
-
-def _number(value: float) -> str:
-    return repr(value).removesuffix(".0").upper()
+def _checks(model: NamedTree) -> list[str]:
+    """A sheet would take an empty cell for 0, and text for whatever its language makes of it."""
+    encoding, used = model.encoding, sorted(used_columns(model))
+    bare = [at for at in used if sheet_cells.is_bare(encoding.columns[at])]
+    cells = [sheet_cells.cell_of(encoding, at) for at in bare]
+    groups = (cells[at : at + _MOST_ARGUMENTS] for at in range(0, len(cells), _MOST_ARGUMENTS))
+    others = (sheet_cells.check(encoding, at) for at in used if at not in bare)
+    return [*(f"COUNT({','.join(group)})={len(group)}" for group in groups), *filter(None, others)]
 
 
 def _too_long(cause: str) -> InvalidInputError:

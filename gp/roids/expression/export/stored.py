@@ -13,8 +13,7 @@ from roids.errors import InvalidInputError
 from roids.expression.operators import ARITY, NAMES, VARIABLE
 from roids.expression.trees import NamedTree, Tree, tree_of
 
-# The first release opens format 1, and passes over its `encoding`. That is right for plain numbers.
-_PLAIN_FORMAT, _FORMAT = 1, 2
+_FORMAT = 2  # Format 1 is the same, for plain numbers alone.
 
 
 class _Version(BaseModel):
@@ -31,8 +30,7 @@ def to_json(model: NamedTree) -> str:
     ops, values = model.tree
     nodes = [[NAMES[op], value] for op, value in zip(ops, values.tolist(), strict=True)]
     encoding = model.encoding
-    version = _PLAIN_FORMAT if encoding.is_plain and not encoding.classes else _FORMAT
-    stored = {"format": version, "features": model.feature_names, "nodes": nodes}
+    stored = {"format": _FORMAT, "features": model.feature_names, "nodes": nodes}
     if encoding != plain_encoding(model.feature_names):
         stored["encoding"] = asdict(encoding)
     return json.dumps(stored)

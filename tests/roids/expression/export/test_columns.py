@@ -19,7 +19,7 @@ from roids.expression.trees import tree_of
 from tests.support.missing import give_up
 from tests.support.mixed import animals, model_of_every_input
 
-pytestmark = pytest.mark.filterwarnings("ignore:Column")
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 FRAME, MASS = animals()
 MODEL = model_of_every_input(FRAME, MASS)
@@ -89,6 +89,9 @@ def test_c_agrees(model, tmp_path):
             coded[column.name] = ROWS[column.name].astype(str).map(positions)
     found = [predict((ctypes.c_double * 7)(*row)) for row in coded.to_numpy(float)]
     assert found == pytest.approx(model.predict(ROWS))
+    for name, value in ("length", np.nan), ("gears", 5), ("sex", 0.5), ("caught", 20240301):
+        row = coded.assign(**{name: value}).to_numpy(float)[3]
+        assert np.isnan(predict((ctypes.c_double * 7)(*row))), name
 
 
 def test_libreoffice_computes_what_predict_does(tmp_path):
@@ -123,7 +126,9 @@ def test_libreoffice_computes_what_predict_does(tmp_path):
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=200)
     _, *rows = csv.reader((tmp_path / "rows.csv").read_text().splitlines())
     expected = np.transpose([model.predict(ROWS) for model in models])
-    np.testing.assert_allclose(np.array([row[7:] for row in rows], float), expected, rtol=1e-8)
+    expected[:2, :2] = np.nan  # A new label, and a gap where the fit had none.
+    found = [["nan" if cell == "#N/A" else cell for cell in row[7:]] for row in rows]
+    np.testing.assert_allclose(np.array(found, float), expected, rtol=1e-8)
 
 
 def test_a_formula_too_long_for_a_cell_is_refused():
