@@ -74,9 +74,11 @@ def _with_order(style: Style, spellings: list[str], name: str) -> Style:
         rival = np.array([_day(pair[0], year_first) for pair in pairs])
         if not np.isnan(rival).any():
             usual = np.array([_day(pair[0], style) for pair in pairs])
-            if np.isnan(usual).any():
+            n_invalid = np.count_nonzero(np.isnan(usual))
+            if 2 * n_invalid > len(pairs):
                 return year_first
-            if not _ends_with_year(pairs, usual, rival):
+            # A single one is a mistyped date, and is refused as such.
+            if n_invalid > 1 or not (n_invalid or _ends_with_year(pairs, usual, rival)):
                 raise _ambiguous(pairs[0][0], name, "the year first or last", "date_ymd, date_dmy")
     doubtful = (pair[0] for pair in pairs if int(pair[1]) != int(pair[3]))
     if style.day_first is None and (example := next(doubtful, None)):

@@ -115,7 +115,8 @@ def _gap_code(values: NDArray[np.float64]) -> float | None:
         if not len(rest):
             continue
         distance, spread = np.abs(rest - extreme).min(), np.ptp(rest)
-        if extreme < 0 and (distance > spread / 2 or rest.min() >= 0):
+        is_apart = distance > (spread / 2 if extreme <= -999 else 2 * spread)
+        if extreme < 0 and (is_apart or rest.min() >= 0):
             return float(extreme)
         # 999 is a common price too, and so are its neighbours then.
         if extreme > 0 and distance > 3 * spread > 0 and round(rest.max()) % 100 != 99:

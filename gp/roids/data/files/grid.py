@@ -27,6 +27,7 @@ class Cells(NamedTuple):
     stored: NDArray[np.float64] | None = None
     are_labels: bool = False
     day_first: bool | None = None
+    unit: str | None = None  # Of `stored`, where its type has one.
 
     def between(self, start: int, stop: int) -> "Cells":
         stored = None if self.stored is None else self.stored[start:stop]
@@ -115,6 +116,11 @@ class Grid:
                 row = Row(place, bare, bool(self.comments[place]))
                 if any(row.cells):
                     yield row
+
+
+def duration_cells(durations: NDArray[np.timedelta64]) -> Cells:
+    days = durations / np.timedelta64(1, "D")
+    return Cells(pa.nulls(len(days), pa.string()), days, unit="days")
 
 
 def text_columns(rows: Sequence[Sequence[str]], width: int) -> list[Any]:

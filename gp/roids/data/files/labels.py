@@ -57,7 +57,7 @@ def group_codes(cells: Cells, chosen: NDArray[np.bool_]) -> NDArray[np.int64]:
     """A number for each `chosen` row, shared by those with one label. A gap shares with none."""
     labels, rows = spellings_of(cells, chosen)
     keys = np.array([*map(label_key, labels), ""], object)
-    return group_numbers(keys[rows[chosen]], np.count_nonzero(chosen))
+    return group_numbers(keys[rows[chosen]], int(chosen.sum()))
 
 
 def in_order(labels: list[str]) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from roids.data.files.frame import Frame
-from roids.data.files.grid import Cells
+from roids.data.files.grid import Cells, duration_cells
 from roids.data.files.limits import DEFAULT_LIMITS
 from roids.data.files.numbers import parse_columns
 from roids.errors import InvalidInputError
@@ -47,7 +47,7 @@ def cells_of(column: Any, name: str) -> Cells:
     if values.ndim != 1:
         raise InvalidInputError("invalid_data", f"{name} must have one value for each row.")
     if values.dtype.kind == "m":
-        values = values / np.timedelta64(1, "D")
+        return duration_cells(values)
     if values.dtype.kind in "fiu":
         return Cells(pa.nulls(len(values), pa.string()), values.astype(np.float64))
     if values.dtype.kind == "M":
@@ -67,7 +67,7 @@ def stacked(upper: Cells, lower: Cells) -> Cells:
         return np.full(len(cells.text), np.nan) if cells.stored is None else cells.stored
 
     text = pa.concat_arrays([upper.text, lower.text])
-    return Cells(text, np.concatenate([stored(upper), stored(lower)]), upper.are_labels)
+    return upper._replace(text=text, stored=np.concatenate([stored(upper), stored(lower)]))
 
 
 def frame_of(names: Sequence[str], columns: list[Cells]) -> Frame:

@@ -60,7 +60,7 @@ def parse_columns(
     parsed = []
     for name, cells, words, proof in zip(names, columns, spelled, proofs, strict=True):
         column = Parsed(name, cells, np.empty(0), words.is_text)
-        column.is_boolean, column.unit = words.is_boolean, words.unit
+        column.is_boolean, column.unit = words.is_boolean, words.unit or cells.unit
         mark = "."
         if len(proof) == 2:
             column.problem = _mixed_marks(column, proof, first_row)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from roids.data.files.grid import Cells
+from roids.data.files.grid import Cells, duration_cells
 from roids.data.files.limits import FileLimits, FileTooLargeError
 from roids.data.files.messages import unreadable
 from roids.data.files.parquet_pages import page_sizes
@@ -116,7 +116,7 @@ def _text_bytes(column: Any) -> int:
 
 def _cells(column: Any) -> Cells:
     if pa.types.is_duration(column.type):
-        return Cells(pa.nulls(len(column), pa.string()), column.to_numpy() / np.timedelta64(1, "D"))
+        return duration_cells(column.to_numpy())
     if not _is_numeric(column.type):
         return Cells(column.cast(pa.string()))
     if pa.types.is_decimal(column.type):

@@ -14,6 +14,7 @@ from roids.data.files.labels import spellings_of
 from roids.data.files.messages import FileWarning, listed_names, quoted
 from roids.data.files.naming import find_column, position_of
 from roids.data.files.numbers import Parsed
+from roids.data.files.spelling import TIME_UNITS
 from roids.errors import InvalidInputError
 
 
@@ -74,7 +75,15 @@ def _read(frame: Frame, parsed: Parsed, column: Column, warnings: list[FileWarni
             f"Column {quoted(parsed.name)} is in {quoted(parsed.unit)}, but the model was fitted "
             f"in {quoted(column.unit)}. Convert it.",
         )
+    if not column.unit and parsed.unit in TIME_UNITS.values() and not parsed.cells.unit:
+        raise InvalidInputError(
+            "other_unit",
+            f"Column {quoted(parsed.name)} holds times, but the model was fitted to plain numbers. "
+            "Give numbers in the same unit.",
+        )
     warnings += parsed.warnings
+    if column.gap_code is None:
+        return parsed.values
     return np.where(parsed.values == column.gap_code, np.nan, parsed.values)
 
 

@@ -64,5 +64,5 @@ def _adds_up(
             terms = values[others]
             with np.errstate(all="ignore"):
                 is_sum = np.isfinite(total) and np.isclose(np.nansum(terms), total, 1e-4, 0)
-            sums.append(is_sum and np.count_nonzero(np.abs(terms) > 0) >= least_terms)
+            sums.append(bool(is_sum and np.count_nonzero(np.abs(terms) > 0) >= least_terms))
     return any(sums) and sum(sums) >= max(min(2, len(sums)), len(sums) / 2)

@@ -69,6 +69,11 @@ def test_the_column_shows_where_its_year_is(pattern, start, step, order):
     assert days(dated(day.strftime(pattern) for day in expected)) == list(map(str, expected))
 
 
+def test_a_mistyped_day_does_not_turn_the_column_round():
+    cells = [*(f"{day}/03/24" for day in range(13, 25)), "31/04/24"]
+    assert 'holds "31/04/24", not a date' in refusal(dated(cells)).detail
+
+
 def test_a_model_keeps_its_century_and_its_order():
     table = read_table(dated(f"{year}-06-15" for year in range(64, 88))).table
     model = Model(tree_of([(VARIABLE, 0)]), ("day",), Encoding(table.columns, (Input(0),)))

@@ -74,9 +74,10 @@ def test_a_code_for_a_missing_value_is_a_gap_unless_the_column_is_declared_numbe
     assert len(read_table(content, target="depth").table.y) == 11
 
 
-@pytest.mark.parametrize("prices", [["99", "199", "999"], ["120", "450", "999"]])
-def test_999_among_prices_is_a_price(prices):
-    assert read_table(text(with_column("price", prices * 4))).table.X[2, 0] == 999
+@pytest.mark.parametrize("values", [[99, 199, 999], [120, 450, 999], [-40, -65, -99]])
+def test_nines_near_the_other_values_are_a_number(values):
+    table = read_table(text(with_column("x", map(str, values * 4)))).table
+    assert table.X[:3, 0].tolist() == values
 
 
 def test_all_mistyped_cells_are_named():

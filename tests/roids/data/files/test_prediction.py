@@ -59,6 +59,11 @@ def test_other_names_go_by_position_only_for_a_model_without_names():
             difference("a", "b").predict(pd.DataFrame([[1, 5]], columns=names))
 
 
+def test_times_are_not_taken_for_numbers_of_an_unknown_unit():
+    with pytest.raises(InvalidInputError, match='"a" holds times'):
+        predict_file(difference("a", "b"), b"a,b\n0:02:30,1\n")
+
+
 def test_a_category_under_another_name_is_refused():
     with pytest.raises(InvalidInputError, match='no column "sex", but "gender" holds its labels'):
         MIXED.predict(FRAME.rename(columns={"sex": "gender"}))
