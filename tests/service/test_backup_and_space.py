@@ -1,6 +1,7 @@
 """Backups under load, and disks that fill up."""
 
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -11,7 +12,9 @@ from pathlib import Path
 
 import httpx
 import numpy as np
+import psycopg
 import pytest
+from sqlalchemy import make_url
 
 from roids_service.cli.main import main
 from roids_service.config import sqlite_url
@@ -22,6 +25,7 @@ from roids_service.store.runs import NewRun, RunStore, Source
 from tests.releases.kept import kept_files
 from tests.service.test_queue import SETTINGS, add_run
 from tests.support.bodies import NPY, assert_refused, npy
+from tests.support.ports import free_port
 from tests.support.server import PATIENCE_SECONDS, Server
 
 MIB = 2**20
@@ -63,6 +67,58 @@ def test_a_backup_ends_beside_a_busy_writer_and_restores(
         migrate(restored)
         assert RunStore(restored).table(large) == store.table(large)
         assert RunStore(restored).get(add_run(RunStore(restored))).status == "queued"
+
+
+def test_a_backup_from_several_hosts_is_restored_by_another_role(
+    postgres, tmp_path, monkeypatch, request
+):
+    source, target = (make_url(postgres.new_database()) for _ in range(2))
+    with psycopg.connect(source.render_as_string(hide_password=False), autocommit=True) as admin:
+        for role in ("first", "second"):
+            admin.execute(f"CREATE ROLE {role} LOGIN PASSWORD 'secret'")
+        admin.execute(f"ALTER DATABASE {target.database} OWNER TO second")
+        admin.execute("GRANT ALL ON SCHEMA public TO first")
+        admin.execute("ALTER DEFAULT PRIVILEGES FOR ROLE first GRANT SELECT ON TABLES TO roids")
+        admin.execute("COMMENT ON SCHEMA public IS 'Ours'")
+    hosts = f"127.0.0.1:{free_port()},127.0.0.1:{postgres.port}"
+    url, other = (
+        f"postgresql://{role}:secret@{hosts}/{each.database}"
+        for role, each in (("first", source), ("second", target))
+    )
+    with closing(Database(url)) as database:
+        migrate(database)
+        id = add_run(RunStore(database))
+    monkeypatch.setenv("ROIDS_DATABASE_URL", url)
+    monkeypatch.setenv("PATH", f"{postgres.binaries}{os.pathsep}{os.environ['PATH']}")
+    assert main(["backup", str(tmp_path / "copy.db")]) == 0
+
+    manual = (request.config.rootpath / "docs/reference/operating.md").read_text()
+    (documented,) = re.findall(r"^pg_restore .*", manual, re.MULTILINE)
+    monkeypatch.setenv("URL", other)
+    for restore in (documented, 'pg_restore --no-owner --clean --if-exists -d "$URL" copy.db'):
+        subprocess.run(restore, shell=True, check=True, cwd=tmp_path)
+    with closing(Database(other)) as restored:
+        migrate(restored)
+        store = RunStore(restored)
+        assert {add_run(store), id} == {run.id for run in store.page(9, None).items}
+
+
+def test_a_backup_goes_where_a_link_leads_and_replaces_only_files(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROIDS_DATA_DIR", str(tmp_path))
+    sqlite3.connect(tmp_path / "roids.db").execute("CREATE TABLE kept (x)").connection.close()
+    link, copy, loop, pipe = (tmp_path / name for name in ("link", "disk/copy", "loop", "pipe"))
+    copy.parent.mkdir()
+    copy.write_text("an older copy")
+    link.symlink_to("disk/copy")
+    assert main(["backup", str(link)]) == 2
+    assert main(["backup", "--force", str(link)]) == 0
+    assert link.is_symlink()
+    assert b"CREATE TABLE kept" in copy.read_bytes()
+    loop.symlink_to(loop)
+    os.mkfifo(pipe)
+    assert [main(["backup", "--force", str(each)]) for each in (loop, pipe)] == [2, 2]
+    assert loop.is_symlink()
+    assert pipe.is_fifo()
 
 
 def test_a_backup_neither_invents_a_database_nor_replaces_it(tmp_path, monkeypatch, capsys):

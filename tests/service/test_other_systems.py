@@ -14,8 +14,9 @@ import roids_service
 from roids_service.api.error_replies import outage_reply
 from roids_service.config import Config
 from roids_service.errors import StartupError
-from roids_service.store.database import OUTAGES, Database, explained
+from roids_service.store.database import OUTAGES, Database, explained, parsed_url
 from roids_service.store.migrate import migrate
+from roids_service.store.postgres import libpq_parameters
 from roids_service.store.runs import RunStore
 from tests.service.test_queue import add_run
 from tests.support.ports import free_port
@@ -55,6 +56,23 @@ def test_postgresql_in_latin1_is_refused_at_the_start(postgres):
         pytest.raises(StartupError, match="encoding LATIN1"),
     ):
         migrate(database)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://ada:a,b%40c@one:5432,two:5433/name?sslmode=require",
+        "postgres://one,two/name",
+        "postgresql://ada@[::1]:5433,two",
+        "postgresql://%2Frun%2FSockets,two:5433/name",
+        "postgresql://ada:a,b@one:5432/name",
+    ],
+)
+def test_a_url_with_several_hosts_is_read_as_postgresql_reads_it(url):
+    ours = libpq_parameters(parsed_url(url))
+    for name, value in psycopg.conninfo.conninfo_to_dict(url).items():
+        assert str(ours[name]) == value
+    assert ours.get("target_session_attrs") == ("read-write" if "," in ours["host"] else None)
 
 
 def test_a_demoted_postgresql_is_an_outage_until_there_is_a_primary_again(postgres):

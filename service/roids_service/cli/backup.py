@@ -1,6 +1,7 @@
 """`roids backup`."""
 
 import argparse
+import os
 from pathlib import Path
 
 from roids_service.cli.terminal import FAILED, CommandError, printable
@@ -18,8 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _run(options: argparse.Namespace) -> int:
     from roids_service.store.backup import BackupError, back_up
 
-    target: Path = options.file.expanduser()
-    if target.is_dir() or not target.parent.is_dir():
+    target = Path(os.path.realpath(options.file.expanduser()))  # A link stays, and leads to it.
+    if (os.path.lexists(target) and not target.is_file()) or not target.parent.is_dir():
         raise CommandError(f"{target} can't be written. Name a file in a directory that exists.")
     if target.exists() and not options.force:
         raise CommandError(f"{target} exists. Name another file, or pass --force to replace it.")

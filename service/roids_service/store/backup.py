@@ -51,7 +51,9 @@ def _dump_postgres(url: URL, copy: Path, target: Path) -> None:
     password = {"PGPASSWORD": parameters.pop("password")} if "password" in parameters else {}
     from psycopg.conninfo import make_conninfo
 
-    command = ["pg_dump", "--format=custom", "--no-password", f"--file={copy}"]
+    # Another role could restore neither the grants nor the comment on the schema.
+    portable = ["--no-privileges", "--no-comments"]
+    command = ["pg_dump", "--format=custom", "--no-password", *portable, f"--file={copy}"]
     try:
         done = subprocess.run(
             [*command, f"--dbname={make_conninfo('', **parameters)}"],

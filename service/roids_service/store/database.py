@@ -116,7 +116,7 @@ class Database:
 def parsed_url(text: str) -> URL:
     """Raises StartupError."""
     with _opening():
-        url = make_url(text)
+        url = make_url(postgres.with_hosts_in_query(text))
         if url.get_backend_name() not in _ENGINES:
             raise ArgumentError("its URL must start with sqlite:/// or postgresql://")
     return url

@@ -1,7 +1,9 @@
 """Connecting to PostgreSQL."""
 
+import re
 from importlib.util import find_spec
 from typing import Any
+from urllib.parse import unquote, urlencode, urlsplit
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.engine import ExceptionContext
@@ -10,6 +12,7 @@ from sqlalchemy.exc import OperationalError
 from roids_service.errors import StartupError
 
 _CONNECTIONS = 8
+_SEVERAL_HOSTS = re.compile(r"(postgres[\w+]*://(?:[^@]*@)?+)([^/?@]*,[^/?@]*)(/[^?]*)?(?:\?(.*))?")
 _READ_ONLY_TRANSACTION = "25006"
 # A host that vanishes closes no connection. The URL's own parameters override these.
 _PATIENCE = {
@@ -25,22 +28,28 @@ def engines(url: URL) -> tuple[Engine, Engine]:
     """For writing, and for reading."""
     url = _completed(url)
     options = {"pool_pre_ping": True, "pool_size": _CONNECTIONS, "max_overflow": 0}
-    # Of several hosts, only the primary has all that was written.
-    primary = url.set(query={"target_session_attrs": "read-write", **url.query})
-    has_standbys = "," in libpq_parameters(url).get("host", "")
-    writers = create_engine(primary, isolation_level="READ COMMITTED", **options)
-    readers = create_engine(
-        primary if has_standbys else url, isolation_level="AUTOCOMMIT", **options
-    )
+    writers = create_engine(_primary(url), isolation_level="READ COMMITTED", **options)
+    readers = create_engine(url, isolation_level="AUTOCOMMIT", **options)
     event.listen(writers, "connect", _configure_writer)
     event.listen(writers, "handle_error", _as_outage)
     return writers, readers
 
 
+def with_hosts_in_query(url: str) -> str:
+    """SQLAlchemy does not read PostgreSQL's own form, `//a:5432,b:5432/name`. Raises ValueError."""
+    if (parts := _SEVERAL_HOSTS.fullmatch(url)) is None:
+        return url
+    start, hosts, path, query = parts.groups("")
+    places = [urlsplit(f"//{host}") for host in hosts.split(",")]
+    moved = {
+        "host": ",".join(unquote(place.hostname or "") for place in places),
+        "port": ",".join(str(place.port or "") for place in places),
+    }
+    return f"{start}{path or '/'}?{urlencode(moved)}&{query}"
+
+
 def libpq_parameters(url: URL) -> dict[str, Any]:
-    url = _completed(url)
-    _, parameters = url.get_dialect()().create_connect_args(url)
-    return dict(parameters)
+    return _parameters(_completed(url))
 
 
 def check_encoding(connection: Connection) -> None:
@@ -61,7 +70,18 @@ def _completed(url: URL) -> URL:
             "its extra: pip install '.[postgres]'."
         )
     query = {**_PATIENCE, **url.query, "client_encoding": "utf8"}
-    return url.set(drivername="postgresql+psycopg", query=query)
+    url = url.set(drivername="postgresql+psycopg", query=query)
+    # Of several hosts, only the primary has all that was written.
+    return _primary(url) if "," in _parameters(url).get("host", "") else url
+
+
+def _primary(url: URL) -> URL:
+    return url.set(query={"target_session_attrs": "read-write", **url.query})
+
+
+def _parameters(url: URL) -> dict[str, Any]:
+    _, parameters = url.get_dialect()().create_connect_args(url)
+    return dict(parameters)
 
 
 def _as_outage(context: ExceptionContext) -> OperationalError | None:
