@@ -4,6 +4,10 @@ RUN python -m venv /opt/roids \
     && /opt/roids/bin/pip install --no-cache-dir '/source[postgres,dask]'
 
 FROM python:3.11-slim-bookworm
+# For `roids backup`. It must be no older than the server in docker-compose.yml.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends postgresql-client-15 \
+    && rm -r /var/lib/apt/lists/*
 COPY --from=build /opt/roids /opt/roids
 RUN useradd --create-home --uid 1000 roids \
     && install --directory --owner roids /data /var/cache/roids
@@ -14,5 +18,6 @@ USER 1000
 WORKDIR /home/roids
 # The kernels are for the processor that builds the image. On another model they compile at start.
 RUN ["python", "-c", "from roids.warmup import warm_engine; warm_engine()"]
+VOLUME /data
 EXPOSE 8000
 CMD ["roids", "serve", "--host", "0.0.0.0"]

@@ -1,4 +1,4 @@
-# ROIDS_API_KEYS and POSTGRES_PASSWORD must be set. See docs/reference/operating.md.
+# Set POSTGRES_PASSWORD, and ROIDS_API_KEYS or ROIDS_USERS. See docs/reference/operating.md.
 
 x-roids: &roids
   build: .
@@ -16,11 +16,30 @@ services:
     <<: *roids
     command: [roids, serve, --host, 0.0.0.0, --port, "8000"]
     environment:
-      ROIDS_API_KEYS: ${ROIDS_API_KEYS:?set it to one or more secret keys}
-      ROIDS_DATABASE_URL: postgresql://roids@postgres:5432/roids
+      # Without a key in either, the server does not start.
+      ROIDS_API_KEYS: ${ROIDS_API_KEYS:-}
+      ROIDS_USERS: ${ROIDS_USERS:-}
+      ROIDS_DATABASE_URL: ${ROIDS_DATABASE_URL:-postgresql://roids@postgres:5432/roids}
       # Apart from the URL, where some characters would need escaping.
       PGPASSWORD: ${POSTGRES_PASSWORD:?set it to a secret}
-      ROIDS_DASK_SCHEDULER: tcp://scheduler:8786
+      ROIDS_DASK_SCHEDULER: ${ROIDS_DASK_SCHEDULER-tcp://scheduler:8786}
+      ROIDS_PROBLEMS_DIR: ${ROIDS_PROBLEMS_DIR:-}
+      ROIDS_LOG_LEVEL: ${ROIDS_LOG_LEVEL:-}
+      ROIDS_MAX_BODY_BYTES: ${ROIDS_MAX_BODY_BYTES:-}
+      ROIDS_MAX_JSON_DEPTH: ${ROIDS_MAX_JSON_DEPTH:-}
+      ROIDS_MAX_MATRIX_CELLS: ${ROIDS_MAX_MATRIX_CELLS:-}
+      ROIDS_MAX_CASES: ${ROIDS_MAX_CASES:-}
+      ROIDS_MAX_SAMPLING_WORK: ${ROIDS_MAX_SAMPLING_WORK:-}
+      ROIDS_MAX_REPLY_SUBSETS: ${ROIDS_MAX_REPLY_SUBSETS:-}
+      ROIDS_MAX_REPLY_INDICES: ${ROIDS_MAX_REPLY_INDICES:-}
+      ROIDS_MAX_POPULATION: ${ROIDS_MAX_POPULATION:-}
+      ROIDS_MAX_TREE_SIZE: ${ROIDS_MAX_TREE_SIZE:-}
+      ROIDS_MAX_STUDY_RUNS: ${ROIDS_MAX_STUDY_RUNS:-}
+      ROIDS_MAX_QUEUED_RUNS: ${ROIDS_MAX_QUEUED_RUNS:-}
+      ROIDS_MAX_HEAVY_CALLS: ${ROIDS_MAX_HEAVY_CALLS:-}
+    volumes:
+      - data:/data
+      - ${ROIDS_PROBLEMS_DIR:-problems}:${ROIDS_PROBLEMS_DIR:-/problems}:ro
     ports:
       - ${ROIDS_PUBLISH:-127.0.0.1:8000}:8000
     networks: [default, database, cluster]
@@ -59,6 +78,8 @@ services:
     <<: *roids
     command: [dask, worker, "tcp://scheduler:8786", --nthreads, "1", --memory-limit, "0",
               --no-dashboard, --dashboard-address, "127.0.0.1:8788"]
+    environment:
+      ROIDS_LOG_LEVEL: ${ROIDS_LOG_LEVEL:-}
     networks: [cluster]
     deploy:
       replicas: 2
@@ -73,4 +94,6 @@ networks:
   cluster: {internal: true}
 
 volumes:
+  data:
   database:
+  problems: # Empty. It stands in while ROIDS_PROBLEMS_DIR is not set.

@@ -17,6 +17,7 @@ from tests.support.ports import free_port
 from tests.support.server import PATIENCE_SECONDS, SHARED_DATA, eventually
 
 FILE = Path(__file__).parents[2] / "docker-compose.yml"
+MANUAL = (FILE.parent / "docs/reference/operating.md").read_text()
 SECRETS = {"ROIDS_API_KEYS": "a-key", "POSTGRES_PASSWORD": "a-password"}
 
 
@@ -26,13 +27,16 @@ def run(command, environment=None):
 
 @pytest.fixture(scope="module")
 def config(tmp_path_factory):
-    no_variables = tmp_path_factory.mktemp("compose") / "empty"
-    no_variables.touch()
+    env_file = tmp_path_factory.mktemp("compose") / ".env"
+
+    def config_with(variables):
+        env_file.write_text("".join(f"{name}={value}\n" for name, value in variables.items()))
+        basics = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
+        return run([*compose, "--env-file", env_file, "--file", FILE, "config"], basics)
+
     for compose in (["docker-compose"], ["docker", "compose"]):
         if shutil.which(compose[0]) and run([*compose, "version"]).returncode == 0:
-            command = [*compose, "--env-file", no_variables, "--file", FILE, "config"]
-            basics = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
-            return lambda secrets: run(command, basics | secrets)
+            return config_with
     pytest.skip("Docker Compose is not installed")
 
 
@@ -44,20 +48,36 @@ def test_compose_accepts_the_file_and_publishes_only_the_api(config):
     assert all("healthcheck" in service for service in services.values())
 
 
-@pytest.mark.parametrize("missing", SECRETS)
-def test_no_secret_has_a_default(config, missing):
-    done = config({name: value for name, value in SECRETS.items() if name != missing})
+def test_no_secret_has_a_default(config):
+    done = config({"ROIDS_API_KEYS": "a-key"})
     assert done.returncode != 0
-    assert missing in done.stderr
+    assert "POSTGRES_PASSWORD" in done.stderr
+    api = yaml.safe_load(config({"POSTGRES_PASSWORD": "a-password"}).stdout)["services"]["api"]
+    assert api["environment"]["ROIDS_API_KEYS"] == api["environment"]["ROIDS_USERS"] == ""
 
 
-def test_the_files_commands_and_health_checks_work_as_processes(tmp_path, postgres):
+def test_every_setting_in_the_manual_is_passed_on(config):
+    names = set(re.findall(r"^\| `(ROIDS_\w+)` \|", MANUAL, re.MULTILINE)) - {"ROIDS_DATA_DIR"}
+    assert {"ROIDS_USERS", "ROIDS_MAX_CASES"} < names
+    settings = {name: f"/{name.lower()}" for name in names}
+    api = yaml.safe_load(config(SECRETS | settings).stdout)["services"]["api"]
+    assert settings.items() <= api["environment"].items()
+    assert any(str(volume).count("/roids_problems_dir") == 2 for volume in api["volumes"])
+
+
+def test_the_image_has_the_pg_dump_of_the_database_servers_version():
+    version = yaml.safe_load(FILE.read_text())["services"]["postgres"]["image"].partition(":")[2]
+    assert f" postgresql-client-{version} " in FILE.with_name("Dockerfile").read_text()
+
+
+def test_the_files_commands_health_checks_and_backups_work_as_processes(tmp_path, postgres):
     ports = {port: free_port() for port in ("8000", "8786", "8787", "8788")}
     ports["5432"] = postgres.port
     secrets = SECRETS | {"POSTGRES_PASSWORD": postgres.password}
     text = re.sub(rf"\b({'|'.join(ports)})\b", lambda port: str(ports[port[0]]), FILE.read_text())
     text = re.sub(r"(?<=--host, )[^,]+|(?<=//)scheduler|(?<=@)postgres", "127.0.0.1", text)
     text = re.sub(r"\$\{(\w+):\?[^}]*\}", lambda found: f'"{secrets[found[1]]}"', text)
+    text = re.sub(r"(?<=: )\$\{\w+:?-([^}]*)\}", r'"\1"', text)
     services = yaml.safe_load(text)["services"]
     services["worker"]["command"] += ["--host", "127.0.0.1"]
     for service in services.values():
@@ -84,3 +104,15 @@ def test_the_files_commands_and_health_checks_work_as_processes(tmp_path, postgr
         client = stack.enter_context(Client(f"http://127.0.0.1:{ports['8000']}", api_key="a-key"))
         search = client.runs.create(problem="friedman1", gp={"generations": 3})
         assert search.wait(PATIENCE_SECONDS).status == "succeeded"
+
+        backup, *restore = re.findall(r"^docker compose exec (?:-T )?\w+ (.*)", MANUAL, re.M)
+        environment |= {"PGHOST": "127.0.0.1", "PGPORT": str(postgres.port)}
+        shell = {"shell": True, "check": True, "cwd": tmp_path, "env": environment}
+        subprocess.run(backup.replace("/data/", ""), **shell)
+        search.delete()
+        api.terminate()
+        api.wait()
+        subprocess.run(" && ".join(restore), **shell)
+        api = stack.enter_context(subprocess.Popen(services["api"]["command"], env=environment))
+        stack.callback(api.terminate)
+        assert search.reload().status == "succeeded"
