@@ -2,15 +2,17 @@
 
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
+import httpx
 import numpy as np
 import pytest
 
 import roids
 from roids_client import Client
 from tests.support.bodies import NPY, npy, some_errors
-from tests.support.server import PATIENCE_SECONDS, Server
+from tests.support.gate import Gate
+from tests.support.server import PATIENCE_SECONDS, Server, eventually
 
 SHAPE = {"n_cases": 400, "population_size": 300, "refresh_interval": 3}
 
@@ -52,35 +54,28 @@ def test_32_clients_without_retries_all_get_the_in_process_subsets(server):
 
 
 @pytest.mark.parametrize("route", ["stateless", "session"])
-def test_small_calls_finish_while_a_million_case_call_is_in_flight(client, http, route):
-    body = npy(some_errors(n_cases=1_000_000, individuals=5))
-    large = client.sessions.create(n_cases=1_000_000, population_size=500)
-    path = "/downsample" if route == "stateless" else f"/sessions/{large.id}/downsample"
-    small = client.sessions.create(**SHAPE, seed=1)
-    subsets = generations_of(small)
-    served, sent, answered = [next(subsets)], threading.Event(), threading.Event()
-
-    def upload():
-        yield body
-        sent.set()
-
-    def large_call():
-        query = {"generation": 0, "count": 3}
-        with http.stream("POST", path, params=query, content=upload(), headers=NPY) as response:
-            answered.set()
-            response.read()
-        return response.json()
-
-    with ThreadPoolExecutor(1) as thread:
-        reply = thread.submit(large_call)
-        assert sent.wait(PATIENCE_SECONDS)
-        # Twenty calls, each with a write: far more than could slip in before the work starts.
-        served += [next(subsets) for _ in range(60)]
-        assert not answered.is_set()
-        picked = [len(np.unique(subset["cases"])) for subset in reply.result()["subsets"]]
-    assert picked == [100_000] * 3
-    assert_like_in_process(small, served)
-    large.delete()
+def test_small_calls_finish_while_a_million_case_call_is_in_flight(tmp_path, route):
+    body, gate = npy(some_errors(n_cases=1_000_000, individuals=5)), Gate(tmp_path)
+    with (
+        Server(tmp_path, launcher=gate.launcher) as server,
+        Client(server.url) as client,
+        ThreadPoolExecutor(1) as thread,
+    ):
+        large = client.sessions.create(n_cases=1_000_000, population_size=500)
+        path = "/downsample" if route == "stateless" else f"/sessions/{large.id}/downsample"
+        url = f"{server.url}{path}?generation=0&count=3"
+        small = client.sessions.create(**SHAPE, seed=1)
+        subsets = generations_of(small)
+        with gate:
+            reply = thread.submit(httpx.post, url, content=body, headers=NPY, timeout=None)
+            eventually(server.workers)
+            served = [next(subsets) for _ in range(60)]
+            assert not reply.done()
+        while wait([reply], 0.2).not_done:  # Their writes now mingle with the large call's.
+            served.append(next(subsets))
+        picked = [len(np.unique(subset["cases"])) for subset in reply.result().json()["subsets"]]
+        assert picked == [100_000] * 3
+        assert_like_in_process(small, served)
 
 
 def test_clients_whose_server_is_killed_mid_run_end_like_unbroken_ones(tmp_path):

@@ -81,19 +81,23 @@ def test_runs_and_their_follower_ride_out_a_killed_server(tmp_path):
         assert "Traceback" not in server.log
 
 
-def test_sigterm_hands_runs_back_and_leaves_no_process(tmp_path):
+def test_sigterm_to_the_group_hands_runs_back_and_leaves_no_process(tmp_path):
     with Server(tmp_path, slots=1) as server, Client(server.url) as client:
         run = start_endless(client)
         large_json = {"errors": some_errors(n_cases=20_000).tolist()}
         assert httpx.post(f"{server.url}/downsample", json=large_json, timeout=None).is_success
         eventually(lambda: run.reload().status == "running")
-        children = server.children()
+        children, generation = server.children(), run.generation
+        for child in children:  # The worst order: the server hears of it last.
+            os.kill(child, signal.SIGTERM)
+        eventually(lambda: run.reload().generation > generation)
         assert server.stop() == 0
         eventually(lambda: not any(map(is_running, children)))
         server.slots = 0
         server.start()
         assert run.reload().status == "queued"
         assert "lease expired" not in server.log
+        assert "worker lost" not in server.log
 
 
 def test_a_server_killed_while_it_parses_a_large_body_leaves_no_file(tmp_path):

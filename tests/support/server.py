@@ -42,11 +42,13 @@ class Server:
         environment: Mapping[str, str] | None = None,
         arguments: Sequence[str] = (),
         launcher: Sequence[str] = (),
+        has_own_group: bool = False,
     ) -> None:
         """`launcher` is a command that ends by executing its further arguments."""
         self._command = [*launcher, sys.executable, "-m", "roids_service", "serve", *arguments]
         self.data_dir = data_dir
         self.slots = slots
+        self._has_own_group = has_own_group
         self.port = 0
         self._environment = {
             **{name: value for name, value in os.environ.items() if not name.startswith("ROIDS_")},
@@ -91,6 +93,7 @@ class Server:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,
+                process_group=0 if self._has_own_group else None,
             )
         assert self._process.stdout is not None
         with self._process.stdout as output:

@@ -9,7 +9,6 @@ from fastapi.concurrency import run_in_threadpool
 
 from roids.errors import InvalidInputError, shortened
 from roids_service import limits
-from roids_service.api.heavy_calls import while_wanted
 from roids_service.api.json_pieces import parse_json
 from roids_service.api.npy import read_matrix
 from roids_service.api.validation import Model, from_query
@@ -51,7 +50,7 @@ class Body(Generic[Model]):
         if len(body) <= _MOST_BYTES_IN_PLACE:
             return parse_json(self.model, body)
         parse = partial(_parse_apart, self.model, np.frombuffer(body, np.uint8))
-        return await while_wanted(request, request.app.state.lanes.brief.call(parse))
+        return await request.app.state.lanes.parsed(request, parse)
 
 
 def _parse_apart(model: type[Model], body: np.ndarray) -> Model:

@@ -3,6 +3,7 @@
 import asyncio
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar, TypeVarTuple
 
@@ -12,12 +13,13 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
+from roids.errors import RoidsError
 from roids_service.backend import Backend
 from roids_service.child_process import NICENESS
 from roids_service.config import Config
 from roids_service.errors import UnavailableError
 from roids_service.heavy.budget import BRIEF, LIGHT, OverBudgetError
-from roids_service.heavy.call import Answer, Call
+from roids_service.heavy.call import Answer, Call, warm_up
 from roids_service.heavy.lane import Lane
 from roids_service.heavy.turns import Turns
 from roids_service.users import current_user
@@ -28,6 +30,8 @@ Arguments = TypeVarTuple("Arguments")
 _WORK_PER_BYTE = 20  # Of a body, for checking, hashing and storing it.
 # Callers often fill this machine with their own evaluations. Brief calls must not starve then.
 _BRIEF_NICENESS = 3
+# While no process is ready, the server checks a body of up to this size itself.
+_MOST_BYTES_UNAIDED = 2**26
 _POLL_SECONDS = 0.25
 _SECONDS_AFTER_SIGTERM = 4
 _THREADS_PER_ROUTE = 2
@@ -40,14 +44,29 @@ class Lanes:
         self._backend = backend
         self._database_url = config.database_url
         size = min(max(config.cores, 2), 8)
-        self.brief, self._long = Lane(size, _BRIEF_NICENESS), Lane(size, NICENESS)
+        self._brief, self._long = Lane(size, _BRIEF_NICENESS), Lane(size, NICENESS)
         # What the latest call on each session took. Finding out can mean reading a large matrix.
         self._latest_work = LRUCache[object, float](4096)
+        self._unaided = asyncio.Lock()
+        self._warming: asyncio.Task[None] | None = None
+
+    async def parsed(self, request: Request, parse: Callable[[], T]) -> T:
+        """Parse a large body. Its refusal does not wait for a process to start."""
+        async with self._unaided:
+            if self._is_unaided(request):
+                try:
+                    return await run_in_threadpool(parse)
+                finally:
+                    self._warm_up()
+        return await while_wanted(request, self._brief.call(parse))
 
     async def answer(self, request: Request, call: Call) -> Answer:
         """Start where the call seems to belong, and move on once it announces more work."""
         subject = (call.user, call.function, request.path_params.get("id"))
         work: float = _WORK_PER_BYTE * getattr(request.state, "body_bytes", 0)
+        if work > LIGHT and self._is_unaided(request):
+            work = 0
+            self._warm_up()
         work = max(work, self._latest_work.get(subject, 0))
         while True:
             try:
@@ -60,13 +79,24 @@ class Lanes:
                 return answer
 
     def close(self) -> None:
-        self.brief.close()
+        self._brief.close()
         self._long.close()
+
+    def _is_unaided(self, request: Request) -> bool:
+        return not self._brief.is_warm and request.state.body_bytes <= _MOST_BYTES_UNAIDED
+
+    def _warm_up(self) -> None:
+        async def start() -> None:
+            with suppress(RoidsError):  # The next large body tries again.
+                await self._brief.call(warm_up)
+
+        if self._warming is None or self._warming.done():
+            self._warming = asyncio.create_task(start())
 
     async def _attempt(self, request: Request, call: Call, work: float) -> Answer:
         if work <= LIGHT:
             return await run_in_threadpool(call.on, self._backend, LIGHT)
-        lane, most = (self.brief, BRIEF) if work <= BRIEF else (self._long, math.inf)
+        lane, most = (self._brief, BRIEF) if work <= BRIEF else (self._long, math.inf)
         return await while_wanted(request, lane.call(partial(call.apart, self._database_url, most)))
 
 
@@ -98,10 +128,14 @@ async def while_wanted(request: Request, work: Awaitable[T]) -> T:
                 raise ClientDisconnect
             if request.app.state.is_stopping():
                 patience -= _POLL_SECONDS
-        raise UnavailableError("server_stopping", "The server is stopping. Repeat the request.")
+        raise _stopping()
     finally:
         task.cancel()
         watch.cancel()
+
+
+def _stopping() -> UnavailableError:
+    return UnavailableError("server_stopping", "The server is stopping. Repeat the request.")
 
 
 async def _departure(request: Request) -> None:
@@ -117,6 +151,8 @@ async def _turn(request: Request) -> AsyncIterator[None]:
     place = await while_wanted(request, queues[route].take())
     try:
         yield
+    except asyncio.CancelledError:  # Only a server that stops cancels a request.
+        raise _stopping() from None
     finally:
         queues[route].give_back(place)
 

@@ -18,7 +18,7 @@ from roids.errors import InvalidInputError
 from roids_service.api.json_limits import check_json
 from roids_service.api.json_outline import LongArray, Outline, Piece
 from roids_service.api.validation import Model, describe, faults_of, from_json, refusal
-from roids_service.heavy.mixed_arrays import Coded, coded, decoded
+from roids_service.mixed_arrays import Coded, coded, decoded
 
 _MOST_VALUES_WHOLE = 20_000
 _MOST_VALUES_BESIDE = 100_000

@@ -49,3 +49,8 @@ def work_of_reading(file: bytes) -> float:
     """A workbook, a Parquet file or an archive may unpack to far more, so none counts as light."""
     work = 300 * len(file)
     return LIGHT + 10 * work if b"\0" in file[:1024] else work
+
+
+def work_of_listing(n_items: int) -> float:
+    """For a reply with a few numbers for each item. Encoding it holds the GIL throughout."""
+    return 1000 * n_items

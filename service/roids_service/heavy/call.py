@@ -45,6 +45,10 @@ class Call:
         return Answer(np.frombuffer(answer.json, np.uint8), answer.work)
 
 
+def warm_up() -> None:
+    """Calling it in a process imports this module, and with it most of what a call needs."""
+
+
 @functools.cache
 def _backend(database_url: str) -> Backend:
     from roids_service.logs import configure_logs

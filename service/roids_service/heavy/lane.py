@@ -5,7 +5,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from roids_service.heavy.process import CallProcess
+from roids_service.child_process import ChildProcess, ProcessLostError
+from roids_service.errors import LimitError
 from roids_service.heavy.turns import Turns
 
 T = TypeVar("T")
@@ -16,15 +17,20 @@ _ABANDON_SECONDS = 0.5
 
 class Lane:
     def __init__(self, size: int, niceness: int) -> None:
-        self._processes = [CallProcess(niceness) for _ in range(size)]
+        self._processes = [ChildProcess(niceness) for _ in range(size)]
         self._turns = Turns(self._processes)
         self._threads = ThreadPoolExecutor(size, "lane")
+
+    @property
+    def is_warm(self) -> bool:
+        """A process starts with its first call, which takes seconds."""
+        return any(process.has_answered for process in self._processes)
 
     async def call(self, function: Callable[[], T]) -> T:
         """Cancelling it stops the work. Raises QueueFullError."""
         process = await self._turns.take()
         loop = asyncio.get_running_loop()
-        exchange: asyncio.Future[T] = loop.run_in_executor(self._threads, process.call, function)
+        exchange: asyncio.Future[T] = loop.run_in_executor(self._threads, _call, process, function)
         exchange.add_done_callback(lambda _: self._turns.give_back(process))
         try:
             return await asyncio.shield(exchange)
@@ -37,3 +43,14 @@ class Lane:
         for process in self._processes:
             process.close()
         self._threads.shutdown()
+
+
+def _call(process: ChildProcess, function: Callable[[], T]) -> T:
+    try:
+        process.start()
+        return process.call(function)
+    except (ProcessLostError, MemoryError):
+        raise LimitError(
+            "out_of_memory",
+            "The process that worked on this call died, most likely for lack of memory. Send less.",
+        ) from None

@@ -1,83 +1,44 @@
 """A slot whose worker is a process on this machine."""
 
-import multiprocessing
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from multiprocessing.connection import Connection
-from multiprocessing.process import BaseProcess
+from functools import partial
 
+from roids_service.child_process import ChildProcess, ProcessLostError
+from roids_service.jobs import worker
 from roids_service.jobs.slot import Failure, Progress, Task, WorkerLostError
-from roids_service.jobs.worker import NEED_TABLE, work
-
-
-@dataclass(frozen=True)
-class _Worker:
-    process: BaseProcess
-    pipe: Connection
 
 
 class LocalSlot:
     def __init__(self) -> None:
-        self._worker: _Worker | None = None
-        self._closed = False
-        self._lock = threading.Lock()
+        self._process = ChildProcess()
 
     def prepare(self) -> None:
-        with self._lock:
-            if self._closed:
-                raise WorkerLostError("the slot is closed")
-            if self._worker is not None and self._worker.process.is_alive():
-                return
-            self._worker = _start_worker()
-        with self._exchange() as pipe:
-            pipe.recv()
+        with _reporting_loss():
+            self._process.start()
+            if not self._process.has_answered:
+                self._process.call(worker.get_ready)
 
     def compute(self, task: Task, table: Callable[[], bytes]) -> Progress | Failure:
-        with self._exchange() as pipe:
-            pipe.send(task)
-            answer = pipe.recv()
-            if answer == NEED_TABLE:
-                pipe.send_bytes(table())
-                answer = pipe.recv()
-        outcome: Progress | Failure = answer
-        return outcome
+        with _reporting_loss():
+            outcome = self._process.call(partial(worker.compute, task, b""))
+            if isinstance(outcome, Failure) and outcome.code == worker.NO_TABLE:
+                return self._process.call(partial(worker.compute, task, table()))
+            return outcome
 
     def spare(self) -> "LocalSlot":
         return LocalSlot()
 
     def interrupt(self) -> None:
-        with self._lock:
-            if self._worker is not None:
-                self._worker.process.kill()
-                self._worker.process.join()
+        self._process.kill()
 
     def close(self) -> None:
-        with self._lock:
-            self._closed = True
-        self.interrupt()
-
-    @contextmanager
-    def _exchange(self) -> Iterator[Connection]:
-        """An exchange that breaks off leaves the pipe out of step, so it ends the worker."""
-        if self._worker is None:
-            raise WorkerLostError("the slot has not been prepared")
-        try:
-            yield self._worker.pipe
-        except (EOFError, OSError) as error:
-            self.interrupt()
-            raise WorkerLostError(f"exit code {self._worker.process.exitcode}") from error
-        except BaseException:
-            self.interrupt()
-            raise
+        self._process.close()
 
 
-def _start_worker() -> _Worker:
-    # A forked child would inherit the server's sockets, threads' locks and database handles.
-    context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe()
-    process = context.Process(target=work, args=(theirs,), name="roids-worker", daemon=True)
-    process.start()
-    theirs.close()
-    return _Worker(process, ours)
+@contextmanager
+def _reporting_loss() -> Iterator[None]:
+    try:
+        yield
+    except ProcessLostError as error:
+        raise WorkerLostError(str(error)) from error

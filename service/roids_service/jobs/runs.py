@@ -13,13 +13,14 @@ from roids_client.models.runs import (
     HistoryPage,
     Prediction,
     PredictRequest,
+    RunCaseCounts,
     RunInfo,
     RunPage,
     RunRequest,
     Status,
 )
 from roids_service.datasets import PredictFields
-from roids_service.heavy.budget import announce, work_of_reading
+from roids_service.heavy.budget import announce, work_of_listing, work_of_reading
 from roids_service.store.database import OUTAGES
 from roids_service.store.datasets import DatasetStore
 from roids_service.store.idempotency import IdempotencyKey
@@ -27,6 +28,8 @@ from roids_service.store.runs import NewRun, RunStore
 
 if TYPE_CHECKING:
     from roids_service.jobs.findings import Findings
+
+_LEAST_BYTES_PER_ROW = 16  # An input and the target.
 
 
 class Runs:
@@ -103,7 +106,12 @@ class Runs:
     def history(self, id: str, limit: int, cursor: str | None = None) -> HistoryPage:
         return self._store.history(id, limit, cursor)
 
+    def case_counts(self, id: str) -> RunCaseCounts:
+        announce(work_of_listing(self._store.table_size(id) // _LEAST_BYTES_PER_ROW))
+        return self.findings(id).case_counts()
+
     def predict(self, id: str, request: PredictRequest) -> Prediction:
+        announce(work_of_listing(len(request.X)))
         return self.findings(id).predict(request)
 
     def predict_file(self, id: str, content: bytes, fields: PredictFields) -> FilePrediction:

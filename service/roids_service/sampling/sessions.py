@@ -28,6 +28,7 @@ from roids_client.models.sessions import (
     TellRequest,
 )
 from roids_service import limits
+from roids_service.heavy.budget import announce, work_of_listing
 from roids_service.sampling.host import MethodCache, SessionHost
 from roids_service.sampling.replies import reply_fields
 from roids_service.sampling.values import Values, masked
@@ -78,6 +79,7 @@ class Sessions:
         return _info(self._store.rewind(id, request.generation, once))
 
     def case_counts(self, id: str) -> CaseCounts:
+        announce(work_of_listing(self._store.get(id).plan.latest_n_cases))
         return CaseCounts(**vars(self._store.case_counts(id)))
 
     def downsample(self, id: str, request: SessionDownsampleRequest) -> SessionDownsampleReply:
@@ -102,6 +104,7 @@ class Sessions:
         return _reply(heard, request.generation)
 
     def findings(self, id: str) -> Findings:
+        announce(work_of_listing(self._store.get(id).plan.latest_n_cases))
         return Findings(**asdict(self._core(id).telling.findings()))
 
     def grow(self, id: str, request: GrowRequest) -> SessionInfo:

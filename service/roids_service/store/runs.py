@@ -192,6 +192,13 @@ class RunStore:
             raise not_found("run", id)
         return table
 
+    def table_size(self, id: str) -> int:
+        """In bytes, without reading it. 0 if the run has no stored table."""
+        query = select(func.length(tables.c.content)).join_from(runs, tables)
+        with self._database.read() as connection:
+            own = (runs.c.id == checked_id("run", id), owned(runs))
+            return connection.scalar(query.where(*own)) or 0
+
     def _state(self, id: str, column: Column[Any]) -> Any:
         query = select(column).join(runs).where(runs.c.id == checked_id("run", id), owned(runs))
         with self._database.read() as connection:

@@ -1,14 +1,14 @@
 """Drawing a study's report, in a process of its own: it holds the GIL for up to a minute."""
 
-import multiprocessing
 import threading
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from functools import partial
 from typing import TYPE_CHECKING
 
 from cachetools import LRUCache, cached
 
-from roids_service.child_process import serve_parent
+from roids_service.child_process import ChildProcess
 
 if TYPE_CHECKING:
     from roids.study.results import StudyResults
@@ -33,8 +33,9 @@ class Reports:
 
 
 def _draw_apart(results: "StudyResults") -> str:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), serve_parent) as process:
-        return process.submit(_draw, results).result()
+    with closing(ChildProcess()) as process:
+        process.start()
+        return process.call(partial(_draw, results))
 
 
 def _draw(results: "StudyResults") -> str:

@@ -143,10 +143,10 @@ async def follow_run(
         yield event
 
 
-@router.get("/runs/{id}/cases", dependencies=[TURN], responses=problems(404, 429))
-def count_run_cases(id: str, runs: TheRuns) -> RunCaseCounts:
+@router.get("/runs/{id}/cases", response_model=RunCaseCounts, responses=problems(404, 429))
+async def count_run_cases(id: str, request: Request, runs: TheRuns) -> Response:
     """How often each training row was picked, and how often excluded."""
-    return runs.findings(id).case_counts()
+    return await heavy_reply(request, runs.case_counts, id)
 
 
 @router.post(

@@ -20,7 +20,7 @@ from roids_client.models.sessions import (
 )
 from roids_service.api.bodies import Body
 from roids_service.api.error_replies import problems
-from roids_service.api.heavy_calls import TURN, heavy_reply
+from roids_service.api.heavy_calls import heavy_reply
 from roids_service.api.parameters import Key, PageQuery, TheSessions
 
 router = APIRouter(tags=["sessions"], responses=problems(422, 503))
@@ -120,7 +120,7 @@ def rewind_session(
     return sessions.rewind(id, request, key)
 
 
-@router.get("/sessions/{id}/cases", dependencies=[TURN], responses=problems(404, 429))
-def count_session_cases(id: str, sessions: TheSessions) -> CaseCounts:
+@router.get("/sessions/{id}/cases", response_model=CaseCounts, responses=problems(404, 429))
+async def count_session_cases(id: str, request: Request, sessions: TheSessions) -> Response:
     """How often each case was picked, and how often excluded."""
-    return sessions.case_counts(id)
+    return await heavy_reply(request, sessions.case_counts, id)
