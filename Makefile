@@ -1,15 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: serve test lint snapshot benchmark
+.PHONY: serve kernels test lint snapshot benchmark
 
 # Options go in ARGS: make serve ARGS="--port 9000"
 serve: .venv/installed
 	$(BIN)/roids serve $(ARGS)
 
-# The kernels are compiled first, or every test process would do it for itself.
-test: .venv/installed-dev
+kernels: .venv/installed-dev
 	$(BIN)/python -c 'from roids.warmup import warm_engine; warm_engine()'
+
+# The kernels are compiled first, or every test process would do it for itself.
+test: kernels
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
 
 lint: .venv/installed-dev

@@ -9,6 +9,8 @@ from roids.expression.model import Model
 from roids.sampling.session import Session
 from roids.sampling.stateless import Reply, Subset, downsample
 
+__version__ = "0.3.0"  # Of the whole project. The distributions read it from this line.
+
 __all__ = [
     "ConflictError",
     "InvalidInputError",

@@ -1,10 +1,15 @@
 """The releases' folders, and the records in them of what each release did with its own files."""
 
+import io
 import json
 import math
+import shutil
+import subprocess
+import zipfile
 from pathlib import Path
 
 from tests.releases.usage import numbers
+from tests.support.missing import give_up
 
 FOLDER = Path(__file__).parent
 # A folder is named after its release's commit.
@@ -13,6 +18,18 @@ RELEASES = sorted({path.parent for path in FOLDER.glob("*/*.sqlite")})
 
 def kept_files(pattern):
     return [path for release in RELEASES for path in sorted(release.glob(pattern))]
+
+
+def extract(commit, part, folder):
+    """A part of that release's source, from the history."""
+    if shutil.which("git") is None:
+        give_up("git is not installed, and released code comes from the history")
+    command = ["git", "archive", "--format=zip", commit, part]
+    archived = subprocess.run(command, cwd=FOLDER.parents[1], capture_output=True)
+    if archived.returncode:
+        give_up(f"this is not a git checkout with commit {commit}: {archived.stderr.decode()}")
+    zipfile.ZipFile(io.BytesIO(archived.stdout)).extractall(folder)
+    return folder / part
 
 
 def label(path):

@@ -1,17 +1,13 @@
 """Each release's Python SDK, against today's server."""
 
-import io
 import os
-import shutil
 import subprocess
 import sys
-import zipfile
 
 import pytest
 
 from tests.releases import sdk_tour
-from tests.releases.kept import FOLDER, RELEASES
-from tests.support.missing import give_up
+from tests.releases.kept import RELEASES, extract
 from tests.support.server import PATIENCE_SECONDS, Server
 
 
@@ -24,16 +20,7 @@ def server(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def released_sdk(request, tmp_path_factory):
-    commit = request.param
-    if shutil.which("git") is None:
-        give_up("git is not installed, and the released SDK comes from the history")
-    command = ["git", "archive", "--format=zip", commit, "clients/python"]
-    archived = subprocess.run(command, cwd=FOLDER.parents[1], capture_output=True)
-    if archived.returncode:
-        give_up(f"this is not a git checkout with commit {commit}: {archived.stderr.decode()}")
-    folder = tmp_path_factory.mktemp("sdk")
-    zipfile.ZipFile(io.BytesIO(archived.stdout)).extractall(folder)
-    return folder / "clients" / "python"
+    return extract(request.param, "clients/python", tmp_path_factory.mktemp("sdk"))
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,15 @@
 """Runs on a real Dask scheduler and workers."""
 
 import asyncio
+import os
+import shutil
+import sys
 
 import psutil
 import pytest
 from distributed.utils import log_errors
 
+import roids_client
 from roids.data.problems import problem_table
 from roids_client import Client
 from roids_service.jobs.dask_cluster import is_worth_logging
@@ -80,6 +84,17 @@ def test_an_endless_generation_makes_room_and_ends_when_it_is_cancelled(cluster,
     assert (endless.reload().status, endless.generation) == ("running", 0)
     endless.cancel()
     eventually(lambda: not is_running(busy.pid))
+
+
+def test_a_worker_of_this_version_but_other_code_gets_no_run(cluster, server, client, tmp_path):
+    other = shutil.copytree(roids_client.__path__[0], tmp_path / "other" / "roids_client")
+    with (other / "options.py").open("a") as source:
+        source.write("CHANGED = True\n")
+    cluster.start_scheduler()
+    cluster.start_worker(PYTHONPATH=os.pathsep.join([str(other.parent), *sys.path]))
+    run = client.runs.create(problem="friedman1", preset="paper", gp={"generations": 2})
+    eventually(lambda: "Install both from the same commit" in server.log)
+    assert run.reload().status == "queued"
 
 
 def test_runs_wait_for_a_scheduler_that_is_late_or_restarts(cluster, server, client):

@@ -25,14 +25,15 @@ class Cluster:
     def start_scheduler(self) -> subprocess.Popen[bytes]:
         return self.start("scheduler", "--port", str(self.port), *_ON_LOOPBACK)
 
-    def start_worker(self) -> subprocess.Popen[bytes]:
-        return self.start("worker", self.address, "--nthreads", "1", "--no-nanny", *_ON_LOOPBACK)
+    def start_worker(self, **environment: str) -> subprocess.Popen[bytes]:
+        options = ["--nthreads", "1", "--no-nanny", *_ON_LOOPBACK]
+        return self.start("worker", self.address, *options, **environment)
 
-    def start(self, *arguments: str) -> subprocess.Popen[bytes]:
+    def start(self, *arguments: str, **environment: str) -> subprocess.Popen[bytes]:
         with (self._directory / "dask.log").open("a") as log:
             process = subprocess.Popen(
                 [sys.executable, "-m", "dask", *arguments],
-                env=os.environ | {"DASK_TEMPORARY_DIRECTORY": str(self._directory)},
+                env=os.environ | {"DASK_TEMPORARY_DIRECTORY": str(self._directory)} | environment,
                 stdout=log,
                 stderr=log,
                 process_group=0,

@@ -1381,7 +1381,7 @@ export interface components {
          * @description The server can take work.
          * @example {
          *       "status": "ok",
-         *       "version": "0.1.0"
+         *       "version": "1.2.3"
          *     }
          */
         Health: {

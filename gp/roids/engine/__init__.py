@@ -1,1 +1,1 @@
-"""Only the name that models pickled by release 0.1.0 refer to."""
+"""Only the name that models pickled by release 1c98d22 refer to."""

@@ -1,4 +1,4 @@
-"""Models pickled by release 0.1.0 are opened by `roids.engine.model.load_model`."""
+"""Models pickled by release 1c98d22 are opened by `roids.engine.model.load_model`."""
 
 from roids.expression.model import Model
 

@@ -3,12 +3,12 @@
 import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing
-from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI
 from starlette.types import ASGIApp
 
+import roids
 from roids.warmup import warm_sampler
 from roids_service.api.access import AccessGuard
 from roids_service.api.caching import NoStore
@@ -65,7 +65,7 @@ def create_app(
     app = _App(
         title="ROIDS",
         summary="Outlier-aware down-sampling for evolutionary computation.",
-        version=version("roids"),
+        version=roids.__version__,
         lifespan=_lifespan,
         docs_url=None,
         redoc_url=None,

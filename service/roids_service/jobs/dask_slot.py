@@ -5,7 +5,6 @@ import uuid
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, InvalidStateError, wait
 from contextlib import suppress
-from importlib.metadata import version
 from typing import Any
 
 from distributed import Client
@@ -29,9 +28,10 @@ class DaskSlot:
         if self._is_ready:
             return
         release = self._call(dask_worker.get_ready)
-        if release != version("roids"):
+        if release != dask_worker.RELEASE:
             raise WorkerLostError(
-                f"{self._worker} has roids {release}; install {version('roids')} there"
+                f"{self._worker} has roids {release}, and this server has {dask_worker.RELEASE}. "
+                "Install both from the same commit, and restart them"
             )
         self._is_ready = True
 

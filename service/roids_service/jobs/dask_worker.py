@@ -3,16 +3,20 @@
 Dask can't stop a thread, so a task has its slice computed in a process that it can kill.
 """
 
+import hashlib
 import multiprocessing
 import queue
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from importlib.metadata import version
+from pathlib import Path
 
 from distributed import get_worker, secede
 
+import roids
+import roids_client
+import roids_service
 from roids_service.jobs.local_slot import LocalSlot
 from roids_service.jobs.slot import OVERDUE_SECONDS, Failure, Progress, Task
 from roids_service.jobs.worker import NO_TABLE
@@ -22,10 +26,24 @@ _POLL_SECONDS = 0.2
 _idle = queue.LifoQueue[LocalSlot]()
 
 
+def _source_digest() -> str:
+    digest = hashlib.sha256()
+    for package in (roids, roids_client, roids_service):
+        folder = Path(package.__path__[0])
+        for path in sorted(folder.rglob("[a-z_]*.py"), key=Path.as_posix):
+            digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:12]
+
+
+# Commits between two releases share a number, but not always a search or a checkpoint's form. It is
+# taken at import, because an upgrade changes the files under a process that goes on with old code.
+RELEASE = f"{roids.__version__}+{_source_digest()}"
+
+
 def get_ready() -> str:
     """Load the kernels, which must not count as a run's time. Gives this worker's release."""
     with _prepared_slot():
-        return version("roids")
+        return RELEASE
 
 
 def compute(task: Task, table: bytes | None) -> Progress | Failure | None:

@@ -32,4 +32,4 @@ def test_the_light_install_is_part_of_the_full_one():
     (numba,) = light["optional-dependencies"]["compiled"]
     assert numba.startswith(f"numba>={NUMBA_SERIES},<")
     assert {*light["dependencies"], numba} < set(full["dependencies"])
-    assert all(light[key] == full[key] for key in ("name", "version", "requires-python"))
+    assert light["requires-python"] == full["requires-python"]

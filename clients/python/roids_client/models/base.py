@@ -61,7 +61,7 @@ class Notice(Reply):
 class Health(Reply):
     """The server can take work."""
 
-    model_config = example({"status": "ok", "version": "0.1.0"})
+    model_config = example({"status": "ok", "version": "1.2.3"})
 
     status: str
     version: str
