@@ -69,17 +69,19 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         check_consistent_length(X, y)
         return X, y
 
-    def _search(self, X: Any, y: Any, weights: Any, classes: tuple[str, str] | None) -> Self:
+    def _search(
+        self, X: Any, y: Any, weights: Any, groups: Any, classes: tuple[str, str] | None
+    ) -> Self:
         if isinstance(self.random_state, int | np.integer):
             seed = int(self.random_state)
         else:
             seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         weights = None if weights is None else checked_weights(weights, len(y))
-        table, notes = table_from(X, y, weights=weights)
+        table, notes = table_from(X, y, weights=weights, groups=groups)
         for note in notes:
             warnings.warn(note.detail, stacklevel=3)
         table, places = replace(table, classes=classes), np.arange(len(y))
-        if self.preset != "paper":  # Its recipe has no weights.
+        if self.preset != "paper" and groups is None:  # The paper's recipe has no weights.
             table, places = without_copies(table)
         self._run(table, seed, places)
         return self
@@ -135,7 +137,7 @@ class ROIDSRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         settings_: All the settings that were used.
     """
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Search for a formula.
 
         Args:
@@ -143,6 +145,7 @@ class ROIDSRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
                 A DataFrame's columns name the features.
             y: (rows,) targets, some of which may be wrong.
             sample_weight: (rows,) how much each row's squared error counts. 0 leaves a row out.
+            groups: (rows,) each row's subject, batch or site. A group is validated as a whole.
         """
         X, y = self._checked(X, y)
         try:
@@ -152,7 +155,7 @@ class ROIDSRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
                 "invalid_data",
                 f"y must hold finite numbers; for two classes, use ROIDSClassifier. {error}",
             ) from None
-        return self._search(X, y, sample_weight, None)
+        return self._search(X, y, sample_weight, groups, None)
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         """The formula's value for each row of `X`. A DataFrame's columns are matched by name."""
@@ -169,13 +172,14 @@ class ROIDSClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         classes_: The two classes, sorted.
     """
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Search for a formula.
 
         Args:
             X: (rows, features), as for `ROIDSRegressor`.
             y: (rows,) labels of two classes, some of which may be wrong.
             sample_weight: (rows,) how much each row counts. 0 leaves a row out.
+            groups: (rows,) each row's subject, batch or site. A group is validated as a whole.
         """
         X, y = self._checked(X, y)
         y = check_array(y, ensure_2d=False, dtype=None, input_name="y")
@@ -189,7 +193,7 @@ class ROIDSClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
                 f"{'class' if count == 1 else 'classes'}. Fit one against the rest.",
             )
         no, yes = map(str, self.classes_)
-        return self._search(X, codes.astype(np.float64), sample_weight, (no, yes))
+        return self._search(X, codes.astype(np.float64), sample_weight, groups, (no, yes))
 
     def decision_function(self, X: Any) -> NDArray[np.float64]:
         """The log-odds of `classes_[1]` for each row."""

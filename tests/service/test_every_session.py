@@ -202,3 +202,12 @@ def test_a_masked_cell_is_neither_a_value_nor_a_failure(create):
     errors = np.ma.masked_equal([[1, 2, 3, 999], [1, 2, 9, 4], [2, 1, 8, 3]], 999)
     reply = create(n_cases=4, population_size=9, size=2, outlier_rate=0.25).downsample(0, errors)
     assert (reply.excluded, reply.warnings) == ([2], [])
+
+
+def test_a_rewind_past_what_is_kept_is_refused_and_changes_nothing(create):
+    session, toy = create(**SIGNED, keep_refreshes=1), Toy()
+    served = toy.run(session, range(120))
+    with refused("history_expired"):
+        session.rewind(50)
+    served += toy.run(session, range(120, 130))
+    assert served == Toy().run(roids.Session(**SIGNED), range(130))

@@ -20,7 +20,7 @@ def run_data(data: dict[str, Any]) -> dict[str, Any]:
             data["kinds"] = kinds | data.get("kinds", {})
     if "X_test" in data:
         data["X_test"] = _in_order(data["X_test"], names or data.get("feature_names"))
-    for name in data.keys() & {"X", "y", "X_test", "y_test"}:
+    for name in data.keys() & {"X", "y", "X_test", "y_test", "groups"}:
         data[name] = cells_of(data[name])
     return data
 

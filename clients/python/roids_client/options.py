@@ -17,6 +17,7 @@ from roids_client.models.runs import (
     Primitive,
     RunMethod,
     Selection,
+    Split,
 )
 from roids_client.models.sampling import Aggregate, Direction, Layout, Method, Metric, Transform
 
@@ -111,9 +112,11 @@ class DataOptions(TypedDict, total=False):
     X_test: ArrayLike | None
     y_test: ArrayLike | None
     sample_weight: ArrayLike | None
+    groups: ArrayLike | None
     kinds: Mapping[str, ColumnKind] | None
     target_kind: Literal["number", "category"] | None
     test_fraction: float | None
+    split: Split | None
 
 
 class SearchOptions(TypedDict, total=False):
@@ -144,4 +147,5 @@ class StudyOptions(SearchOptions, total=False):
     repetitions: int | None
     seed: int | str | None
     test_fraction: float | None
+    split: Split | None
     name: str | None

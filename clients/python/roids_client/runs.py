@@ -146,7 +146,7 @@ class Run(_RunFlows):
         return self._driver.run(self._text("suspects", size=size))
 
     def front(self) -> list[FrontModel]:
-        """The models that trade size against validation error, from the smallest."""
+        """The models that trade size against error, from the smallest."""
         return self._driver.run(self._front())
 
     def export(

@@ -84,7 +84,7 @@ export class Run {
     return this.#transport.text({ method: "GET", path: `${pathOf(this.id)}/suspects`, query });
   }
 
-  /** The models that trade size against validation error, from the smallest. */
+  /** The models that trade size against error, from the smallest. */
   async front(): Promise<Schemas["FrontModel"][]> {
     const call: Call = { method: "GET", path: `${pathOf(this.id)}/front` };
     return (await this.#transport.json<Schemas["Front"]>(call)).items;

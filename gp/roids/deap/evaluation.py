@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from roids.deap.resized import declared_class, resize
 from roids.deap.scoring import Scorer, set_fitness
 from roids.deap.sessions import AnySession
 from roids.errors import InvalidInputError
@@ -79,6 +80,8 @@ def _admit_validated(halloffame: Any, population: Sequence[Any], toolbox: Any) -
     for contender, values in zip(
         contenders, toolbox.map(toolbox.validate, contenders), strict=True
     ):
+        if declared_class(contender.fitness) is not type(contender.fitness):
+            resize(contender.fitness, np.size(values))
         set_fitness(contender, values, "validate")
     halloffame.update(contenders)
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from roids.deap.resized import declared_class, resize
 from roids.errors import InvalidInputError
 
 _WORST_OF_SEVERAL = 1e300
@@ -26,6 +27,7 @@ class Scorer:
         self._evaluate = _checked_evaluate(toolbox)
         self._aggregate = getattr(toolbox, "aggregate", None)
         self._settings = settings
+        self._has_changing_size = not (settings.size or settings.rate)
 
     def errors(self, individuals: Sequence[Any], cases: list[int]) -> list[NDArray[np.float64]]:
         """Each individual's errors on `cases`, with NaN for None."""
@@ -61,13 +63,8 @@ class Scorer:
 
     @np.errstate(over="ignore")
     def _fitness(self, individual: Any, errors: NDArray[np.float64]) -> list[float]:
-        settings, weights = self._settings, type(individual.fitness).weights
-        if (
-            settings.method == "adaptive"
-            and len(weights) > 1
-            and not (settings.size or settings.rate)
-        ):
-            individual.fitness.weights = (weights[0],) * len(errors)  # It chooses their number.
+        if len(declared_class(individual.fitness).weights) > 1 and self._has_changing_size:
+            resize(individual.fitness, len(errors))
         n_weights = len(individual.fitness.weights)
         if n_weights not in (1, len(errors)):
             raise InvalidInputError(

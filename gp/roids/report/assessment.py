@@ -18,7 +18,7 @@ from roids.report.verdict import verdict
 from roids.search.cross_validation import HeldOut
 from roids.search.history import finite_or_none
 from roids.search.noise import NoiseSetting
-from roids.search.suspects import list_suspects, noise_in
+from roids.search.suspects import complete_rows, list_suspects, noise_in
 
 _MOST_POINTS, _LARGEST = 3000, 10
 _LEAST_TEST_ROWS = 3
@@ -63,20 +63,22 @@ def assess(
     """`folds` is the cross-validation of the search that chose this model, if there was one."""
     table = data.table
     predicted = model.of_inputs(table.X)
-    listed, n_suspects = list_suspects(predicted, table, noise)
+    is_complete = complete_rows(model, data)
+    listed, n_suspects = list_suspects(predicted, table, is_complete, noise)
     kind = noise_in(predicted, table, noise).kind
     scores = {suspect.row: suspect.score for suspect in listed}
     both = predicted, baseline_predictions(data)
-    parts = {"training": data.train, "validation": data.validation, "test": data.test}
+    parts = {"training": data.fitted, "test": data.test}
     errors = [
-        part_errors(name, table, rows, both, scores) for name, rows in parts.items() if len(rows)
+        part_errors(name, data, rows, both, scores) for name, rows in parts.items() if len(rows)
     ]
     if isinstance(folds, HeldOut):
-        folds = part_errors("cross-validation", table, folds.rows, folds[1:], scores)
+        folds = part_errors("cross-validation", data, folds.rows, folds[1:], scores)
     if folds:
         errors.append(folds)
-    is_unseen = folds or len(data.test) >= _LEAST_TEST_ROWS
-    judged = errors[-1] if is_unseen else part_errors("fitted", table, data.fitted, both, scores)
+    n_tested = table.n_test or len(np.unique(data.conditions[data.test]))
+    is_unseen = folds or n_tested >= _LEAST_TEST_ROWS
+    judged = errors[-1] if is_unseen else errors[0]
     is_test = np.zeros(len(table.y), bool)
     is_test[data.test] = True
 
@@ -92,15 +94,19 @@ def assess(
             for row in rows
         ]
 
-    misses = np.nan_to_num(np.abs(predicted - table.y), nan=np.inf)
+    misses = np.where(is_complete, np.nan_to_num(np.abs(predicted - table.y), nan=np.inf), 0)
     sample = frozen_generator("points", 0).permutation(len(table.y))[:_MOST_POINTS]
     return Assessment(
-        verdict=verdict(judged, shortened(table.target or "y"), bool(used_inputs(model))),
+        verdict=verdict(
+            judged, shortened(table.target or "y"), bool(used_inputs(model)), table.y.mean()
+        ),
         left_side=left_side(model),
         legend=legend(model),
         classes=table.classes,
         errors=errors,
-        constants=constants_of(model, data, scores, kind == "relative"),
+        constants=constants_of(
+            model, data, [*scores, *np.flatnonzero(~is_complete)], kind == "relative"
+        ),
         suspects=points(scores),
         n_suspects=n_suspects,
         largest=points(np.argsort(-misses, kind="stable")[:_LARGEST].tolist()),

@@ -32,15 +32,15 @@ class Constant:
 
 @np.errstate(all="ignore")
 def constants_of(
-    model: Model, data: Dataset, suspects: Collection[int], is_relative: bool = False
+    model: Model, data: Dataset, left_out: Collection[int], is_relative: bool = False
 ) -> list[Constant]:
     """From left to right, by the formula's slopes on the fitted rows, as in nonlinear regression.
 
-    Suspect numbers are left out, as the search passed over them.
+    `left_out` are rows that the search passed over. For a yes/no target it passes over none.
     """
     tree, table = simplified(model.tree), data.table
     places = np.flatnonzero(tree.ops == CONSTANT)
-    every = data.fitted if table.classes else np.setdiff1d(data.fitted, list(suspects))
+    every = data.fitted if table.classes else np.setdiff1d(data.fitted, list(left_out))
     rows = frozen_generator("constants", 0).permutation(every)[:_MOST_ROWS]
     errors = np.full(len(places), np.nan)
     if 0 < len(places) <= _MOST_CONSTANTS and len(rows) > len(places):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from roids.data.encoding import Floats
+from roids.data.split import Dataset
 from roids.data.table import Indices, Table
 from roids.search.history import finite_or_none
 
@@ -43,37 +44,62 @@ class PartErrors:
     n_rows: int
     model: Misses
     linear: Misses
-    ruled: Ruled | None = None
+    ruled: Ruled | None
+    n_independent: float  # As how many independent rows they count.
 
 
 def part_errors(
     name: str,
-    table: Table,
+    data: Dataset,
     rows: Indices,
     predictions: tuple[Floats, Floats],
     suspects: Collection[int],
 ) -> PartErrors:
     """`predictions` are the formula's and the baseline's, for all of the table's rows."""
+    table = data.table
     model, linear = (_misses(table, rows, each) for each in predictions)
     ruled = None
-    if len(ruling := _ruling(table, rows, predictions[0], suspects)):
+    if len(ruling := _ruling(table, rows, predictions, suspects)):
         rest = np.setdiff1d(rows, ruling)
         numbers = ruling if table.file_rows is None else table.file_rows[ruling]
         ruled = Ruled(numbers.tolist(), *(_misses(table, rest, each) for each in predictions))
-    return PartErrors(name, len(rows), model, linear, ruled)
+    n_independent = _n_independent(data, rows, predictions[0])
+    return PartErrors(name, len(rows), model, linear, ruled, n_independent)
 
 
 @np.errstate(all="ignore")
-def _ruling(table: Table, rows: Indices, predicted: Floats, suspects: Collection[int]) -> Indices:
-    """The suspects, or else the one worst row, if they rule the squared error."""
+def _n_independent(data: Dataset, rows: Indices, predicted: Floats) -> float:
+    """By Moulton's design effect: a group counts as one row if its targets are alike, and its
+    predictions too. Of one group alone, only the replicates are alike."""
+    if rows.max() >= len(data.groups):
+        return len(rows)
+    groups = data.groups[rows] if np.ptp(data.groups[rows]) else data.conditions[rows]
+    codes = np.unique(groups, return_inverse=True)[1]
+    sizes = np.bincount(codes)
+
+    def share_between_groups(values: Floats) -> float:
+        share = (np.bincount(codes, values) / sizes)[codes].var() / values.var()
+        return float(share) if 0 <= share < 1 and np.ptp(values) else 1.0
+
+    likeness = share_between_groups(data.table.y[rows]) * share_between_groups(predicted[rows])
+    return float(len(rows) / (1 + (sizes @ sizes / len(rows) - 1) * likeness))
+
+
+@np.errstate(all="ignore")
+def _ruling(
+    table: Table, rows: Indices, predictions: tuple[Floats, Floats], suspects: Collection[int]
+) -> Indices:
+    """The suspects, if they rule the squared error, but none where it is the formula that strays.
+
+    That is so if it lies further from the baseline than the target does.
+    """
     if table.classes or len(rows) < _LEAST_ROWS_TO_RULE:
         return rows[:0]
-    squares = table.row_weights[rows] * (predicted[rows] - table.y[rows]) ** 2
-    squares = np.nan_to_num(squares, nan=1e300, posinf=1e300)
-    for chosen in np.flatnonzero(np.isin(rows, list(suspects))), squares.argmax(0, keepdims=True):
-        if 2 * squares[chosen].sum() > squares.sum() and 4 * len(chosen) <= len(rows):
-            return rows[chosen]
-    return rows[:0]
+    y, (own, baseline) = table.y[rows], (each[rows] for each in predictions)
+    squares = np.nan_to_num(table.row_weights[rows] * (own - y) ** 2, nan=1e300, posinf=1e300)
+    is_wrong = np.isin(rows, list(suspects)) & (np.abs(y - baseline) > np.abs(own - baseline))
+    does_rule = 2 * squares[is_wrong].sum() > squares.sum() and 4 * is_wrong.sum() <= len(rows)
+    return rows[is_wrong] if does_rule else rows[:0]
 
 
 @np.errstate(all="ignore")

@@ -18,7 +18,7 @@ from roids.report.templates import render
 
 @dataclass(frozen=True)
 class FitReport:
-    """`front` has each model's size and validation MSE, and `notes` say how the fit was made."""
+    """`front` has each model's size and training MSE, and `notes` say how the fit was made."""
 
     title: str
     target: str
@@ -83,4 +83,4 @@ class FitReport:
         if (size := self.model.size) in errors:
             axes.plot(size, errors[size], "o", color="#d55e00", label="this formula")
             axes.legend(frameon=False)
-        axes.set(title="Other formulas found", xlabel="size in nodes", ylabel="validation MSE")
+        axes.set(title="Other formulas found", xlabel="size in nodes", ylabel="training MSE")

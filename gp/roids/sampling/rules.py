@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from roids.errors import InvalidInputError
+from roids.errors import ConflictError, InvalidInputError
 from roids.sampling.plan import Plan
 
 _Result = TypeVar("_Result")
@@ -27,4 +27,14 @@ def check_not_before_first(plan: Plan, generation: int) -> None:
             "generation_too_early",
             f"generation is {generation}, but the session's first_generation is "
             f"{plan.first_generation}. Start from there.",
+        )
+
+
+def check_can_rewind(plan: Plan, generation: int, is_kept: bool) -> None:
+    """`is_kept` says whether the session still has what it knew before that generation."""
+    if plan.listens and not is_kept:
+        raise ConflictError(
+            "history_expired",
+            f"What the session knew before generation {generation} is gone, because keep_refreshes "
+            f"is {plan.keep_refreshes}. Rewind to a later generation, or to the first.",
         )

@@ -15,6 +15,7 @@ from roids.sampling.memory import MemoryStorage
 from roids.sampling.methods.base import Method
 from roids.sampling.order import Indices
 from roids.sampling.plan import Plan
+from roids.sampling.rules import check_can_rewind
 from roids.sampling.schedule import NextRefresh
 from roids.sampling.settings import (
     DEFAULT_MEASURE_RATE,
@@ -243,6 +244,8 @@ class Session:
     def rewind(self, generation: int) -> Self:
         """Forget this generation and all later ones, as after a restart from a checkpoint."""
         generation = _checked(generation)
+        before = self._storage.standing(generation - 1).refresh
+        check_can_rewind(self._storage.plan, generation, before is None or before.is_kept)
         self._storage.rewind(generation)
         self._next_generation = min(self._next_generation, generation)
         self._drawn_ahead = range(0)

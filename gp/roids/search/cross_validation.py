@@ -12,13 +12,13 @@ import numpy as np
 
 from roids.data.baseline import baseline_predictions
 from roids.data.encoding import Floats
-from roids.data.split import Dataset, fold
+from roids.data.split import Dataset
 from roids.expression.model import Model
 from roids.search.checkpoint import Checkpoint
 from roids.search.settings import RunSettings
 
 _USUAL_FOLDS = 5
-# Under this, the test rows are too few to go by.
+# With fewer independent rows than this, the test rows are too few to go by.
 _SMALL_TABLE = 200
 _EXACT = 1e-4  # The share of the variance that a law leaves unexplained.
 
@@ -55,7 +55,7 @@ def go_on(
 ) -> None:
     kept, deadline = state.folds, time.perf_counter() + seconds
     while is_under_way(state):
-        part = fold(data.source, settings.seed, *kept["counts"].tolist())
+        part = data.fold(settings.seed, *kept["counts"].tolist())
         left = deadline - time.perf_counter()
         checkpoint, model = search(part, _within(part, settings), kept["search"].tobytes(), left)
         kept["search"] = np.frombuffer(b"" if model else checkpoint, np.uint8)
@@ -80,11 +80,12 @@ def held_out(checkpoint: bytes | None) -> HeldOut | None:
 def _count(data: Dataset, settings: RunSettings, model: Model) -> int:
     """The automatic choice spares a run that has a time limit, or has found an exact law."""
     table = data.table
-    n_rows = int(np.count_nonzero(table.row_weights[: len(table.y) - table.n_test]))
+    sizes = np.bincount(data.groups[table.row_weights[: len(data.groups)] > 0])
+    sizes = np.sort(sizes[sizes > 0])
     wanted = settings.folds
     if wanted == "auto":
         if (
-            n_rows >= _SMALL_TABLE
+            len(sizes) >= _SMALL_TABLE
             or settings.gp.max_seconds
             or settings.gp.min_seconds
             or table.n_test
@@ -94,12 +95,15 @@ def _count(data: Dataset, settings: RunSettings, model: Model) -> int:
             if np.mean((model.of_inputs(table.X) - table.y) ** 2) <= _EXACT * table.y.var():
                 return 0
         wanted = _USUAL_FOLDS
-    # Each search must be left three rows.
-    return wanted and min(max(wanted, math.ceil(n_rows / (n_rows - 3))), n_rows)
+    # Each search must be left three rows, even if its fold has all the largest groups.
+    counts = range(min(wanted, len(sizes)), len(sizes) + 1) if wanted else ()
+    return next((n for n in counts if sizes[: -math.ceil(len(sizes) / n)].sum() >= 3), 0)
 
 
 def _within(part: Dataset, settings: RunSettings) -> RunSettings:
     sampling = settings.sampling
-    if sampling.size and sampling.size > (most := max(len(part.train) * 2 // 3, 1)):
+    if sampling.size and sampling.size > (
+        most := max(len(settings.searched(part).train) * 2 // 3, 1)
+    ):
         sampling = sampling.model_copy(update={"size": most})
     return settings.model_copy(update={"sampling": sampling})

@@ -56,10 +56,11 @@ def resolve_settings(
     if preset is None:
         preset = "paper" if engine == "deap" else "robust"
     kind = _settings_of(preset)
+    data = kind.searched(data)
     sampling, gp = kind.with_defaults(data, problem, _given(sampling), _given(gp))
     seed = draw_seed() if seed is None else seed
     chosen = {"preset": preset, "engine": engine, "seed": seed, "folds": folds}
-    settings = kind.parse({**chosen, "sampling": sampling, "gp": gp})
+    settings = kind.parse({**chosen, "split": data.by, "sampling": sampling, "gp": gp})
     settings.check()
     if sampler := settings.sampler():
         method_for(sampler, len(data.train)).check_subset_fits()
@@ -68,11 +69,12 @@ def resolve_settings(
 
 def stored_settings(values: Mapping[str, Any]) -> RunSettings:
     """Settings again, from what their `model_dump` gave."""
-    return _settings_of(values.get("preset")).parse(values)
+    gp = {name: value for name, value in values["gp"].items() if value is not None}
+    return _settings_of(values.get("preset")).parse({**values, "gp": gp})
 
 
 def open_search(data: Dataset, settings: RunSettings, state: Checkpoint) -> Search:
-    kind = _imported(PRESETS[settings.preset][1])
+    kind, data = _imported(PRESETS[settings.preset][1]), settings.searched(data)
     is_mixed = not data.encoding.is_plain and settings.gp.noise != "relative"
     if data.table.classes or (is_mixed and settings.preset == "robust"):
         kind = partial(_imported("reweighing.search:ReweighedSearch"), inner=kind)

@@ -11,7 +11,7 @@ from roids.expression.model import Model
 from roids.search.checkpoint import Checkpoint, Progress
 from roids.search.history import finite_or_none
 from roids.search.noise import NoiseSetting
-from roids.search.suspects import Suspect, list_suspects, noise_in
+from roids.search.suspects import Suspect, complete_rows, list_suspects, noise_in
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Measured:
     validation_mse: float | None
     test_mse: float | None
     validation_mae: float | None
+    fitted_mse: float | None  # On the training and the validation rows.
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Result(Measured):
 def result_of(model: Model, data: Dataset, progress: Progress, noise: NoiseSetting) -> Result:
     predicted = model.of_inputs(data.table.X)
     misses = np.abs(predicted - data.table.y)
-    outliers, n_outliers = list_suspects(predicted, data.table, noise)
+    outliers, n_outliers = list_suspects(predicted, data.table, complete_rows(model, data), noise)
     return Result(
         **vars(_measured(model, data, misses)),
         variables=model.variables,
@@ -83,4 +84,6 @@ def _measured(model: Model, data: Dataset, misses: NDArray[np.float64]) -> Measu
             return finite_or_none(np.average(misses[rows] ** power, weights=weights))
 
     errors = mean(data.train, 2), mean(data.validation, 2), mean(data.test, 2)
-    return Measured(model.formula, model.size, *errors, mean(data.validation, 1))
+    return Measured(
+        model.formula, model.size, *errors, mean(data.validation, 1), mean(data.fitted, 2)
+    )

@@ -42,7 +42,7 @@ def advance(
     ends when the search does, before any cross-validation.
     """
     deadline = time.perf_counter() + seconds
-    state = Checkpoint.from_bytes(checkpoint) if checkpoint else Checkpoint.initial(data.train)
+    state = _state(data, settings, checkpoint)
     history: list[GenerationRecord] = []
     finished = True
     if not (cross_validation.is_under_way(state) and _is_over(state.progress, settings.gp)):
@@ -58,6 +58,12 @@ def advance(
             cross_validation.go_on(data, settings, state, left, _search_fold)
         finished = not cross_validation.is_under_way(state)
     return Slice(state.to_bytes(), state.progress.generation, finished, history, result, model)
+
+
+def _state(data: Dataset, settings: RunSettings, checkpoint: bytes | None) -> Checkpoint:
+    if checkpoint:
+        return Checkpoint.from_bytes(checkpoint)
+    return Checkpoint.initial(settings.searched(data).train)
 
 
 def _search(
@@ -85,7 +91,7 @@ def _search(
 def _search_fold(
     data: Dataset, settings: RunSettings, checkpoint: bytes | None, seconds: float
 ) -> tuple[bytes, Model | None]:
-    state = Checkpoint.from_bytes(checkpoint) if checkpoint else Checkpoint.initial(data.train)
+    state = _state(data, settings, checkpoint)
     _, finished = _search(data, settings, state, seconds)
     return state.to_bytes(), _model(data, state, finished) if finished else None
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
-from roids.data.split import Dataset
+from roids.data.split import Dataset, SplitBy
 from roids.expression.operators import NAMES, OPERATORS, PRIMITIVES
 from roids.sampling.settings import RefreshSettings, Seed, SessionSettings, Settings, SubsetSettings
 from roids.search.noise import NoiseSetting
@@ -52,6 +52,12 @@ class RunSettings(Settings):
     sampling: RunSampling
     gp: GpSettings
     folds: Annotated[int, Field(ge=2, le=20)] | Literal[0, "auto"] = 0
+    split: SplitBy = "rows"  # Runs that were stored without it were split so.
+
+    @classmethod
+    def searched(cls, data: Dataset) -> Dataset:
+        """The data as this search sees it."""
+        return data
 
     @classmethod
     @abstractmethod

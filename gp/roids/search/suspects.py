@@ -5,7 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from roids.data.split import Dataset
 from roids.data.table import Table
+from roids.expression.model import Model
+from roids.expression.prediction import used_columns
 from roids.search.labels import doubts
 from roids.search.noise import LEAST_SIGMA, Floats, NoiseSetting, Targets, likeliest, root_weights
 
@@ -79,14 +82,31 @@ def noise_in(predicted: Floats, table: Table, noise: NoiseSetting = "auto") -> T
     )
 
 
+def complete_rows(model: Model, data: Dataset) -> NDArray[np.bool_]:
+    """Those with a value, or a label that was fitted, in each column that the formula uses."""
+    source, is_complete = data.source, np.ones(len(data.table.y), np.bool_)
+    for position in used_columns(model):
+        values = source.X[:, position]
+        is_complete &= ~np.isnan(values)
+        if source.described_columns()[position].kind == "category":
+            is_complete &= np.isin(values, values[data.fitted])
+    return is_complete
+
+
 def list_suspects(
-    predicted: Floats, table: Table, noise: NoiseSetting = "auto"
+    predicted: Floats, table: Table, is_complete: NDArray[np.bool_], noise: NoiseSetting = "auto"
 ) -> tuple[list[Suspect], int]:
-    """The worst first, up to MOST_LISTED, and how many there are in all. None is in `X_test`."""
+    """The worst first, up to MOST_LISTED, and how many there are in all.
+
+    None is in `X_test`. Nor is a row blamed for a value that stands in for its gap.
+    """
     targets = noise_in(predicted, table, noise)
-    scores = outlier_scores(predicted[: len(targets.y)], targets)
+    scores, judged = np.zeros(len(targets.y)), np.flatnonzero(is_complete[: len(targets.y)])
     if table.classes:
-        scores = doubts(predicted[: len(targets.y)], targets.y)
+        scores[judged] = doubts(predicted[judged], targets.y[judged])
+    elif len(judged):
+        own = Targets(targets.y[judged], targets.root_weights[judged], targets.knee)
+        scores[judged] = outlier_scores(predicted[judged], own)
     rows = np.flatnonzero(scores > 1)
     worst = rows[np.argsort(-scores[rows], kind="stable")[:MOST_LISTED]]
     numbers = [None] * len(worst) if table.file_rows is None else table.file_rows[worst].tolist()

@@ -73,7 +73,7 @@ def _present(
 
             notes = notes + [warning.detail for warning in read.warnings]
             title = f"A formula for {read.target}"
-            front = [(each.size, measure(each, data).validation_mse) for each in outcome.front]
+            front = [(each.size, measure(each, data).fitted_mse) for each in outcome.front]
             report = FitReport(title, read.target, model, assessment, front, notes)
             options.report.write_text(report.page(), encoding="utf-8")
             tell(f"Saved the report as {options.report}")

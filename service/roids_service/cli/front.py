@@ -24,10 +24,10 @@ def front_table(outcome: Outcome, data: Dataset) -> str:
     front, own = outcome.front, outcome.model.size
     places = np.linspace(0, len(front) - 1, min(len(front), _MOST_SHOWN - 1)).round()
     shown = [each for place, each in enumerate(front) if place in places or each.size == own]
-    rows = [["", "size", "training MSE", "validation MSE"]]
+    rows = [["", "size", "training MSE", "test MSE"]]
     for model in shown:
         measured = measure(model, data)
-        errors = map(figure, (measured.train_mse, measured.validation_mse))
+        errors = figure(measured.fitted_mse), figure(measured.test_mse) if len(data.test) else "-"
         rows.append(["*" * (model.size == own), str(model.size), *errors])
     formulas = ["formula", *(_start_of(model, data) for model in shown)]
     lines = map("{}  {}".format, columns(rows).splitlines(), formulas)

@@ -107,7 +107,7 @@ class Findings:
     def dataset(self) -> Dataset:
         settings = self._store.get(self._id).settings
         table = Table.from_bytes(self._store.table(self._id))
-        return split(table, settings.seed, settings.test_fraction)
+        return split(table, settings.seed, settings.test_fraction, settings.split)
 
 
 def _reply(found: Predicted) -> dict[str, Any]:

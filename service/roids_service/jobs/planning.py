@@ -6,7 +6,7 @@ import numpy as np
 
 from roids.data.arrays import table_from
 from roids.data.problems import find_problem
-from roids.data.split import split
+from roids.data.split import SplitBy, split
 from roids.data.table import Table
 from roids.sampling.methods import method_for
 from roids.sampling.schedule import Schedule
@@ -54,6 +54,7 @@ def _inline_table(data: RunData) -> Table:
         X_test=data.X_test,
         y_test=data.y_test,
         weights=data.sample_weight,
+        groups=data.groups,
         kinds=data.kinds,
         target_kind=data.target_kind,
     )
@@ -61,11 +62,15 @@ def _inline_table(data: RunData) -> Table:
 
 
 def checked_settings(
-    found: Found, overrides: SearchOverrides, seed: int | str, test_fraction: float | None
+    found: Found,
+    overrides: SearchOverrides,
+    seed: int | str,
+    test_fraction: float | None,
+    by: SplitBy | None,
 ) -> RunSettings:
     if overrides.gp is not None:  # Before the preset's own, narrower, bounds.
         _check_limits(overrides.gp.population_size or 0, overrides.gp.max_size or 0)
-    data = split(found.table, seed, test_fraction)
+    data = split(found.table, seed, test_fraction, by or "groups")
     settings = resolve_settings(
         data,
         **overrides.model_dump(include=set(SearchOverrides.model_fields)),
@@ -74,7 +79,7 @@ def checked_settings(
         folds=overrides.folds if isinstance(overrides, RunRequest) else None,
     )
     _check_limits(settings.gp.population_size, settings.gp.max_size)
-    _check_sampling_work(settings, len(data.train))
+    _check_sampling_work(settings, len(settings.searched(data).train))
     return settings
 
 

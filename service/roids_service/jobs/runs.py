@@ -46,8 +46,8 @@ class Runs:
 
         seed = draw_seed() if request.seed is None else request.seed
         found, fraction = find_data(request.data, seed, self._datasets), request.data.test_fraction
-        settings = json.dumps(checked_settings(found, request, seed, fraction).model_dump())
-        planned = NewRun(request.name, found.source, settings, fraction)
+        settings = checked_settings(found, request, seed, fraction, request.data.split)
+        planned = NewRun(request.name, found.source, json.dumps(settings.model_dump()), fraction)
         run = self._store.create(planned, IdempotencyKey.of(key, "runs", request))
         self._wake_slots()
         return run

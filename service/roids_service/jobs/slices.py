@@ -59,7 +59,7 @@ def _room_for(data: Dataset) -> int:
 
 @cached(LRUCache(_KEPT_BYTES, _room_for), key=lambda task, *_: task.run_id, lock=threading.Lock())
 def _data(task: Task, settings: RunSettings, table: Callable[[], bytes]) -> Dataset:
-    return split(Table.from_bytes(table()), settings.seed, task.test_fraction)
+    return split(Table.from_bytes(table()), settings.seed, task.test_fraction, settings.split)
 
 
 def _progress(computed: Slice) -> Progress:

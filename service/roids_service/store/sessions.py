@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Table, delete, func, inse
 
 from roids.sampling.findings import CaseCounts, count_cases
 from roids.sampling.plan import Plan
+from roids.sampling.rules import check_can_rewind
 from roids.sampling.storage import History
 from roids_service.errors import not_found
 from roids_service.store.database import Database
@@ -65,6 +66,10 @@ class SessionStore:
                 changes |= plan_columns(session.whole_plan(connection).rewound(generation))
             if earlier := self._earlier(connection, key, _changed(session, changes)):
                 return earlier
+            lesson = select(refreshes.c.lesson.is_(None)).where(
+                refreshes.c.session_id == id, refreshes.c.generation == changes["latest_refresh"]
+            )
+            check_can_rewind(session.plan, generation, not connection.scalar(lesson))
             return _rewind(connection, session, generation, changes)
 
     def grow(self, id: str, generation: int | None, n_cases: int, strata: Any) -> StoredSession:

@@ -50,7 +50,8 @@ def plan_study(request: StudyRequest, datasets: DatasetStore) -> tuple[Design, l
         fraction = None if found.table.n_test else request.test_fraction
         for variant in variants:
             try:
-                settings = checked_settings(found, _merged(request, variant), seed, fraction)
+                overrides = _merged(request, variant)
+                settings = checked_settings(found, overrides, seed, fraction, request.split)
             except InvalidInputError as error:
                 where = f'Method "{shortened(variant.name)}" on "{shortened(name)}"'
                 raise InvalidInputError(error.code, f"{where}: {error.detail}") from None

@@ -55,6 +55,7 @@ def _request(part: Part, chosen: set[str], runs: int | None) -> StudyRequest:
             if runs and is_ablation
             else runs or part.repetitions,
             "preset": "paper",
+            "split": "rows",
             "seed": 0,
         }
     )

@@ -264,3 +264,13 @@ def test_a_decorated_evaluate_keeps_its_registered_arguments():
         population, toolbox, roids.Session(n_cases=100, population_size=40), 0
     )
     assert population[0].fitness.values == pytest.approx([abs(population[0][0] - Y[cases]).mean()])
+
+
+def test_copies_keep_every_fitness_value_where_the_session_chooses_their_number():
+    session = roids.Session(n_cases=100, population_size=40, method="adaptive", seed=1)
+    population, toolbox, hall = lines(fitness_with(-1.0, -1.0)), toolbox_with(), tools.HallOfFame(1)
+    cases = roids.deap.evaluate(population, toolbox, session, 0, hall)
+    member = min(population, key=lambda each: each.fitness.values)
+    assert len(member.fitness.values) == len(cases) > 2
+    for each in toolbox.clone(member), hall[0], toolbox.clone(hall[0]):
+        assert each.fitness.values == member.fitness.values

@@ -3,7 +3,7 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 from roids.data.arrays import table_from
-from roids.data.split import fold, split
+from roids.data.split import split
 from roids.search.cross_validation import held_out
 from roids.search.presets import resolve_settings
 from roids.search.run import advance
@@ -22,7 +22,7 @@ def test_each_fold_is_predicted_by_a_search_and_a_line_that_never_saw_it():
     data, settings = prepared(Y, 2)
     run = advance(data, settings, None)
     assert run.result.formula == advance(*prepared(Y, 0), None).result.formula
-    found, part = held_out(run.checkpoint), fold(data.source, 3, 1, 2)
+    found, part = held_out(run.checkpoint), data.fold(3, 1, 2)
     alone = advance(part, settings.model_copy(update={"folds": 0}), None).model
     assert found.formula[part.test].tolist() == alone.of_inputs(X[part.test]).tolist()
     line = LinearRegression().fit(X[part.fitted], Y[part.fitted])

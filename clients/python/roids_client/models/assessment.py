@@ -30,11 +30,14 @@ class Ruled(Reply):
 class PartErrors(Reply):
     """The errors of the formula, and of linear or logistic regression on the same inputs."""
 
-    part: str = Field(description="`training`, `validation`, `test` or `cross-validation`.")
+    part: str = Field(description="`training` (all rows fitted), `test` or `cross-validation`.")
     n_rows: int
     model: Misses
     linear: Misses
     ruled: Ruled | None
+    n_independent: float | None = Field(
+        default=None, description="As how many independent rows they count, given their groups."
+    )
 
 
 class Point(Reply):

@@ -46,9 +46,12 @@ Primitive = Literal[
     "negative",
     "power",
 ]
+Split = Literal["groups", "rows"]
 Noise = Literal["auto", "absolute", "relative"]
 ModelFormat = Literal["text", "latex", "python", "sympy", "c", "spreadsheet", "json"]
 Probability = Annotated[float, Field(ge=0, le=1)]
+
+SPLIT_MEANING = "`groups`, the default, keeps rows with equal inputs together. `rows` parts them."
 
 ENDED: frozenset[Status] = frozenset({"succeeded", "failed", "cancelled"})
 
@@ -81,6 +84,7 @@ _EXAMPLE_RUN: dict[str, Any] = {
         "validation_mse": 18.9,
         "test_mse": 12.3,
         "validation_mae": 3.1,
+        "fitted_mse": 21.0,
         "outliers": [{"row": 17, "file_row": None, "score": 2.4}],
         "n_outliers": 1,
         "n_excluded": 4,
@@ -103,6 +107,9 @@ class RunData(Request):
     X_test: Rows | None = None
     y_test: Cells | None = None
     sample_weight: Vector | None = Field(default=None, description="One for each row of `X`.")
+    groups: Cells | None = Field(
+        default=None, description="Each row's subject, batch or site. No split parts a group."
+    )
     kinds: dict[Name, ColumnKind] | None = Field(
         default=None,
         max_length=10_000,
@@ -116,11 +123,12 @@ class RunData(Request):
         default=None,
         description="The share held out from data without a test set: 0.15 if left out.",
     )
+    split: Split | None = Field(default=None, description=SPLIT_MEANING)
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
         inline = (self.X, self.y, self.feature_names, self.X_test, self.y_test)
-        options = (self.sample_weight, self.kinds, self.target_kind)
+        options = (self.sample_weight, self.groups, self.kinds, self.target_kind)
         is_inline = any(part is not None for part in inline + options)
         n_sources = is_inline + (self.problem is not None) + (self.dataset_id is not None)
         if n_sources != 1 or (is_inline and (self.X is None or self.y is None)):
@@ -226,6 +234,7 @@ class RunSettings(Reply):
     sampling: dict[str, Any]
     gp: dict[str, Any]
     folds: int | str = 0
+    split: Split = "rows"
 
 
 class Measured(Reply):
@@ -234,9 +243,12 @@ class Measured(Reply):
     formula: str
     size: int
     train_mse: float | None
-    validation_mse: float | None
-    test_mse: float | None
+    validation_mse: float | None = Field(description="Not held out: the search uses these rows.")
+    test_mse: float | None = Field(description="On rows that the search never saw.")
     validation_mae: float | None
+    fitted_mse: float | None = Field(
+        default=None, description="On the training and validation rows together."
+    )
 
 
 class FrontModel(Measured):
@@ -246,7 +258,7 @@ class FrontModel(Measured):
 
 
 class Front(Page[FrontModel]):
-    """The models that trade size against validation error, from the smallest."""
+    """The models that trade size against error, from the smallest."""
 
     model_config = example(
         {

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from roids_client.models.base import Name, Page, Reply, Request, Seed, example
-from roids_client.models.runs import RunMethod, SearchOverrides, Status
+from roids_client.models.runs import SPLIT_MEANING, RunMethod, SearchOverrides, Split, Status
 
 StudyFormat = Literal["runs_csv", "summary_csv", "pairs_csv", "markdown", "latex"]
 Label = Annotated[Name, Field(min_length=1)]
@@ -69,6 +69,7 @@ class StudyRequest(SearchOverrides):
     test_fraction: Annotated[float, Field(gt=0, lt=1)] | None = Field(
         default=None, description="For the problems that have no test set of their own."
     )
+    split: Split | None = Field(default=None, description=SPLIT_MEANING)
     name: Name | None = None
 
 

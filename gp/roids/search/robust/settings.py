@@ -32,10 +32,6 @@ _EASILY_OVERFITTED = range(64, 201)
 
 
 class RobustGp(GpSettings):
-    # Stored settings and replies list the paper's settings, as null. `check` refuses a value.
-    mutation_rate: Any = None
-    max_depth: Any = None
-    candidates: Any = None
     max_nesting: Annotated[int, Field(ge=0, le=_DEEPEST)] | None = None
     stop_when_found: bool = False
 
@@ -55,9 +51,15 @@ class RobustSettings(RunSettings):
     gp: RobustGp
 
     @classmethod
+    def searched(cls, data: Dataset) -> Dataset:
+        return data.averaged
+
+    @classmethod
     def with_defaults(
         cls, data: Dataset, problem: str | None, sampling: Given, gp: Given
     ) -> tuple[Given, Given]:
+        for name in gp.keys() & _PAPER_ONLY:
+            raise _not_robust(f"gp.{name} has no meaning")
         room = 4 * data.table.X.shape[1] + 20  # For a linear formula, and a little more.
         max_size = min(max(_SIZES[0], room), _SIZES[1])
         # Whoever asks for a number of generations gets them all.
@@ -65,9 +67,6 @@ class RobustSettings(RunSettings):
         return _sampling(len(data.train), sampling), {**_DEFAULTS, **own, **gp}
 
     def check(self) -> None:
-        for name in _PAPER_ONLY:
-            if getattr(self.gp, name) is not None:
-                raise _not_robust(f"gp.{name} has no meaning")
         if self.engine == "deap":
             raise _not_robust('engine "deap" is not available')
         if self.gp.max_size > _LARGEST_FORMULA:

@@ -198,7 +198,7 @@ def list_suspects(id: str, query: Annotated[SizeQuery, Query()], runs: TheRuns) 
 
 @router.get("/runs/{id}/front", dependencies=[TURN], responses=problems(404, 409, 429))
 def get_run_front(id: str, runs: TheRuns) -> Front:
-    """The models that trade size against validation error, from the smallest."""
+    """The models that trade size against error, from the smallest."""
     return runs.findings(id).front()
 
 

@@ -21,7 +21,6 @@ const FIGURES = {
 };
 const PARTS = {
   training: "The formula was fitted to the training rows.",
-  validation: "The validation rows helped to choose it.",
   test: "The search never saw the test rows.",
   "cross-validation":
     "Cross-validation repeats the whole search, each time without the rows that it then predicts.",
@@ -32,7 +31,7 @@ const baselineOf = ({ classes }) => (classes ? "logistic regression" : "linear f
 
 /** The two main figures, on the rows that judge most fairly. */
 export function headlineOf(fit) {
-  const order = ["cross-validation", "test", "validation", "training"];
+  const order = ["cross-validation", "test", "training"];
   const errors = order.map((name) => fit.errors.find(({ part }) => part === name)).find(Boolean);
   const { part, n_rows, ruled } = errors;
   const { model, linear } = (!fit.classes && ruled) || errors;

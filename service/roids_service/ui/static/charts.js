@@ -64,7 +64,7 @@ function curve(history, key, name, color) {
 export function drawErrors(node, history) {
   const traces = [
     curve(history, "subset_mse", "on its subset", SKY),
-    curve(history, "validation_mse", "validation", RED),
+    curve(history, "validation_mse", "on a fixed part of the training rows", RED),
   ];
   return draw(node, traces, ["generation"], ["MSE", errorScale(traces.flatMap(({ y }) => y))]);
 }
@@ -119,13 +119,13 @@ export function drawPredictions(node, { others, suspects, classes }) {
 }
 
 export async function drawFront(node, models, size, choose) {
-  const points = (some) => ({ x: column(some, "size"), y: column(some, "validation_mse") });
+  const points = (some) => ({ x: column(some, "size"), y: column(some, "fitted_mse") });
   const shown = points(models.filter((model) => model.size === size));
   const traces = [
     { ...points(models), name: "found", mode: "lines+markers", line: { color: BLUE } },
     { ...shown, name: "shown above", mode: "markers", marker: { color: RED, size: 12 } },
   ];
-  await draw(node, traces, ["size in nodes"], ["validation MSE", errorScale(traces[0].y)]);
+  await draw(node, traces, ["size in nodes"], ["training MSE", errorScale(traces[0].y)]);
   node.removeAllListeners("plotly_click");
   node.on("plotly_click", (event) => choose(event.points[0].x));
 }

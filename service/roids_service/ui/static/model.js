@@ -25,7 +25,7 @@ export function modelView(id) {
   );
   const predictions = chart("Predicted against actual values");
   predictions.classList.add("tall");
-  const frontChart = chart("Validation error against size");
+  const frontChart = chart("Training error against size");
   const found = el(
     "div",
     { hidden: true },
@@ -37,7 +37,7 @@ export function modelView(id) {
       el("div", { className: "filter" }, field("Size", sizes)),
       errors,
       quiet(
-        "Each column, number and operation is a node. MSE is the mean squared error on the validation rows. A smaller formula is easier to read, and mostly fits less closely.",
+        "Each column, number and operation is a node. MSE is the mean squared error on the training rows. A smaller formula is easier to read, and mostly fits less closely.",
       ),
       exported.node,
     ),
@@ -87,10 +87,10 @@ export function modelView(id) {
   const showResult = onChange(async () => {
     front = (await get(`/runs/${id}/front`)).items;
     const wanted = sizes.length ? sizes.value : picked;
-    const options = front.map(({ size, is_chosen, validation_mse }) =>
+    const options = front.map(({ size, is_chosen, fitted_mse }) =>
       option([
         is_chosen ? "" : size,
-        `${size} nodes, MSE ${figure(validation_mse)}${is_chosen ? " (the run's choice)" : ""}`,
+        `${size} nodes, MSE ${figure(fitted_mse)}${is_chosen ? " (the run's choice)" : ""}`,
       ]),
     );
     fill(sizes, options);

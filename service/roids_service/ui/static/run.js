@@ -61,7 +61,7 @@ export async function runPage(main, id) {
       "Cases included and excluded",
       quiet(
         sampling.method === "none" && "This run does not down-sample. ",
-        "Validation and test rows have no bar.",
+        "Only the rows that the search draws its subsets from have a bar.",
       ),
       caseChart,
     ),

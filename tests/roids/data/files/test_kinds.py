@@ -6,7 +6,7 @@ from roids.data.arrays import table_from
 from roids.data.encoding import Encoding, Input
 from roids.data.files import read_table
 from roids.data.new_rows import rows_in_memory
-from roids.data.split import fold, split
+from roids.data.split import split
 from tests.roids.data.files.samples import codes, parquet, refusal, text, with_column, xlsx
 from tests.support.mixed import animals
 
@@ -88,7 +88,7 @@ def test_test_rows_lend_nothing_to_the_inputs():
 
 def test_each_row_is_held_out_by_one_fold_unless_it_has_no_weight():
     table = table_from(*animals(23), weights=np.arange(23))[0]
-    parts = [fold(table, 1, number, 5) for number in range(5)]
+    parts = [split(table, 1).fold(1, number, 5) for number in range(5)]
     assert sorted(np.concatenate([part.test for part in parts])) == list(range(1, 23))
     assert not any(set(part.test) & set(part.fitted) for part in parts)
 
