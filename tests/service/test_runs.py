@@ -190,3 +190,17 @@ def test_a_run_on_100_000_rows_works(client):
     run = client.runs.create(X=rows, y=y, preset="paper", seed=1, gp={"generations": 12})
     assert run.wait(PATIENCE_SECONDS).result.test_mse < y.var() / 100
     assert len(run.case_counts().rows) == 72_250
+
+
+def test_a_run_holds_out_whole_groups_unless_it_is_split_by_rows(client):
+    x, subjects = np.tile(np.arange(10.0), 7), np.repeat(list("abcdefg"), 10)
+    options = {"X": x[:, None], "y": 2 * x, "seed": 1, "gp": {"generations": 1}}
+
+    def test_rows(**data):
+        run = client.runs.create(**options, **data).wait()
+        return [each.row for each in run.assessment().others if each.is_test]
+
+    by_subject, by_input = test_rows(groups=subjects), test_rows()
+    assert (len(by_subject), len(set(subjects[by_subject]))) == (10, 1)
+    assert len(by_input) == 7 * len(set(x[by_input]))
+    assert len(test_rows(split="rows")) == 11

@@ -623,7 +623,7 @@ export interface paths {
         };
         /**
          * Get Run Front
-         * @description The models that trade size against validation error, from the smallest.
+         * @description The models that trade size against error, from the smallest.
          */
         get: operations["get_run_front"];
         put?: never;
@@ -1314,10 +1314,11 @@ export interface components {
         };
         /**
          * Front
-         * @description The models that trade size against validation error, from the smallest.
+         * @description The models that trade size against error, from the smallest.
          * @example {
          *       "items": [
          *         {
+         *           "fitted_mse": 21,
          *           "formula": "x3 * x0 + sin(x1)",
          *           "is_chosen": true,
          *           "size": 6,
@@ -1350,12 +1351,23 @@ export interface components {
             size: number;
             /** Train Mse */
             train_mse: number | null;
-            /** Validation Mse */
+            /**
+             * Validation Mse
+             * @description Not held out: the search uses these rows.
+             */
             validation_mse: number | null;
-            /** Test Mse */
+            /**
+             * Test Mse
+             * @description On rows that the search never saw.
+             */
             test_mse: number | null;
             /** Validation Mae */
             validation_mae: number | null;
+            /**
+             * Fitted Mse
+             * @description On the training and validation rows together.
+             */
+            fitted_mse?: number | null;
             /** Is Chosen */
             is_chosen: boolean;
         };
@@ -1556,7 +1568,7 @@ export interface components {
         PartErrors: {
             /**
              * Part
-             * @description `training`, `validation`, `test` or `cross-validation`.
+             * @description `training` (all rows fitted), `test` or `cross-validation`.
              */
             part: string;
             /**
@@ -1567,6 +1579,11 @@ export interface components {
             model: components["schemas"]["Misses"];
             linear: components["schemas"]["Misses"];
             ruled: components["schemas"]["Ruled"] | null;
+            /**
+             * N Independent
+             * @description As how many independent rows they count, given their groups.
+             */
+            n_independent?: number | null;
         };
         /**
          * Point
@@ -1731,6 +1748,7 @@ export interface components {
          *       "problem": "friedman1-outliers",
          *       "result": {
          *         "evaluations": 487000,
+         *         "fitted_mse": 21,
          *         "formula": "x3 * x0 + sin(x1)",
          *         "n_excluded": 4,
          *         "n_outliers": 1,
@@ -1831,6 +1849,7 @@ export interface components {
          *           "problem": "friedman1-outliers",
          *           "result": {
          *             "evaluations": 487000,
+         *             "fitted_mse": 21,
          *             "formula": "x3 * x0 + sin(x1)",
          *             "n_excluded": 4,
          *             "n_outliers": 1,
@@ -1899,12 +1918,23 @@ export interface components {
             size: number;
             /** Train Mse */
             train_mse: number | null;
-            /** Validation Mse */
+            /**
+             * Validation Mse
+             * @description Not held out: the search uses these rows.
+             */
             validation_mse: number | null;
-            /** Test Mse */
+            /**
+             * Test Mse
+             * @description On rows that the search never saw.
+             */
             test_mse: number | null;
             /** Validation Mae */
             validation_mae: number | null;
+            /**
+             * Fitted Mse
+             * @description On the training and validation rows together.
+             */
+            fitted_mse?: number | null;
             /** Variables */
             variables: {
                 [key: string]: string;
@@ -1980,6 +2010,12 @@ export interface components {
              * @description Default: `0`.
              */
             folds?: number | string;
+            /**
+             * Split
+             * @description Default: `"rows"`.
+             * @enum {string}
+             */
+            split?: "groups" | "rows";
         };
         /**
          * SamplingSettings
@@ -2869,6 +2905,11 @@ export interface components {
              */
             sample_weight?: number[] | null;
             /**
+             * Groups
+             * @description Each row's subject, batch or site. No split parts a group.
+             */
+            groups?: (number | boolean | string | null)[] | null;
+            /**
              * Kinds
              * @description By feature name, where the cells don't show it.
              */
@@ -2885,6 +2926,11 @@ export interface components {
              * @description The share held out from data without a test set: 0.15 if left out.
              */
             test_fraction?: number | null;
+            /**
+             * Split
+             * @description `groups`, the default, keeps rows with equal inputs together. `rows` parts them.
+             */
+            split?: ("groups" | "rows") | null;
         };
         /**
          * RunRequest
@@ -3197,6 +3243,11 @@ export interface components {
              * @description For the problems that have no test set of their own.
              */
             test_fraction?: number | null;
+            /**
+             * Split
+             * @description `groups`, the default, keeps rows with equal inputs together. `rows` parts them.
+             */
+            split?: ("groups" | "rows") | null;
             /** Name */
             name?: string | null;
         };
