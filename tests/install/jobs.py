@@ -32,7 +32,7 @@ def call(url):
 
 
 def fit(*options):
-    command = [Path(sys.executable).with_name("roids"), "fit", TABLE, *options]
+    command = [Path(sys.executable).with_name("roids"), "fit", TABLE, "--seed", "1", *options]
     assert b"\ndistance = " in subprocess.check_output(command)
 
 

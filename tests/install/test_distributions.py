@@ -113,7 +113,7 @@ def test_installing_or_removing_one_leaves_the_others_whole(environment, wheels,
     for count, name in enumerate(order, 1):
         environment.install(name, "--no-deps", wheels[name])
         assert_has(environment, order[:count])
-    environment.do(jobs.fit)
+    environment.do(jobs.fit, "--generations", "3")
     for count, name in enumerate(order, 1):
         environment.pip("uninstall", "--yes", name)
         assert_has(environment, order[count:])

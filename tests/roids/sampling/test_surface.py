@@ -30,6 +30,6 @@ def test_the_light_install_is_part_of_the_full_one():
         for path in (ROOT / "gp" / "pyproject.toml", ROOT / "pyproject.toml")
     )
     (numba,) = light["optional-dependencies"]["compiled"]
-    assert numba.startswith(f"numba>={NUMBA_SERIES},<")
+    assert numba.startswith(f"numba>={NUMBA_SERIES}.")
     assert {*light["dependencies"], numba} < set(full["dependencies"])
     assert light["requires-python"] == full["requires-python"]
