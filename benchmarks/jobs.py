@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.measure import figure, isolated, ratios, spread, table
-from roids.data.problems import problem_table
+from roids.data.problems.catalog import problem_table
 from roids.data.split import split
 from roids.search.presets import resolve_settings
 from roids.search.run import advance

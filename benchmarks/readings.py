@@ -11,14 +11,14 @@ from scipy import stats
 
 from benchmarks.kept import engine_digest, kept, on_all_cores
 from benchmarks.measure import table
-from roids.data.problems import problem_table
+from roids.data.problems.catalog import problem_table
 from roids.data.split import Dataset, split
 from roids.data.table import Table
 from roids.sampling.methods.ids import InformedSampling
 from roids.search.presets import resolve_settings
 from roids.search.run import advance
-from roids.study.paper import PARTS, REAL
-from roids.study.tables import number
+from roids.study.output.tables import number
+from roids.study.paper.design import PARTS, REAL
 
 PROBLEMS = ("nguyen6-even-outliers", "nguyen6-uneven-outliers", "friedman2-outliers")
 ON_BOTH_ENGINES = (*PROBLEMS[1:], "concrete", "yacht")

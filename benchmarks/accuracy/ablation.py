@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from benchmarks.accuracy.dirty_data import Case
 from benchmarks.accuracy.ours import Variant, fits, median_mse
 from benchmarks.measure import table
-from roids.study.tables import number
+from roids.study.output.tables import number
 
 SMALL = (Case("friedman1-outliers", noise=0.1), Case("friedman3-outliers"), Case("yacht", 0.05))
 LARGE = (Case("large 100000", 0.05, 0.2),)

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.accuracy import unseen
-from roids.data.problems import problem_table
+from roids.data.problems.catalog import problem_table
+from roids.data.problems.synthetic import with_outliers
 from roids.data.split import Dataset, frozen_generator, split
-from roids.data.synthetic import with_outliers
 from roids.data.table import Table
 
 # Develop on others, such as ROIDS_BENCHMARK_SEEDS=2000:2010, so that the reported ones stay fresh.

@@ -3,7 +3,7 @@
 from benchmarks.accuracy.dirty_data import Case
 from benchmarks.accuracy.ours import Variant, fits, median_mse
 from benchmarks.measure import table
-from roids.study.tables import number
+from roids.study.output.tables import number
 
 _CASES = [Case("large 50000", outliers, noise) for outliers in (0.0, 0.05) for noise in (0.02, 0.2)]
 _SECONDS, _EXACT = 3, 1e-20

@@ -6,7 +6,7 @@ from scipy.stats import gmean
 from benchmarks.accuracy import operon, ours, unseen
 from benchmarks.accuracy.dirty_data import Case
 from benchmarks.measure import figure, table
-from roids.study.tables import number
+from roids.study.output.tables import number
 
 _OUR_SECONDS, _ITS_SECONDS = 2, 20
 # By the share of corrupted targets: squared errors suit clean data, and absolute ones dirty data.

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.data.problems import problem_table
+from roids.data.problems.catalog import problem_table
+from roids.data.problems.synthetic import with_outliers
 from roids.data.split import frozen_generator
-from roids.data.synthetic import with_outliers
 from roids.data.table import Table
 
 DEVELOPMENT = ("friedman1", "friedman3", "pagie", "kotanchek", "concrete", "yacht")

@@ -19,9 +19,9 @@ from sklearn.utils.validation import (
 )
 
 from roids.data.arrays import checked_weights, table_from
-from roids.data.copies import without_copies
 from roids.data.headers import names_of
 from roids.data.new_rows import rows_in_memory
+from roids.data.preprocessing.copies import without_copies
 from roids.data.split import split
 from roids.data.table import LEAST_ROWS, Table
 from roids.errors import InvalidInputError

@@ -10,7 +10,7 @@ import pytest
 from distributed.utils import log_errors
 
 import roids_client
-from roids.data.problems import problem_table
+from roids.data.problems.catalog import problem_table
 from roids_client import Client
 from roids_service.jobs.dask_cluster import is_worth_logging
 from tests.support.cluster import Cluster

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from roids.data.problems import problem_table
+from roids.data.problems.catalog import problem_table
 from roids.data.split import split
 from roids.search.checkpoint import case_counts
 from roids.search.presets import stored_settings

@@ -62,7 +62,7 @@ def checked_weights(weights: Any, n_rows: int) -> Floats:
 
 def _are_more_than_numbers(table: Table) -> bool:
     """Whether a file with these columns would have an index, a date or a code for gaps."""
-    from roids.data.files.features import is_more_than_numbers
+    from roids.data.files.roles.features import is_more_than_numbers
 
     return any(map(is_more_than_numbers, table.feature_names, table.X.T))
 
@@ -76,7 +76,8 @@ def _mixed(
     kinds: Mapping[str, str],
     target_kind: str | None,
 ) -> tuple[Table, list[FileWarning]]:
-    from roids.data.files import memory, targets, training
+    from roids.data.files.layout import memory
+    from roids.data.files.roles import targets, training
 
     columns = [*memory.columns_of(X, "X"), memory.cells_of(y, "y")]
     names, n_rows = checked_names(given_names, len(columns) - 1), _length(columns, "X", "y")

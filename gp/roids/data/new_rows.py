@@ -43,7 +43,8 @@ def rows_in_memory(
         values = feature_matrix(array, "X", len(own))
         return NewRows(values, np.arange(len(values)), [])
 
-    from roids.data.files import memory, prediction
+    from roids.data.files.layout import memory
+    from roids.data.files.roles import prediction
 
     columns = memory.columns_of(X, "X")
     if given is None and len(columns) != len(own):
@@ -65,10 +66,12 @@ def rows_in_file(
     sheet: str | None = None,
     limits: FileLimits = DEFAULT_LIMITS,
 ) -> NewRows:
-    from roids.data.files import formats, frame, prediction
+    from roids.data.files.formats import detection
+    from roids.data.files.layout import frame
+    from roids.data.files.roles import prediction
 
     known = [column.name for column in encoding.columns]
-    read = frame.read_frame(formats.Source(content, text_encoding, sheet), limits, known)
+    read = frame.read_frame(detection.Source(content, text_encoding, sheet), limits, known)
     values, warnings = prediction.values_for(read, encoding.columns, used)
     return NewRows(values, read.file_rows(read.is_data), warnings)
 

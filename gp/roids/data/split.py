@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from roids.data.encoding import Encoding
 from roids.data.groups import conditions, kept_together
-from roids.data.inputs import encoded
-from roids.data.replicates import averaged
+from roids.data.preprocessing.inputs import encoded
+from roids.data.preprocessing.replicates import averaged
 from roids.data.table import Indices, Table
 from roids.errors import InvalidInputError
 from roids.sampling.settings import share_of

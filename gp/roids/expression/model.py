@@ -11,7 +11,7 @@ from roids.data.encoding import Encoding, plain_encoding
 from roids.data.linear import probability
 from roids.data.new_rows import rows_in_memory
 from roids.expression.export import formats, stored
-from roids.expression.export.formula import numpy_formula
+from roids.expression.export.code.formula import numpy_formula
 from roids.expression.prediction import evaluated, predicted, used_columns
 from roids.expression.trees import Tree
 

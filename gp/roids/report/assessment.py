@@ -8,12 +8,12 @@ import numpy as np
 from roids.data.baseline import baseline_predictions
 from roids.data.split import Dataset, frozen_generator
 from roids.errors import shortened
-from roids.expression.export.legend import left_side, legend
+from roids.expression.export.text.legend import left_side, legend
 from roids.expression.model import Model
 from roids.expression.prediction import used_inputs
-from roids.report.constants import Constant, constants_of
-from roids.report.digits import enough_digits
-from roids.report.errors import PartErrors, part_errors
+from roids.report.measures.constants import Constant, constants_of
+from roids.report.measures.digits import enough_digits
+from roids.report.measures.metrics import PartErrors, part_errors
 from roids.report.verdict import verdict
 from roids.search.cross_validation import HeldOut
 from roids.search.history import finite_or_none

@@ -7,7 +7,7 @@ from statistics import NormalDist
 import numpy as np
 
 from roids.data.files.messages import listed_rows
-from roids.report.errors import PartErrors
+from roids.report.measures.metrics import PartErrors
 
 _LEAST_R2, _LEAST_AUC = 0.05, 0.56
 # Errors, and AUCs, that differ by less than this are as good as each other.

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from roids.expression.algebra.round_numbers import ROUND, is_round
+from roids.expression.algebra.signs import with_fewest_signs
+from roids.expression.algebra.simplify import simplified
 from roids.expression.operators import ABS, CONSTANT, LN, NAMES, OPERATORS, ROOT, VARIABLE
-from roids.expression.round_numbers import ROUND, is_round
-from roids.expression.signs import with_fewest_signs
-from roids.expression.simplify import simplified
 from roids.expression.trees import Tree, tree_of
 from roids.search.noise import Floats, Targets, likeliest
 

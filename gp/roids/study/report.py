@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from roids.data.sources import SOURCES
-from roids.report.pictures import Picture
-from roids.report.templates import render
-from roids.study import figures
-from roids.study.embedding import can_embed, embedded
-from roids.study.inclusion import Inclusion
-from roids.study.paper import Part
-from roids.study.results import StudyResults
-from roids.study.statistics import Summary
-from roids.study.tables import Grid, grids, settings_grid, verdict_grid
-from roids.study.verdicts import overall_verdict
+from roids.data.problems.sources import SOURCES
+from roids.report.pages.pictures import Picture
+from roids.report.pages.templates import render
+from roids.study.analysis.inclusion import Inclusion
+from roids.study.analysis.results import StudyResults
+from roids.study.analysis.statistics import Summary
+from roids.study.analysis.verdicts import overall_verdict
+from roids.study.output import figures
+from roids.study.output.embedding import can_embed, embedded
+from roids.study.output.tables import Grid, grids, settings_grid, verdict_grid
+from roids.study.paper.design import Part
 
 _MOST_PANELS = 12
 

@@ -4,7 +4,7 @@ import textwrap
 
 from roids.expression.model import Model
 from roids.report.assessment import Assessment, constant_texts, error_table, suspect_table
-from roids.report.constants import CAVEAT
+from roids.report.measures.constants import CAVEAT
 from roids_service.cli.terminal import columns, printable
 
 _NOISE = {

@@ -69,7 +69,7 @@ def _present(
             options.save.write_text(model.to_json(), encoding="utf-8")
             tell(f"Saved the model as {options.save}")
         if options.report:
-            from roids.report.fit_page import FitReport
+            from roids.report.pages.fit_page import FitReport
 
             notes = notes + [warning.detail for warning in read.warnings]
             title = f"A formula for {read.target}"

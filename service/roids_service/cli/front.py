@@ -7,7 +7,7 @@ import numpy as np
 from roids.data.split import Dataset
 from roids.expression.model import Model
 from roids.report.assessment import figure
-from roids.report.digits import enough_digits
+from roids.report.measures.digits import enough_digits
 from roids.search.checkpoint import Progress
 from roids.search.results import measure, result_of
 from roids_client.models.runs import RunResult

@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 from roids.data.columns import kinds_of
 from roids.data.split import Dataset
 from roids.expression.model import Model
-from roids.report.errors import PartErrors
+from roids.report.measures.metrics import PartErrors
 from roids.search.cross_validation import HeldOut, held_out
 from roids.search.history import GenerationRecord
 from roids.search.results import front_models

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from roids.data.arrays import table_from
-from roids.data.problems import find_problem
+from roids.data.problems.catalog import find_problem
 from roids.data.split import SplitBy, split
 from roids.data.table import Table
 from roids.sampling.methods import method_for

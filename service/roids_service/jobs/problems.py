@@ -4,7 +4,7 @@ from roids_client.models.runs import Problem, ProblemPage
 
 
 def problem_page(limit: int, cursor: str | None) -> ProblemPage:
-    from roids.data.problems import PROBLEMS
+    from roids.data.problems.catalog import PROBLEMS
 
     start = int(cursor or 0)
     end = start + limit

@@ -21,7 +21,7 @@ def table_of_run(connection: Connection, run_id: str) -> bytes | None:
         return None
     if run.content is not None:
         return bytes(run.content)
-    from roids.data.problems import problem_table
+    from roids.data.problems.catalog import problem_table
 
     return problem_table(run.problem, json.loads(run.settings)["seed"]).to_bytes()
 

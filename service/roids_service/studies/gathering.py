@@ -10,10 +10,10 @@ import numpy as np
 
 from roids.data.table import Table
 from roids.search.checkpoint import case_counts
-from roids.study.inclusion import Inclusion, inclusion_of
-from roids.study.results import StudyResults, Trial
-from roids.study.statistics import Summary
-from roids.study.verdicts import overall_verdict, problem_verdicts
+from roids.study.analysis.inclusion import Inclusion, inclusion_of
+from roids.study.analysis.results import StudyResults, Trial
+from roids.study.analysis.statistics import Summary
+from roids.study.analysis.verdicts import overall_verdict, problem_verdicts
 from roids_client.models.studies import StudyInfo, StudyTables
 from roids_service.store.runs import RunStore
 from roids_service.store.studies import Design, EndedRun

@@ -11,7 +11,7 @@ from cachetools import LRUCache, cached
 from roids_service.child_process import ChildProcess
 
 if TYPE_CHECKING:
-    from roids.study.results import StudyResults
+    from roids.study.analysis.results import StudyResults
 
 _KEPT_BYTES = 64 * 2**20
 
@@ -39,7 +39,7 @@ def _draw_apart(results: "StudyResults") -> str:
 
 
 def _draw(results: "StudyResults") -> str:
+    from roids.study.analysis.statistics import summarize
     from roids.study.report import report_page, section_of
-    from roids.study.statistics import summarize
 
     return report_page(results.name, [section_of(results, summarize(results))])

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from roids.data.problems import PROBLEMS, find_problem
-from roids.study.paper import PARTS, Part
-from roids.study.paper_files import write_files
+from roids.data.problems.catalog import PROBLEMS, find_problem
+from roids.study.paper.design import PARTS, Part
+from roids.study.reproduction import write_files
 from roids_client.models.runs import ENDED
 from roids_client.models.studies import StudyInfo, StudyRequest
 from roids_service.backend import open_backend

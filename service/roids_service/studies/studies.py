@@ -19,8 +19,8 @@ from roids_service.store.studies import StudyStore
 from roids_service.studies.reports import Reports
 
 if TYPE_CHECKING:
-    from roids.study.results import StudyResults
-    from roids.study.tables import Grid
+    from roids.study.analysis.results import StudyResults
+    from roids.study.output.tables import Grid
 
 _KEPT_ROWS = 64_000  # Of the studies' tables, at about 1 kB each.
 
@@ -81,9 +81,9 @@ class Studies:
         return results
 
     def export(self, id: str, format: StudyFormat) -> str:
-        from roids.study import exports
-        from roids.study.statistics import summarize
-        from roids.study.tables import grids
+        from roids.study.analysis.statistics import summarize
+        from roids.study.output import exports
+        from roids.study.output.tables import grids
 
         results = self.results(self._store.get(id))
         if format == "runs_csv":
@@ -100,8 +100,8 @@ class Studies:
         return self._reports.page(_version(study), lambda: self.results(study, inclusion=True))
 
     def _gather_findings(self, study: StudyInfo) -> StudyFindings:
-        from roids.study.statistics import summarize
-        from roids.study.tables import grids, settings_grid, verdict_grid
+        from roids.study.analysis.statistics import summarize
+        from roids.study.output.tables import grids, settings_grid, verdict_grid
         from roids_service.studies.gathering import tables_of
 
         results = self.results(study)

@@ -32,7 +32,7 @@ def run_table(id: str, runs: TheRuns, datasets: TheDatasets) -> dict[str, Any]:
 @router.get("/runs/{id}/fit")
 def run_fit(id: str, runs: TheRuns, size: int | None = None) -> dict[str, Any]:
     """All that is shown of one formula, in one reply, since a running search keeps changing it."""
-    from roids.expression.export.mathml import mathml
+    from roids.expression.export.text.mathml import mathml
     from roids.expression.prediction import used_columns
 
     model, data, assessment = runs.findings(id).assessed(size)

@@ -3,7 +3,7 @@ import pytest
 from sklearn import datasets
 
 from roids import InvalidInputError
-from roids.data.problems import problem_table
+from roids.data.problems.catalog import problem_table
 from roids.data.split import frozen_generator, split
 from roids.data.table import Table
 

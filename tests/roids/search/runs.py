@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from roids.data.problems import problem_table
+from roids.data.problems.catalog import problem_table
 from roids.data.split import split
 from roids.search.presets import resolve_settings
 from roids.search.run import advance

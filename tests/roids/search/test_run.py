@@ -8,7 +8,7 @@ import pytest
 from sklearn.neighbors import LocalOutlierFactor
 
 import roids
-from roids.data.problems import problem_table
+from roids.data.problems.catalog import problem_table
 from roids.data.split import split
 from roids.data.table import Table
 from roids.expression.model import Model

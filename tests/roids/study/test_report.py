@@ -7,11 +7,11 @@ import pytest
 
 from roids.data.table import Table
 from roids.search.checkpoint import CaseCounts
-from roids.study.embedding import can_embed, embedded
-from roids.study.inclusion import Inclusion, inclusion_of
+from roids.study.analysis.inclusion import Inclusion, inclusion_of
+from roids.study.analysis.results import StudyResults, Trial
+from roids.study.analysis.statistics import summarize
+from roids.study.output.embedding import can_embed, embedded
 from roids.study.report import report_page, section_of
-from roids.study.results import StudyResults, Trial
-from roids.study.statistics import summarize
 
 
 def test_a_rows_share_counts_only_the_runs_that_trained_on_it():

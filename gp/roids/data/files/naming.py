@@ -3,8 +3,8 @@
 import unicodedata
 from collections.abc import Sequence
 
+from roids.data.files.cells.spelling import PADDING
 from roids.data.files.messages import listed_names, quoted
-from roids.data.files.spelling import PADDING
 from roids.errors import InvalidInputError
 
 

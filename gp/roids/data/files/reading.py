@@ -61,9 +61,9 @@ def read_table(
     limits: FileLimits = DEFAULT_LIMITS,
 ) -> FileTable:
     """The options are those of `Roles` and `Source`. Raises InvalidInputError."""
-    from roids.data.files.formats import Source
-    from roids.data.files.frame import read_frame
-    from roids.data.files.training import Roles, table_of
+    from roids.data.files.formats.detection import Source
+    from roids.data.files.layout.frame import read_frame
+    from roids.data.files.roles.training import Roles, table_of
 
     frame = read_frame(Source(content, encoding, sheet), limits)
     table, warnings = table_of(frame, Roles(target, drop, weights, group, kinds or {}))
@@ -82,12 +82,12 @@ def preview_columns(
     sheet: str | None = None,
 ) -> Preview:
     """Raises InvalidInputError."""
-    from roids.data.files.features import apparent_kind, read_feature
-    from roids.data.files.formats import Source
-    from roids.data.files.frame import read_frame
-    from roids.data.files.targets import default_target
-    from roids.data.files.totals import without_totals
-    from roids.data.files.training import kinds_by_position
+    from roids.data.files.formats.detection import Source
+    from roids.data.files.layout.frame import read_frame
+    from roids.data.files.layout.totals import without_totals
+    from roids.data.files.roles.features import apparent_kind, read_feature
+    from roids.data.files.roles.targets import default_target
+    from roids.data.files.roles.training import kinds_by_position
 
     frame = without_totals(read_frame(Source(content, encoding, sheet), limits))
     given, names = kinds_by_position(frame.names, kinds or {}), set(frame.names)

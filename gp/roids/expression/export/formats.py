@@ -1,7 +1,10 @@
 """The formats that a model can be exported in."""
 
 from roids.errors import InvalidInputError, shortened
-from roids.expression.export import programs, readable, spreadsheet, stored
+from roids.expression.export import stored
+from roids.expression.export.code import programs
+from roids.expression.export.spreadsheet import formula
+from roids.expression.export.text import readable
 from roids.expression.trees import NamedTree
 
 _READABLE = {"text": readable.plain_text, "latex": readable.latex}
@@ -9,7 +12,7 @@ _EXACT = {
     "python": programs.python_module,
     "sympy": programs.sympy_module,
     "c": programs.c_source,
-    "spreadsheet": spreadsheet.cell_formula,
+    "spreadsheet": formula.cell_formula,
     "json": stored.to_json,
 }
 FORMATS = (*_READABLE, *_EXACT)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from roids.data.problems import find_problem
+from roids.data.problems.catalog import find_problem
 from roids.data.split import Dataset
 from roids.errors import InvalidInputError
 from roids.search.settings import Given, GpSettings, Probability, RunSettings

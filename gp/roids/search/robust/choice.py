@@ -11,8 +11,8 @@ import numpy as np
 
 from roids.data.split import Dataset, frozen_generator
 from roids.expression import operators
+from roids.expression.algebra.signs import with_fewest_signs
 from roids.expression.operators import OPERATORS
-from roids.expression.signs import with_fewest_signs
 from roids.expression.trees import Forest, Tree, forest_of
 from roids.search.archive import unbeaten
 from roids.search.linear import linear_formulas

@@ -11,7 +11,7 @@ import sympy
 
 import roids
 from roids.expression import operators
-from roids.expression.simplify import simplified
+from roids.expression.algebra.simplify import simplified
 from roids.expression.trees import tree_of
 from tests.roids.search.runs import evaluate_formula
 

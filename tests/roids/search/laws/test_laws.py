@@ -9,7 +9,7 @@ import pytest
 from roids.data.split import split
 from roids.data.table import Table
 from roids.expression.operators import FUNCTIONS
-from roids.report.digits import enough_digits
+from roids.report.measures.digits import enough_digits
 from roids.search.linear import linear_formulas
 from roids.search.noise import Targets
 from roids.search.presets import resolve_settings

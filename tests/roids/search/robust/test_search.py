@@ -6,7 +6,7 @@ import pytest
 from sklearn.linear_model import RidgeCV
 
 import roids
-from roids.data.problems import problem_table
+from roids.data.problems.catalog import problem_table
 from roids.data.table import Table
 from roids.search.checkpoint import case_counts
 from roids.search.results import front_models, measure

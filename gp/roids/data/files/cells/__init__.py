@@ -1,0 +1,1 @@
+"""Cells, and how they are parsed as numbers, dates and labels."""

@@ -1,0 +1,1 @@
+"""What is done to a table before a search: encoding its columns, and merging repeated rows."""

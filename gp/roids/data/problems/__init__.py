@@ -1,0 +1,1 @@
+"""The built-in problems: the paper's synthetic functions and real data sets."""

@@ -1,0 +1,1 @@
+"""A model as source code: Python, SymPy and C."""

@@ -1,0 +1,1 @@
+"""A model for people to read: plain text, LaTeX and MathML."""

@@ -1,0 +1,62 @@
+"""A model for people to read: simplified, and with the columns' names."""
+
+from roids.expression.algebra.simplify import simplified
+from roids.expression.export.infix import Dialect, expression
+from roids.expression.export.text.latex_text import latex_text
+from roids.expression.export.text.legend import legend, safe_name
+from roids.expression.trees import NamedTree
+
+_LATEX_CALLS = {"sqrt": r"\sqrt{{{}}}", "abs": r"\left|{}\right|"}
+
+
+def plain_text(model: NamedTree, digits: int | None) -> str:
+    dialect = Dialect(
+        lambda position: model.encoding.name(position, safe_name),
+        lambda v: _number(v, digits),
+        language="text",
+        square="{}^2",
+        power="{}^{}",
+        pi="pi",
+        divides_constants=True,
+    )
+    text = expression(simplified(model.tree), dialect)
+    text = f"1/(1 + exp(-({text})))" if model.encoding.classes else text
+    return "\n  ".join([text, *legend(model, safe_name)])
+
+
+def latex(model: NamedTree, digits: int | None) -> str:
+    """For maths mode, with amsmath."""
+
+    def name(column: int) -> str:
+        text = model.encoding.name(column)
+        return f"x_{{{column}}}" if text == f"x{column}" else rf"\text{{{latex_text(text)}}}"
+
+    def number(value: float) -> str:
+        mantissa, _, power = _number(value, digits).partition("e")
+        return rf"{mantissa} \cdot 10^{{{int(power)}}}" if power else mantissa
+
+    def call(function: str, argument: str) -> str:
+        return _LATEX_CALLS.get(function, rf"\{function}\left({{}}\right)").format(argument)
+
+    dialect = Dialect(
+        name,
+        number,
+        call,
+        language="latex",
+        times=r" \cdot ",
+        brackets=r"\left({}\right)",
+        square="{{{}}}^{{2}}",
+        power="{{{}}}^{{{}}}",
+        pi=r"\pi",
+        fraction=r"\frac{{{}}}{{{}}}",
+        divides_constants=True,
+    )
+    text = expression(simplified(model.tree), dialect)
+    if model.encoding.classes:
+        text = rf"\frac{{1}}{{1 + \exp\left(-\left({text}\right)\right)}}"
+    lines = "".join(rf" \\ &\text{{{latex_text(line)}}}" for line in legend(model))
+    return rf"\begin{{aligned}} &{text}{lines} \end{{aligned}}" if lines else text
+
+
+def _number(value: float, digits: int | None) -> str:
+    return repr(float(f"{value:.{digits}g}") if digits else value).removesuffix(".0")

@@ -1,0 +1,1 @@
+"""What is measured of a fit: its errors, its constants' standard errors and their digits."""

@@ -1,0 +1,1 @@
+"""A study's results, their statistics, and who won."""

@@ -1,0 +1,78 @@
+"""What a study has found so far: the input of its statistics and its report."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roids.study.analysis.inclusion import Inclusion
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A run that succeeded or failed. The results of a failed one are None."""
+
+    problem: str
+    method: str
+    repetition: int
+    seed: int | str
+    run_id: str
+    status: str
+    train_mse: float | None = None
+    validation_mse: float | None = None
+    test_mse: float | None = None
+    size: int | None = None
+    evaluations: int | None = None
+    node_evaluations: int | None = None
+    seconds: float | None = None
+    formula: str | None = None
+
+
+@dataclass(frozen=True)
+class StudyResults:
+    """Every method meets every problem `repetitions` times; `trials` are those that have ended."""
+
+    name: str
+    problems: Sequence[str]
+    methods: Sequence[str]
+    repetitions: int
+    trials: Sequence[Trial]
+    inclusion: Mapping[str, Inclusion] = field(default_factory=dict)  # By problem.
+    # By problem and method: a run's settings, under names such as "gp.generations".
+    settings: Mapping[tuple[str, str], Mapping[str, Any]] = field(default_factory=dict)
+
+    @property
+    def n_runs(self) -> int:
+        return len(self.problems) * len(self.methods) * self.repetitions
+
+    @property
+    def caveats(self) -> list[str]:
+        """What a reader must know before trusting a figure."""
+        caveats = []
+        if len(self.trials) < self.n_runs:
+            caveats.append(
+                f"The study is unfinished: the figures rest on {len(self.trials):,} "
+                f"of its {self.n_runs:,} runs."
+            )
+        if n_failed := sum(trial.test_mse is None for trial in self.trials):
+            caveats.append(
+                f"{n_failed:,} of {len(self.trials):,} runs failed or have no finite test MSE. "
+                "They count as infinitely bad."
+            )
+        return caveats
+
+    def test_errors(self, problem: str, method: str) -> NDArray[np.float64]:
+        """A run without a finite test MSE counts as infinitely bad, so that failing never pays."""
+        return np.array(self._test_errors.get((problem, method), []))
+
+    @cached_property
+    def _test_errors(self) -> dict[tuple[str, str], list[float]]:
+        errors: dict[tuple[str, str], list[float]] = {}
+        for trial in sorted(self.trials, key=lambda trial: trial.repetition):
+            error = math.inf if trial.test_mse is None else trial.test_mse
+            errors.setdefault((trial.problem, trial.method), []).append(error)
+        return errors

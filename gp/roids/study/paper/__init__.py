@@ -1,0 +1,1 @@
+"""The study of the ROIDS paper: its design, published results and claims."""
