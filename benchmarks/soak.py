@@ -25,7 +25,7 @@ from roids.data.split import split
 from roids.search.presets import resolve_settings
 from roids.search.run import advance
 from roids_client import Client, Run
-from roids_client.models.runs import ENDED
+from roids_wire.runs import ENDED
 from tests.support.server import Server, eventually
 
 _SLOTS = 2

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
-from roids_client.models.base import Count, Name, Notice, Request
-from roids_client.models.datasets import ColumnInfo, DatasetInfo, DatasetPage, DatasetPreview
 from roids_service import limits
 from roids_service.errors import LimitError
 from roids_service.heavy.budget import announce, work_of_reading
 from roids_service.store.datasets import DatasetStore, Job
 from roids_service.store.idempotency import IdempotencyKey
 from roids_service.store.listing import new_id
+from roids_wire.base import Count, Name, Notice, Request
+from roids_wire.datasets import ColumnInfo, DatasetInfo, DatasetPage, DatasetPreview
 
 if TYPE_CHECKING:
     from roids.data.files import FileLimits

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 from prometheus_client.registry import REGISTRY
 
-from roids_client.models.runs import Status
+from roids_wire.runs import Status
 
 REQUESTS = Counter("roids_requests", "Requests answered.", ["method", "route", "status"])
 REQUEST_SECONDS = Histogram(

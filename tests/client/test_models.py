@@ -1,3 +1,4 @@
+import pickle
 from typing import get_args, get_type_hints
 
 import pytest
@@ -6,7 +7,7 @@ from roids.sampling.settings import SamplingSettings, SessionSettings
 from roids.search.presets import PRESETS
 from roids.search.settings import GpSettings, RunSampling, RunSettings
 from roids_client import options
-from roids_client.models import runs, sampling, sessions, studies
+from roids_wire import runs, sampling, sessions, studies
 
 
 def bounds(model, name):
@@ -35,7 +36,8 @@ def bounds(model, name):
 )
 def test_the_wire_has_the_librarys_bounds(wire, library):
     for name in library.model_fields.keys() - {"preset", "sampling", "gp"}:
-        assert bounds(wire, name) == bounds(library, name), name
+        holder = runs.RunData if name == "split" else wire
+        assert bounds(holder, name) == bounds(library, name), name
 
 
 def test_the_wire_has_the_librarys_presets():
@@ -73,3 +75,9 @@ def test_the_sdk_has_a_keyword_for_every_field(keywords, request_model, apart):
 def test_a_reply_from_a_newer_server_is_accepted():
     reply = sampling.DownsampleReply.model_validate(sampling.EXAMPLE_REPLY | {"novelty": 1})
     assert (reply.excluded, reply.novelty) == ([2], 1)
+
+
+def test_a_reply_that_a_release_pickled_opens():
+    subset = sampling.Subset(generation=3, cases=[1, 2])
+    released = pickle.dumps(subset, 0).replace(b"roids_wire", b"roids_client.models")
+    assert pickle.loads(released) == subset

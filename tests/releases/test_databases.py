@@ -10,8 +10,8 @@ from alembic.config import Config
 
 from roids_service.store.database import Database
 from roids_service.store.datasets import DatasetStore
+from roids_service.store.jobs.runs import RunStore
 from roids_service.store.migrate import migrate
-from roids_service.store.runs import RunStore
 from tests.releases.kept import assert_as_recorded, kept_files, label
 from tests.releases.usage import use_database
 

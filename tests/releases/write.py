@@ -24,7 +24,6 @@ import roids.sklearn
 from roids_client import Client
 from roids_service.jobs import slices
 from roids_service.store.database import Database
-from roids_service.store.queue import RunQueue
 from tests.releases.kept import FOLDER, record_of
 from tests.releases.usage import (
     KEYS,
@@ -139,6 +138,9 @@ def _replicates():
 
 
 def _database(fill, environment):
+    # Not at the top: renewing records runs with earlier releases, which have it elsewhere.
+    from roids_service.store.jobs.queue import RunQueue
+
     with TemporaryDirectory() as name:
         scratch = Path(name)
         with (

@@ -9,7 +9,7 @@ import pytest
 from roids.sampling.methods import method_for
 from roids.sampling.settings import SamplingSettings
 from roids_service import limits
-from roids_service.api.json_limits import check_json
+from roids_service.api.requests.json_limits import check_json
 from roids_service.errors import LimitError, StartupError
 from roids_service.sampling.cost import check_cost
 from tests.support.bodies import JSON, NPY, assert_refused, npy, some_errors

@@ -9,13 +9,13 @@ from roids_client import Client, NotFoundError
 from roids_service.api.routes import datasets, runs, sessions, studies
 from roids_service.config import Config
 from roids_service.errors import QueueFullError, StartupError
-from roids_service.store.queue import RunQueue
-from roids_service.store.runs import NewRun, RunStore, Source
-from roids_service.store.studies import Design, StudyStore
+from roids_service.store.jobs.queue import RunQueue
+from roids_service.store.jobs.runs import NewRun, RunStore, Source
+from roids_service.store.jobs.studies import Design, StudyStore
 from roids_service.ui import views
 from roids_service.users import acting_as
-from tests.service.test_queue import SETTINGS, add_run, progress
 from tests.support.bodies import assert_refused
+from tests.support.queued import SETTINGS, add_run, progress
 from tests.support.server import Server
 from tests.support.tables import BRAKING
 

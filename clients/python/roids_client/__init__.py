@@ -1,4 +1,4 @@
-"""The Python SDK of the ROIDS service. The types of its replies are in `roids_client.models`."""
+"""The Python SDK of the ROIDS service. The types of its replies are in `roids_wire`."""
 
 from roids_client.client import AsyncClient, Client
 from roids_client.exceptions import (

@@ -15,7 +15,7 @@ from roids_client._calls import Call
 from roids_client._events import RECONNECT_SECONDS, EventReader, is_event_stream
 from roids_client._flow import Attempt, Evaluate, Flow, Retries, Sleep, T
 from roids_client.exceptions import APIError
-from roids_client.models.runs import GenerationRecord
+from roids_wire.runs import GenerationRecord
 
 _CONNECT_SECONDS = 10.0
 

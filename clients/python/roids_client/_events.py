@@ -6,7 +6,7 @@ import httpx
 
 from roids_client._calls import Call
 from roids_client.exceptions import error_of
-from roids_client.models.runs import GenerationRecord, RunInfo
+from roids_wire.runs import GenerationRecord, RunInfo
 
 RECONNECT_SECONDS = 0.1
 

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from roids_client._calls import Call, get
 from roids_client.exceptions import ServerUnreachableError, error_of
-from roids_client.models.base import Page
+from roids_wire.base import Page
 
 _LARGEST_PAGE = 1000
 _FIRST_DELAY = 0.05

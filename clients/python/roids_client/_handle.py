@@ -7,7 +7,7 @@ from pydantic import PrivateAttr
 
 from roids_client._calls import Call, get
 from roids_client._flow import Flow, fetch
-from roids_client.models.base import Reply
+from roids_wire.base import Reply
 
 
 def path_of(collection: str, id: str) -> str:

@@ -7,7 +7,7 @@ from roids_client._calls import Call, get
 from roids_client._flow import Flow, Sleep
 from roids_client._handle import Handle
 from roids_client.exceptions import WaitTimeoutError
-from roids_client.models.runs import ENDED
+from roids_wire.runs import ENDED
 
 _SHORTEST_POLL = 0.03
 _LONGEST_POLL = 1.0

@@ -13,8 +13,9 @@ from roids_client._calls import get, post, post_errors, post_told
 from roids_client._flow import Evaluate, Flow, fetch, fetch_all
 from roids_client._handle import Handle
 from roids_client.exceptions import ErrorsRequiredError
-from roids_client.models.base import Notice
-from roids_client.models.sessions import (
+from roids_client.options import Errors, SessionOptions
+from roids_wire.base import Notice
+from roids_wire.sessions import (
     CaseCounts,
     Findings,
     SessionDownsampleReply,
@@ -22,7 +23,6 @@ from roids_client.models.sessions import (
     SessionPage,
     TellReply,
 )
-from roids_client.options import Errors, SessionOptions
 
 Indices = NDArray[np.int64]
 _ErrorsOf = Callable[[list[int]], Any]

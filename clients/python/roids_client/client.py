@@ -6,13 +6,13 @@ from roids_client._calls import get, post_errors
 from roids_client._drivers import AsyncDriver, Driver
 from roids_client._flow import fetch, fetch_all
 from roids_client.datasets import AsyncDatasets, Datasets
-from roids_client.models.base import Health
-from roids_client.models.runs import Problem, ProblemPage
-from roids_client.models.sampling import DownsampleReply
 from roids_client.options import DownsampleOptions, Errors
 from roids_client.runs import AsyncRuns, Runs
 from roids_client.sessions import AsyncSessions, Sessions
 from roids_client.studies import AsyncStudies, Studies
+from roids_wire.base import Health
+from roids_wire.runs import Problem, ProblemPage
+from roids_wire.sampling import DownsampleReply
 
 _URL = "http://127.0.0.1:8000"
 _TIMEOUT = 300.0

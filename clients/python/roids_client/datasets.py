@@ -8,8 +8,8 @@ from roids_client._calls import Call, get, post_file
 from roids_client._drivers import AsyncDriver, Driver
 from roids_client._flow import delete, fetch, fetch_all
 from roids_client._handle import path_of
-from roids_client.models.datasets import DatasetInfo, DatasetPage, DatasetPreview
 from roids_client.options import TableOptions
+from roids_wire.datasets import DatasetInfo, DatasetPage, DatasetPreview
 
 File = str | os.PathLike[str]
 

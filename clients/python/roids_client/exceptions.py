@@ -3,8 +3,8 @@
 import httpx
 from pydantic import ValidationError
 
-from roids_client.models.errors import ProblemDetails
-from roids_client.models.sessions import NextRefresh
+from roids_wire.errors import ProblemDetails
+from roids_wire.sessions import NextRefresh
 
 
 class ClientError(Exception):

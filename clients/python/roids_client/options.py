@@ -8,8 +8,8 @@ from typing import Any, Literal, Required, TypedDict
 
 from numpy.typing import ArrayLike
 
-from roids_client.models.datasets import ColumnKind
-from roids_client.models.runs import (
+from roids_wire.datasets import ColumnKind
+from roids_wire.runs import (
     Candidates,
     Engine,
     Noise,
@@ -19,7 +19,7 @@ from roids_client.models.runs import (
     Selection,
     Split,
 )
-from roids_client.models.sampling import Aggregate, Direction, Layout, Method, Metric, Transform
+from roids_wire.sampling import Aggregate, Direction, Layout, Method, Metric, Transform
 
 Errors = ArrayLike | Sequence[Sequence[float | None]]
 

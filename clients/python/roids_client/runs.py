@@ -18,9 +18,10 @@ from roids_client._job import Job
 from roids_client._tables import cells_of, names_of, run_data
 from roids_client.datasets import File
 from roids_client.exceptions import RunFailedError
-from roids_client.models.arrays import Floats
-from roids_client.models.assessment import Assessment
-from roids_client.models.runs import (
+from roids_client.options import FileOptions, RunOptions
+from roids_wire.arrays import Floats
+from roids_wire.assessment import Assessment
+from roids_wire.runs import (
     FilePrediction,
     Front,
     FrontModel,
@@ -34,7 +35,6 @@ from roids_client.models.runs import (
     RunPage,
     Status,
 )
-from roids_client.options import FileOptions, RunOptions
 
 
 class _RunFlows(RunInfo, Job):

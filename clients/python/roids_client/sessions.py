@@ -6,8 +6,8 @@ from typing import Any, Self, Unpack, cast
 from roids_client._drivers import AsyncDriver, Driver
 from roids_client._flow import delete
 from roids_client._session_flows import Indices, SessionFlows
-from roids_client.models.sessions import CaseCounts, Findings, SessionDownsampleReply
 from roids_client.options import Errors, SessionOptions
+from roids_wire.sessions import CaseCounts, Findings, SessionDownsampleReply
 
 ErrorsOf = Callable[[list[int]], Errors]
 AsyncErrorsOf = Callable[[list[int]], Errors | Awaitable[Errors]]

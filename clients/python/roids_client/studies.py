@@ -6,8 +6,8 @@ from roids_client._calls import post
 from roids_client._drivers import AsyncDriver, Driver
 from roids_client._flow import Flow, delete, fetch_all
 from roids_client._job import Job
-from roids_client.models.studies import StudyFormat, StudyInfo, StudyPage
 from roids_client.options import StudyOptions
+from roids_wire.studies import StudyFormat, StudyInfo, StudyPage
 
 
 class _StudyFlows(StudyInfo, Job):

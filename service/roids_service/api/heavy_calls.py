@@ -15,13 +15,13 @@ from starlette.requests import ClientDisconnect
 
 from roids.errors import RoidsError
 from roids_service.backend import Backend
-from roids_service.child_process import NICENESS
+from roids_service.backend.call import Answer, Call, warm_up
 from roids_service.config import Config
 from roids_service.errors import UnavailableError
 from roids_service.heavy.budget import BRIEF, LIGHT, OverBudgetError
-from roids_service.heavy.call import Answer, Call, warm_up
-from roids_service.heavy.lane import Lane
-from roids_service.heavy.turns import Turns
+from roids_service.heavy.fair_queue import FairQueue
+from roids_service.heavy.process_pool import ProcessPool
+from roids_service.processes.child import NICENESS
 from roids_service.users import current_user
 
 T = TypeVar("T")
@@ -37,14 +37,14 @@ _SECONDS_AFTER_SIGTERM = 4
 _THREADS_PER_ROUTE = 2
 
 
-class Lanes:
+class HeavyCalls:
     """A server has one. Use it from one event loop."""
 
     def __init__(self, backend: Backend, config: Config) -> None:
         self._backend = backend
         self._database_url = config.database_url
         size = min(max(config.cores, 2), 8)
-        self._brief, self._long = Lane(size, _BRIEF_NICENESS), Lane(size, NICENESS)
+        self._brief, self._long = ProcessPool(size, _BRIEF_NICENESS), ProcessPool(size, NICENESS)
         # What the latest call on each session took. Finding out can mean reading a large matrix.
         self._latest_work = LRUCache[object, float](4096)
         self._unaided = asyncio.Lock()
@@ -96,8 +96,8 @@ class Lanes:
     async def _attempt(self, request: Request, call: Call, work: float) -> Answer:
         if work <= LIGHT:
             return await run_in_threadpool(call.on, self._backend, LIGHT)
-        lane, most = (self._brief, BRIEF) if work <= BRIEF else (self._long, math.inf)
-        return await while_wanted(request, lane.call(partial(call.apart, self._database_url, most)))
+        pool, most = (self._brief, BRIEF) if work <= BRIEF else (self._long, math.inf)
+        return await while_wanted(request, pool.call(partial(call.apart, self._database_url, most)))
 
 
 async def heavy_reply(
@@ -109,8 +109,8 @@ async def heavy_reply(
     """Call a function, or a method of one of the backend's services, that may `announce` work."""
     service = type(function.__self__) if hasattr(function, "__self__") else None
     call = Call(current_user(), service, getattr(function, "__func__", function), arguments)
-    lanes: Lanes = request.app.state.lanes
-    answer = await lanes.answer(request, call)
+    heavy_calls: HeavyCalls = request.app.state.heavy_calls
+    answer = await heavy_calls.answer(request, call)
     content = answer.json if isinstance(answer.json, bytes) else answer.json.data
     return Response(content, status, media_type="application/json")
 
@@ -144,10 +144,10 @@ async def _departure(request: Request) -> None:
 
 
 async def _turn(request: Request) -> AsyncIterator[None]:
-    queues: dict[Any, Turns[int]] = request.app.state.turns_by_route
+    queues: dict[Any, FairQueue[int]] = request.app.state.queues_by_route
     route = request.scope["route"].path
     if route not in queues:
-        queues[route] = Turns(range(_THREADS_PER_ROUTE))
+        queues[route] = FairQueue(range(_THREADS_PER_ROUTE))
     place = await while_wanted(request, queues[route].take())
     try:
         yield

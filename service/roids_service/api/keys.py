@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import html
 import re
 import secrets
 import time
@@ -11,6 +12,8 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 
 from roids_service.store.sign_outs import SignOuts
+
+SIGN_IN_SCRIPT = "/ui/static/sign-in.js"
 
 _COOKIE_SECONDS = 30 * 24 * 3600
 # When it expires, its id, and a signature of both that only its key can make.
@@ -67,9 +70,21 @@ def cookie_name(request: HTTPConnection) -> str:
     return f"roids-{hashlib.sha256(place.encode()).hexdigest()[:8]}"
 
 
-def sign_in_id(request: HTTPConnection) -> str:
+def _sign_in_id(request: HTTPConnection) -> str:
     """It tells a browser's sign-ins apart, and opens nothing. Empty if there is no cookie."""
     return cookie["id"] if (cookie := _cookie(request)) else ""
+
+
+def until_sign_out(request: HTTPConnection, content: str) -> str:
+    """The page, with a script that takes it off the screen when the browser's sign-in ends."""
+    if not request.app.state.keys or "authorization" in request.headers:
+        return content
+    root = html.escape(request.scope.get("root_path", ""))
+    data = f'data-root="{root}" data-id="{_sign_in_id(request)}"'
+    # Before a report's own policy, which allows no script after it.
+    charset = '<meta charset="utf-8">'
+    script = f'<script src="{root}{SIGN_IN_SCRIPT}" {data}></script>'
+    return content.replace(charset, charset + script, 1)
 
 
 def _cookie(request: HTTPConnection) -> re.Match[str] | None:

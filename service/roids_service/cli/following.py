@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from tqdm import tqdm
 
 from roids_client import Client, Run
-from roids_client.models.runs import ENDED
+from roids_wire.runs import ENDED
 
 _POLL_SECONDS = 0.3
 

@@ -36,7 +36,7 @@ def _run(options: argparse.Namespace) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     names = [name for given in options.problems or () for name in given.split(",") if name]
     try:
-        from roids_service.studies.reproduction import reproduce
+        from roids_service.cli.reproduction import reproduce
 
         print(reproduce(options.out, names, options.runs, options.slots))
     except KeyboardInterrupt:

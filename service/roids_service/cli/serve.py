@@ -81,8 +81,8 @@ def _serve(listener: socket.socket, config: Config, prefix: str) -> None:
     gc.disable()  # Starting makes many objects and next to no garbage.
     import uvicorn
 
-    from roids_service.api.app import create_app
     from roids_service.api.protocol import Http11
+    from roids_service.app import create_app
     from roids_service.backend import open_backend
     from roids_service.logs import configure_logs
 

@@ -1,1 +1,1 @@
-"""Runs: accepting them, and advancing them slice by slice in worker processes."""
+"""Advancing runs slice by slice, in worker processes here or on Dask."""

@@ -10,7 +10,8 @@ from typing import Any
 from distributed import Client
 
 from roids_service.jobs import dask_worker
-from roids_service.jobs.slot import Failure, Progress, Task, WorkerLostError
+from roids_service.jobs.slot import WorkerLostError
+from roids_service.store.jobs.slices import Failure, SliceResult, Task
 
 
 class DaskSlot:
@@ -35,8 +36,8 @@ class DaskSlot:
             )
         self._is_ready = True
 
-    def compute(self, task: Task, table: Callable[[], bytes]) -> Progress | Failure:
-        outcome: Progress | Failure | None = None
+    def compute(self, task: Task, table: Callable[[], bytes]) -> SliceResult | Failure:
+        outcome: SliceResult | Failure | None = None
         if task.checkpoint is not None:
             outcome = self._call(dask_worker.compute, task, None)
         return outcome or self._call(dask_worker.compute, task, table())

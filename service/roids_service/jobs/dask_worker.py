@@ -15,11 +15,12 @@ from pathlib import Path
 from distributed import get_worker, secede
 
 import roids
-import roids_client
 import roids_service
+import roids_wire
 from roids_service.jobs.local_slot import LocalSlot
-from roids_service.jobs.slot import OVERDUE_SECONDS, Failure, Progress, Task
+from roids_service.jobs.slot import OVERDUE_SECONDS
 from roids_service.jobs.worker import NO_TABLE
+from roids_service.store.jobs.slices import Failure, SliceResult, Task
 
 _POLL_SECONDS = 0.2
 
@@ -28,7 +29,7 @@ _idle = queue.LifoQueue[LocalSlot]()
 
 def _source_digest() -> str:
     digest = hashlib.sha256()
-    for package in (roids, roids_client, roids_service):
+    for package in (roids, roids_service, roids_wire):
         folder = Path(package.__path__[0])
         for path in sorted(folder.rglob("[a-z_]*.py"), key=Path.as_posix):
             digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
@@ -46,7 +47,7 @@ def get_ready() -> str:
         return RELEASE
 
 
-def compute(task: Task, table: bytes | None) -> Progress | Failure | None:
+def compute(task: Task, table: bytes | None) -> SliceResult | Failure | None:
     """None if this worker does not have the run's data yet, and needs `table`."""
     worker = get_worker()
     state = worker.state.tasks[worker.get_current_task()]

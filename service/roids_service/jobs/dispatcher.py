@@ -14,9 +14,10 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from roids_service import metrics
-from roids_service.jobs.slot import OVERDUE_SECONDS, Failure, Progress, Slot, WorkerLostError
+from roids_service.jobs.slot import OVERDUE_SECONDS, Slot, WorkerLostError
 from roids_service.store.database import OUTAGES, cause_of
-from roids_service.store.queue import Claim, Lease, RunQueue
+from roids_service.store.jobs.queue import Claim, Lease, RunQueue
+from roids_service.store.jobs.slices import Failure, SliceResult
 
 _FIRST_BACKOFF = 1.0
 _LONGEST_BACKOFF = 30.0
@@ -39,7 +40,7 @@ class _Lane:
 
 
 @dataclass
-class _Occupation:
+class _ActiveSlice:
     lane: _Lane
     since: float
     is_slow: bool
@@ -56,7 +57,7 @@ class Dispatcher:
         self._stopping = threading.Event()
         self._lock = threading.Condition()
         self._lanes: dict[Slot, _Lane] = {}
-        self._occupations: dict[Lease, _Occupation] = {}
+        self._active: dict[Lease, _ActiveSlice] = {}
         self._threads: list[threading.Thread] = []
         self._may_have_work = False
 
@@ -140,13 +141,13 @@ class Dispatcher:
                 self._may_have_work = False
 
     def _advance(self, lane: _Lane, claim: Claim) -> Claim | None:
-        occupation = _Occupation(lane, time.monotonic(), claim.is_slow)
+        active = _ActiveSlice(lane, time.monotonic(), claim.is_slow)
         with self._lock:
-            self._occupations[claim.lease] = occupation
+            self._active[claim.lease] = active
         try:
-            outcome = self._compute(occupation, claim)
+            outcome = self._compute(active, claim)
         except WorkerLostError as error:
-            is_loss = not (self._stopping.is_set() or occupation.is_stopped)
+            is_loss = not (self._stopping.is_set() or active.is_stopped)
             if is_loss:
                 metrics.SLICES.labels("lost").inc()
                 _log.warning("worker lost", extra={"run": claim.lease.run_id, "cause": str(error)})
@@ -155,28 +156,28 @@ class Dispatcher:
             return None
         else:
             metrics.SLICES.labels("failed" if isinstance(outcome, Failure) else "computed").inc()
-            return self._settle(occupation, claim, outcome)
+            return self._settle(active, claim, outcome)
         finally:
             with self._lock:
-                del self._occupations[claim.lease]
+                del self._active[claim.lease]
 
-    def _compute(self, occupation: _Occupation, claim: Claim) -> Progress | Failure:
+    def _compute(self, active: _ActiveSlice, claim: Claim) -> SliceResult | Failure:
         try:
             with metrics.BUSY_SLOTS.track_inprogress():
-                return occupation.lane.slot.compute(claim.task, lambda: self._table(claim.lease))
+                return active.lane.slot.compute(claim.task, lambda: self._table(claim.lease))
         finally:
-            metrics.SLICE_SECONDS.inc(time.monotonic() - occupation.since)
+            metrics.SLICE_SECONDS.inc(time.monotonic() - active.since)
             with self._lock:
-                occupation.is_computing = False
+                active.is_computing = False
 
     def _settle(
-        self, occupation: _Occupation, claim: Claim, outcome: Progress | Failure
+        self, active: _ActiveSlice, claim: Claim, outcome: SliceResult | Failure
     ) -> Claim | None:
         """Keeps trying. Dropping the slice would count against its run, as if its worker died."""
-        lane, was_quick = occupation.lane, time.monotonic() - occupation.since < OVERDUE_SECONDS
+        lane, was_quick = active.lane, time.monotonic() - active.since < OVERDUE_SECONDS
         for attempt in itertools.count():
             try:
-                if occupation.is_slow and was_quick:
+                if active.is_slow and was_quick:
                     self._queue.mark(claim.lease, is_slow=False)
                 goes_on = not (lane.is_spare or lane.retired.is_set())
                 return self._queue.settle(claim.lease, outcome, claim_next=goes_on)
@@ -214,33 +215,33 @@ class Dispatcher:
 
     def _renew_leases(self) -> None:
         with self._lock:
-            leases = list(self._occupations)
+            leases = list(self._active)
         for lease in self._queue.renew(leases) if leases else ():
             with self._lock:
-                occupation = self._occupations.get(lease)
-                if occupation and time.monotonic() - occupation.since > _ABANDON_SECONDS:
-                    self._stop(occupation)
+                active = self._active.get(lease)
+                if active and time.monotonic() - active.since > _ABANDON_SECONDS:
+                    self._stop(active)
 
-    def _stop(self, occupation: _Occupation) -> None:
+    def _stop(self, active: _ActiveSlice) -> None:
         with self._lock:
-            if occupation.is_computing:
-                occupation.is_stopped = True
-                occupation.lane.slot.interrupt()
+            if active.is_computing:
+                active.is_stopped = True
+                active.lane.slot.interrupt()
 
     def _relieve_overdue_slots(self) -> None:
         now = time.monotonic()
         with self._lock:
-            busy = {lease: each for lease, each in self._occupations.items() if each.is_computing}
+            busy = {lease: each for lease, each in self._active.items() if each.is_computing}
             lanes = list(self._lanes.values())
-        for lease, occupation in busy.items():
-            lane = occupation.lane
+        for lease, active in busy.items():
+            lane = active.lane
             most = _LONGEST_ON_A_SPARE if lane.is_spare else OVERDUE_SECONDS
-            if not occupation.is_slow and now - occupation.since > most:
+            if not active.is_slow and now - active.since > most:
                 self._queue.mark(lease, is_slow=True)
-                occupation.is_slow = True
-            if occupation.is_slow and lane.is_spare:
-                self._stop(occupation)
-            elif occupation.is_slow:
+                active.is_slow = True
+            if active.is_slow and lane.is_spare:
+                self._stop(active)
+            elif active.is_slow:
                 lane.overdue_at = now
         for lane in lanes:
             if lane.spare is None and lane.overdue_at == now and self._queue.has_quick_run():
@@ -248,8 +249,8 @@ class Dispatcher:
             elif lane.spare is not None and now - lane.overdue_at > _SPARE_KEPT_SECONDS:
                 spare, lane.spare = lane.spare, None
                 with self._lock:
-                    for occupation in self._occupations.values():
-                        occupation.is_stopped |= occupation.lane is spare
+                    for active in self._active.values():
+                        active.is_stopped |= active.lane is spare
                 self._retire(spare)
 
     def _add_spare(self, lane: _Lane) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from roids_service.child_process import ChildProcess, ProcessLostError
 from roids_service.jobs import worker
-from roids_service.jobs.slot import Failure, Progress, Task, WorkerLostError
+from roids_service.jobs.slot import WorkerLostError
+from roids_service.processes.child import ChildProcess, ProcessLostError
+from roids_service.store.jobs.slices import Failure, SliceResult, Task
 
 
 class LocalSlot:
@@ -19,7 +20,7 @@ class LocalSlot:
             if not self._process.has_answered:
                 self._process.call(worker.get_ready)
 
-    def compute(self, task: Task, table: Callable[[], bytes]) -> Progress | Failure:
+    def compute(self, task: Task, table: Callable[[], bytes]) -> SliceResult | Failure:
         with _reporting_loss():
             outcome = self._process.call(partial(worker.compute, task, b""))
             if isinstance(outcome, Failure) and outcome.code == worker.NO_TABLE:

@@ -15,8 +15,8 @@ from roids.errors import RoidsError
 from roids.search.presets import stored_settings
 from roids.search.run import Slice, advance
 from roids.search.settings import RunSettings
-from roids_client.models.runs import RunResult
-from roids_service.jobs.slot import Failure, Progress, Task
+from roids_service.store.jobs.slices import Failure, SliceResult, Task
+from roids_wire.runs import RunResult
 
 # The variable is no setting: it lets the tests wait less for a checkpoint.
 _SLICE_SECONDS = float(os.environ.get("_ROIDS_SLICE_SECONDS", 2))
@@ -29,7 +29,7 @@ _KEPT_RUNS = 1024
 _log = logging.getLogger(__name__)
 
 
-def compute_slice(task: Task, table: Callable[[], bytes]) -> Progress | Failure:
+def compute_slice(task: Task, table: Callable[[], bytes]) -> SliceResult | Failure:
     """Calls `table` only if this process does not have the run's data yet."""
     seconds = _FIRST_SLICE_SECONDS if task.checkpoint is None else _SLICE_SECONDS
     try:
@@ -62,9 +62,9 @@ def _data(task: Task, settings: RunSettings, table: Callable[[], bytes]) -> Data
     return split(Table.from_bytes(table()), settings.seed, task.test_fraction, settings.split)
 
 
-def _progress(computed: Slice) -> Progress:
+def _progress(computed: Slice) -> SliceResult:
     result = RunResult(**asdict(computed.result)).model_dump_json() if computed.result else None
-    return Progress(
+    return SliceResult(
         checkpoint=computed.checkpoint,
         generation=computed.generation,
         finished=computed.finished,

@@ -2,7 +2,7 @@
 
 import gc
 
-from roids_service.jobs.slot import Failure, Progress, Task
+from roids_service.store.jobs.slices import Failure, SliceResult, Task
 
 NO_TABLE = "no_table"
 
@@ -20,7 +20,7 @@ def get_ready() -> None:
     warm_engine()
 
 
-def compute(task: Task, table: bytes) -> Progress | Failure:
+def compute(task: Task, table: bytes) -> SliceResult | Failure:
     """The Failure NO_TABLE if `table` is empty, and this worker has not kept the run's data."""
     from roids.errors import RoidsError
     from roids_service.jobs.slices import compute_slice

@@ -12,7 +12,16 @@ from roids.sampling.settings import SessionSettings
 from roids.sampling.stateless import reply_of
 from roids.sampling.strata import labels_of
 from roids.sampling.telling import Heard
-from roids_client.models.sessions import (
+from roids_service import limits
+from roids_service.heavy.budget import announce, work_of_listing
+from roids_service.sampling.host import MethodCache, SessionHost
+from roids_service.sampling.replies import reply_fields
+from roids_service.sampling.values import Values, masked
+from roids_service.store.idempotency import IdempotencyKey
+from roids_service.store.listing import new_id
+from roids_service.store.sessions import SessionStore
+from roids_service.store.sessions.rows import StoredSession
+from roids_wire.sessions import (
     CaseCounts,
     Findings,
     GrowRequest,
@@ -27,15 +36,6 @@ from roids_client.models.sessions import (
     TellReply,
     TellRequest,
 )
-from roids_service import limits
-from roids_service.heavy.budget import announce, work_of_listing
-from roids_service.sampling.host import MethodCache, SessionHost
-from roids_service.sampling.replies import reply_fields
-from roids_service.sampling.values import Values, masked
-from roids_service.store.idempotency import IdempotencyKey
-from roids_service.store.listing import new_id
-from roids_service.store.session_rows import StoredSession
-from roids_service.store.sessions import SessionStore
 
 
 class Sessions:

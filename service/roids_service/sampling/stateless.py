@@ -2,11 +2,11 @@
 
 from roids.sampling.settings import SamplingSettings
 from roids.sampling.stateless import draw, prepare
-from roids_client.models.sampling import DownsampleReply, DownsampleRequest
 from roids_service import limits
 from roids_service.sampling.cost import check_cost
 from roids_service.sampling.replies import reply_fields
 from roids_service.sampling.values import masked
+from roids_wire.sampling import DownsampleReply, DownsampleRequest
 
 
 def downsample(request: DownsampleRequest) -> DownsampleReply:

@@ -44,7 +44,7 @@ def _copy_sqlite(url: URL, copy: Path, target: Path) -> None:
 
 
 def _dump_postgres(url: URL, copy: Path, target: Path) -> None:
-    from roids_service.store.postgres import libpq_parameters
+    from roids_service.store.database.postgres import libpq_parameters
 
     parameters = libpq_parameters(url)
     # Other users of the machine can read a command's arguments.

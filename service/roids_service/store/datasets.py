@@ -7,14 +7,14 @@ from typing import Literal
 from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
 from roids.errors import ConflictError, shortened
-from roids_client.models.datasets import DatasetInfo, DatasetPage
-from roids_client.models.runs import ENDED
 from roids_service.errors import not_found
 from roids_service.store.database import Database
 from roids_service.store.idempotency import IdempotencyKey, earlier_reply
 from roids_service.store.listing import checked_id, new_id, newest_first, owned
 from roids_service.store.schema import datasets, runs, studies, tables
 from roids_service.store.tables import drop_unused
+from roids_wire.datasets import DatasetInfo, DatasetPage
+from roids_wire.runs import ENDED
 
 _MOST_JOBS_NAMED = 5
 

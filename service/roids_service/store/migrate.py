@@ -5,7 +5,7 @@ from sqlalchemy.exc import DBAPIError
 
 from roids_service.errors import StartupError
 from roids_service.store.database import Database, cause_of
-from roids_service.store.postgres import check_encoding
+from roids_service.store.database.postgres import check_encoding
 from roids_service.store.schema import REVISION
 
 SCRIPT_LOCATION = "roids_migrations:."

@@ -14,10 +14,10 @@ from roids.study.analysis.inclusion import Inclusion, inclusion_of
 from roids.study.analysis.results import StudyResults, Trial
 from roids.study.analysis.statistics import Summary
 from roids.study.analysis.verdicts import overall_verdict, problem_verdicts
-from roids_client.models.studies import StudyInfo, StudyTables
-from roids_service.store.runs import RunStore
-from roids_service.store.studies import Design, EndedRun
+from roids_service.store.jobs.runs import RunStore
+from roids_service.store.jobs.studies import Design, EndedRun
 from roids_service.studies.planning import seed_of
+from roids_wire.studies import StudyInfo, StudyTables
 
 _MOST_RUNS_POOLED = 30
 _TRIAL_FIELDS = {field.name for field in fields(Trial)}

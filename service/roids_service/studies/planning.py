@@ -7,14 +7,14 @@ from typing import Any
 
 from roids.errors import InvalidInputError, shortened
 from roids.sampling.settings import INTEGER_LIMIT, draw_seed
-from roids_client.models.runs import RunData, SamplingOverrides, SearchOverrides
-from roids_client.models.studies import DEFAULT_METHODS, MethodVariant, StudyDataset, StudyRequest
 from roids_service import limits
 from roids_service.heavy.budget import announce
-from roids_service.jobs.planning import checked_settings, find_data
+from roids_service.runs.planning import checked_settings, find_data
 from roids_service.store.datasets import DatasetStore
-from roids_service.store.runs import NewRun, Source
-from roids_service.store.studies import Design
+from roids_service.store.jobs.runs import NewRun, Source
+from roids_service.store.jobs.studies import Design
+from roids_wire.runs import RunData, SamplingOverrides, SearchOverrides
+from roids_wire.studies import DEFAULT_METHODS, MethodVariant, StudyDataset, StudyRequest
 
 _LONGEST_TEXT_SEED = 250  # A run's seed has room for this and a repetition's number.
 _WORK_PER_RUN = 500_000

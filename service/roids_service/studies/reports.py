@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from cachetools import LRUCache, cached
 
-from roids_service.child_process import ChildProcess
+from roids_service.processes.child import ChildProcess
 
 if TYPE_CHECKING:
     from roids.study.analysis.results import StudyResults

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 
 from cachetools import LRUCache, cached
 
-from roids_client.models.studies import StudyFormat, StudyInfo, StudyPage, StudyRequest, StudyTables
 from roids_service.store.database import Database
 from roids_service.store.datasets import DatasetStore
 from roids_service.store.idempotency import IdempotencyKey
-from roids_service.store.runs import Command, RunStore
-from roids_service.store.studies import StudyStore
+from roids_service.store.jobs.runs import Command, RunStore
+from roids_service.store.jobs.studies import StudyStore
 from roids_service.studies.reports import Reports
+from roids_wire.studies import StudyFormat, StudyInfo, StudyPage, StudyRequest, StudyTables
 
 if TYPE_CHECKING:
     from roids.study.analysis.results import StudyResults
@@ -26,7 +26,7 @@ _KEPT_ROWS = 64_000  # Of the studies' tables, at about 1 kB each.
 
 
 @dataclass(frozen=True)
-class StudyFindings:
+class StudyStatistics:
     """The same figures as data, and as tables to read."""
 
     tables: StudyTables
@@ -44,8 +44,8 @@ class Studies:
         self._store = StudyStore(database)
         self._wake_slots = wake_slots
         self._reports = Reports()
-        kept = LRUCache[object, StudyFindings](_KEPT_ROWS, StudyFindings.n_rows)
-        self.findings = cached(kept, key=_version, lock=threading.Lock())(self._gather_findings)
+        kept = LRUCache[object, StudyStatistics](_KEPT_ROWS, StudyStatistics.n_rows)
+        self.statistics = cached(kept, key=_version, lock=threading.Lock())(self._gather_statistics)
 
     def create(self, request: StudyRequest, key: str | None = None) -> StudyInfo:
         from roids_service.studies.planning import plan_study
@@ -58,7 +58,9 @@ class Studies:
 
     def get(self, id: str, *, tables: bool = True) -> StudyInfo:
         study = self._store.get(id)
-        return study.model_copy(update={"tables": self.findings(study).tables}) if tables else study
+        return (
+            study.model_copy(update={"tables": self.statistics(study).tables}) if tables else study
+        )
 
     def page(self, limit: int, cursor: str | None = None, name: str | None = None) -> StudyPage:
         return self._store.page(limit, cursor, name)
@@ -99,14 +101,14 @@ class Studies:
         study = self._store.get(id)
         return self._reports.page(_version(study), lambda: self.results(study, inclusion=True))
 
-    def _gather_findings(self, study: StudyInfo) -> StudyFindings:
+    def _gather_statistics(self, study: StudyInfo) -> StudyStatistics:
         from roids.study.analysis.statistics import summarize
         from roids.study.output.tables import grids, settings_grid, verdict_grid
         from roids_service.studies.gathering import tables_of
 
         results = self.results(study)
         summary = summarize(results)
-        return StudyFindings(
+        return StudyStatistics(
             tables_of(results, summary),
             grids(results, summary),
             verdict_grid(results, summary),

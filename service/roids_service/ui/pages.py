@@ -1,6 +1,5 @@
 """The dashboard's pages and scripts. One shell serves every page; app.js fills it by its path."""
 
-import html
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
@@ -8,8 +7,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse
 
-from roids_service.api.access import SIGN_IN_SCRIPT
-from roids_service.api.keys import sign_in_id
+from roids_service.api.keys import until_sign_out
 from roids_service.errors import NotFoundError
 
 _FOLDER = Path(__file__).parent
@@ -34,18 +32,6 @@ def page(request: Request, template: str, status: int = 200, **values: Any) -> R
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_FOLDER), autoescape=True)
     content = templates.get_template(template).render(**values)
     return HTMLResponse(until_sign_out(request, content), status, _HEADERS)
-
-
-def until_sign_out(request: Request, content: str) -> str:
-    """The page, with a script that takes it off the screen when the browser's sign-in ends."""
-    if not request.app.state.keys or "authorization" in request.headers:
-        return content
-    root = html.escape(request.scope.get("root_path", ""))
-    data = f'data-root="{root}" data-id="{sign_in_id(request)}"'
-    # Before a report's own policy, which allows no script after it.
-    charset = '<meta charset="utf-8">'
-    script = f'<script src="{root}{SIGN_IN_SCRIPT}" {data}></script>'
-    return content.replace(charset, charset + script, 1)
 
 
 def _shell(request: Request) -> Response:

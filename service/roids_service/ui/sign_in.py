@@ -8,8 +8,8 @@ from fastapi.responses import RedirectResponse
 from starlette.exceptions import HTTPException
 
 from roids.errors import InvalidInputError
-from roids_service.api.access import SIGN_IN
 from roids_service.api.keys import Keys, cookie_name
+from roids_service.api.middleware.access import SIGN_IN
 from roids_service.ui.pages import page
 
 _MOST_BYTES = 8192  # Anyone can send this form.

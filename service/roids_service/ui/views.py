@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, get_args
 from fastapi import APIRouter
 
 from roids.errors import RoidsError
-from roids_client.models.runs import ModelFormat
-from roids_service.api.parameters import TheDatasets, TheRuns, TheStudies
+from roids_service.api.requests.parameters import TheDatasets, TheRuns, TheStudies
 from roids_service.errors import NotFoundError
+from roids_wire.runs import ModelFormat
 
 if TYPE_CHECKING:
     from roids.expression.model import Model
@@ -20,7 +20,7 @@ router = APIRouter(prefix="/ui/views", include_in_schema=False)
 @router.get("/runs/{id}/table")
 def run_table(id: str, runs: TheRuns, datasets: TheDatasets) -> dict[str, Any]:
     """From the run's own copy, which outlasts its data set."""
-    table = runs.findings(id).dataset().source
+    table = runs.results(id).dataset().source
     warnings = [detail for _, detail in table.warnings]
     # A table that an earlier release stored has its warnings only in the data set.
     if not warnings and (dataset_id := runs.get(id).dataset_id):
@@ -35,7 +35,7 @@ def run_fit(id: str, runs: TheRuns, size: int | None = None) -> dict[str, Any]:
     from roids.expression.export.text.mathml import mathml
     from roids.expression.prediction import used_columns
 
-    model, data, assessment = runs.findings(id).assessed(size)
+    model, data, assessment = runs.results(id).assessed(size)
     used = used_columns(model)
     return {
         "mathml": mathml(model, assessment.digits),
@@ -58,9 +58,9 @@ def dataset_jobs(id: str, datasets: TheDatasets) -> list[dict[str, Any]]:
 
 
 @router.get("/studies/{id}")
-def study_findings(id: str, studies: TheStudies) -> dict[str, Any]:
+def study_statistics(id: str, studies: TheStudies) -> dict[str, Any]:
     """The tables that the exports and the report have too."""
-    found = studies.findings(studies.get(id, tables=False))
+    found = studies.statistics(studies.get(id, tables=False))
     return {
         "verdict": found.tables.verdict,
         "caveats": found.tables.caveats,

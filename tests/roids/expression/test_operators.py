@@ -10,7 +10,7 @@ import pytest
 from roids import InvalidInputError, Model
 from roids.expression.operators import NAMES, PRIMITIVES, VARIABLE
 from roids.expression.trees import tree_of
-from roids_client.models.runs import Primitive
+from roids_wire.runs import Primitive
 
 SINE = Model(tree_of([(NAMES.index("sin"), 0), (VARIABLE, 0)]), ("angle",))
 

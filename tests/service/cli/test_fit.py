@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from roids import Model
-from roids_client.models.runs import RunInfo
-from roids_service.cli import searches
+from roids_service.cli.fit import searches
+from roids_wire.runs import RunInfo
 from tests.roids.data.files.samples import xlsx
 from tests.support.ports import free_port
 from tests.support.server import PATIENCE_SECONDS, eventually

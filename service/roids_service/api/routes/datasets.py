@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from roids_client.models.datasets import DatasetInfo, DatasetPage, DatasetPreview
-from roids_service.api.error_replies import problems
 from roids_service.api.heavy_calls import heavy_reply
-from roids_service.api.parameters import Key, PageQuery, TheDatasets
-from roids_service.api.uploads import Upload, read_upload, request_body
+from roids_service.api.replies.problems import problems
+from roids_service.api.requests.parameters import Key, PageQuery, TheDatasets
+from roids_service.api.requests.uploads import Upload, read_upload, request_body
 from roids_service.datasets import UploadFields
+from roids_wire.datasets import DatasetInfo, DatasetPage, DatasetPreview
 
 router = APIRouter(tags=["datasets"], responses=problems(422, 503))
 

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from roids_client.models.sampling import DownsampleReply, DownsampleRequest
-from roids_service.api.bodies import Body
-from roids_service.api.error_replies import problems
 from roids_service.api.heavy_calls import heavy_reply
+from roids_service.api.replies.problems import problems
+from roids_service.api.requests.bodies import Body
 from roids_service.sampling import stateless
+from roids_wire.sampling import DownsampleReply, DownsampleRequest
 
 router = APIRouter(tags=["sampling"])
 

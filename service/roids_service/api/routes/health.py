@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request
 
-from roids_client.models.base import Health
+from roids_wire.base import Health
 
 router = APIRouter(tags=["server"])
 

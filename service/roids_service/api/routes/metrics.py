@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from roids_service.api.parameters import TheRuns
+from roids_service.api.requests.parameters import TheRuns
 from roids_service.metrics import exposition
 
 router = APIRouter(tags=["server"])

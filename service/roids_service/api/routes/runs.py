@@ -7,8 +7,26 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from roids_client.models.assessment import Assessment
-from roids_client.models.runs import (
+from roids_service.api.heavy_calls import TURN, heavy_reply
+from roids_service.api.replies.events import run_events
+from roids_service.api.replies.problems import problems
+from roids_service.api.replies.text import text, text_example
+from roids_service.api.requests.bodies import Body
+from roids_service.api.requests.parameters import (
+    FirstEvent,
+    HistoryQuery,
+    Key,
+    ModelExportQuery,
+    PageQuery,
+    RunsQuery,
+    SizeQuery,
+    TheRuns,
+)
+from roids_service.api.requests.uploads import Upload, read_rows_upload, request_body
+from roids_service.datasets import PredictFields
+from roids_service.runs.problems import problem_page
+from roids_wire.assessment import Assessment
+from roids_wire.runs import (
     ExtendRequest,
     FilePrediction,
     Front,
@@ -22,24 +40,6 @@ from roids_client.models.runs import (
     RunPage,
     RunRequest,
 )
-from roids_service.api.bodies import Body
-from roids_service.api.error_replies import problems
-from roids_service.api.events import run_events
-from roids_service.api.heavy_calls import TURN, heavy_reply
-from roids_service.api.parameters import (
-    FirstEvent,
-    HistoryQuery,
-    Key,
-    ModelExportQuery,
-    PageQuery,
-    RunsQuery,
-    SizeQuery,
-    TheRuns,
-)
-from roids_service.api.text_replies import text, text_example
-from roids_service.api.uploads import Upload, read_rows_upload, request_body
-from roids_service.datasets import PredictFields
-from roids_service.jobs.problems import problem_page
 
 router = APIRouter(tags=["runs"], responses=problems(422, 503))
 
@@ -181,7 +181,7 @@ async def predict_file(
 @router.get("/runs/{id}/assessment", dependencies=[TURN], responses=problems(404, 409, 429))
 def assess_run(id: str, query: Annotated[SizeQuery, Query()], runs: TheRuns) -> Assessment:
     """How far to trust the model: a verdict, its errors beside a baseline's, and its constants."""
-    return Assessment(**asdict(runs.findings(id).assessed(query.size)[-1]))
+    return Assessment(**asdict(runs.results(id).assessed(query.size)[-1]))
 
 
 @router.get(
@@ -193,13 +193,13 @@ def assess_run(id: str, query: Annotated[SizeQuery, Query()], runs: TheRuns) -> 
 )
 def list_suspects(id: str, query: Annotated[SizeQuery, Query()], runs: TheRuns) -> Response:
     """The suspect rows with their cells, the worst first."""
-    return text(runs.findings(id).suspects(query.size), "text/csv")
+    return text(runs.results(id).suspects(query.size), "text/csv")
 
 
 @router.get("/runs/{id}/front", dependencies=[TURN], responses=problems(404, 409, 429))
 def get_run_front(id: str, runs: TheRuns) -> Front:
     """The models that trade size against error, from the smallest."""
-    return runs.findings(id).front()
+    return runs.results(id).front()
 
 
 @router.get(
@@ -209,4 +209,4 @@ def get_run_front(id: str, runs: TheRuns) -> Front:
 )
 def export_model(id: str, query: Annotated[ModelExportQuery, Query()], runs: TheRuns) -> Response:
     """The run's model as a formula to read, as source code, or as JSON for `roids.Model`."""
-    return text(runs.findings(id).model(query.size).export(query.format, digits=query.digits))
+    return text(runs.results(id).model(query.size).export(query.format, digits=query.digits))

@@ -4,7 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from roids_client.models.sessions import (
+from roids_service.api.heavy_calls import heavy_reply
+from roids_service.api.replies.problems import problems
+from roids_service.api.requests.bodies import Body
+from roids_service.api.requests.parameters import Key, PageQuery, TheSessions
+from roids_wire.sessions import (
     CaseCounts,
     Findings,
     GrowRequest,
@@ -18,10 +22,6 @@ from roids_client.models.sessions import (
     TellReply,
     TellRequest,
 )
-from roids_service.api.bodies import Body
-from roids_service.api.error_replies import problems
-from roids_service.api.heavy_calls import heavy_reply
-from roids_service.api.parameters import Key, PageQuery, TheSessions
 
 router = APIRouter(tags=["sessions"], responses=problems(422, 503))
 

@@ -4,13 +4,19 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from roids_client.models.studies import StudyInfo, StudyPage, StudyRequest
-from roids_service.api.bodies import Body
-from roids_service.api.error_replies import problems
 from roids_service.api.heavy_calls import TURN, heavy_reply
-from roids_service.api.parameters import Key, NameQuery, StudyExportQuery, StudyQuery, TheStudies
-from roids_service.api.text_replies import text, text_example
-from roids_service.ui.pages import until_sign_out
+from roids_service.api.keys import until_sign_out
+from roids_service.api.replies.problems import problems
+from roids_service.api.replies.text import text, text_example
+from roids_service.api.requests.bodies import Body
+from roids_service.api.requests.parameters import (
+    Key,
+    NameQuery,
+    StudyExportQuery,
+    StudyQuery,
+    TheStudies,
+)
+from roids_wire.studies import StudyInfo, StudyPage, StudyRequest
 
 router = APIRouter(tags=["studies"], responses=problems(422, 503))
 

@@ -1,1 +1,0 @@
-"""The bodies of the HTTP API, shared by the service and the SDK."""

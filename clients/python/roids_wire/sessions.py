@@ -1,0 +1,257 @@
+"""The bodies of the routes under `/sessions`."""
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import Field
+
+from roids_wire.arrays import ErrorMatrix, FitnessVector
+from roids_wire.base import (
+    Count,
+    Generation,
+    MeasureRate,
+    Name,
+    Notice,
+    Page,
+    Rate,
+    Reply,
+    Request,
+    example,
+)
+from roids_wire.sampling import (
+    EXAMPLE_ERRORS,
+    EXAMPLE_REPLY,
+    EXAMPLE_SETTINGS,
+    DownsampleReply,
+    Labels,
+    NotEvaluated,
+    SamplingFields,
+    SamplingSettings,
+    Subset,
+)
+
+_EXAMPLE_SETTINGS = {
+    **EXAMPLE_SETTINGS,
+    "parent_rate": 0.01,
+    "refresh_interval": 10,
+    "parents": None,
+    "measure_rate": 0.2,
+}
+_EXAMPLE_SESSION: dict[str, Any] = {
+    "id": "5f0c2a7e9b1d4c38a6e47d20c3b9f1aa",
+    "name": "trial 7",
+    "n_cases": 4,
+    "population_size": 200,
+    "first_generation": 0,
+    "keep_refreshes": None,
+    "settings": _EXAMPLE_SETTINGS,
+    "latest_generation": None,
+    "next_refresh": {"generation": 0, "parents": [31, 154]},
+    "created_at": "2026-01-15T09:30:00Z",
+}
+
+
+class SessionRequest(SamplingFields):
+    """A population to follow through its generations."""
+
+    model_config = example(
+        {"n_cases": 4, "population_size": 200, "size": 2, "outlier_rate": 0.25, "seed": 7}
+    )
+
+    n_cases: Count
+    population_size: Count
+    first_generation: Generation = Field(default=0, description="When errors are first due.")
+    name: Name | None = None
+    keep_refreshes: Count | None = Field(
+        default=None,
+        description="How many of the latest error matrices stay stored: all, if left out.",
+    )
+    parent_rate: Rate = Field(
+        default=0.01, description="The share of the population that is measured."
+    )
+    refresh_interval: Count = Field(default=10, description="Generations between refreshes.")
+    parents: Count | None = Field(default=None, description="A count, instead of `parent_rate`.")
+    measure_rate: MeasureRate = Field(
+        default=0.2, description="The largest share of all evaluations that `adaptive` asks for."
+    )
+
+
+class SessionDownsampleRequest(Request):
+    """A generation to serve, with the parents' errors if they are due."""
+
+    model_config = example({"generation": 0, "errors": EXAMPLE_ERRORS, "count": 1})
+
+    generation: Generation
+    errors: ErrorMatrix | None = Field(
+        default=None, description="One row per individual; null fails."
+    )
+    not_evaluated: NotEvaluated = None
+    count: Count = Field(
+        default=1, description="Generations in a row; stops short of the next refresh."
+    )
+
+
+class MeasurementRequest(Request):
+    """The answer to `measure`."""
+
+    model_config = example({"generation": 0, "errors": EXAMPLE_ERRORS})
+
+    generation: Generation = Field(description="The one that was told.")
+    errors: ErrorMatrix | None = Field(
+        default=None, description="A row for each member, with a value for each case; null fails."
+    )
+    not_evaluated: NotEvaluated = None
+
+
+class TellRequest(MeasurementRequest):
+    """How the members did on a generation's cases: give `errors` or `fitness`."""
+
+    model_config = example({"generation": 0, "errors": [[0.1, 0.4], [0.3, 0.9]]})
+
+    generation: Generation
+    fitness: FitnessVector | None = Field(
+        default=None, description="One value for each member; null fails."
+    )
+
+
+class GrowRequest(Request):
+    """Cases that join at the end."""
+
+    model_config = example({"n_cases": 6})
+
+    n_cases: Count = Field(description="The new total.")
+    generation: Generation | None = Field(
+        default=None, description="The first with them: by default the one after the latest served."
+    )
+    strata: Labels | None = Field(default=None, description="The new cases' labels.")
+
+
+class RewindRequest(Request):
+    """The earliest generation to forget."""
+
+    model_config = example({"generation": 120})
+
+    generation: Generation
+
+
+class SessionSettings(SamplingSettings):
+    """A session's settings, with every default filled in."""
+
+    parent_rate: float
+    refresh_interval: int
+    parents: int | None = None
+    measure_rate: float = 0.2
+
+
+class NextRefresh(Reply):
+    """When errors are next due, and which members of the population to evaluate on all cases."""
+
+    generation: int
+    parents: list[int]
+
+
+class SessionInfo(Reply):
+    """A session. `latest_generation` is the highest one served, and null before the first."""
+
+    model_config = example(_EXAMPLE_SESSION)
+
+    id: str
+    name: str | None
+    n_cases: int
+    population_size: int
+    first_generation: int
+    keep_refreshes: int | None
+    settings: SessionSettings
+    latest_generation: int | None
+    next_refresh: NextRefresh | None
+    created_at: datetime
+
+
+class SessionPage(Page[SessionInfo]):
+    """Sessions, newest first."""
+
+    model_config = example({"items": [_EXAMPLE_SESSION], "next_cursor": None})
+
+
+class SessionDownsampleReply(DownsampleReply):
+    """The subsets, and when errors are next due (null for `rds` and `adaptive`)."""
+
+    model_config = example(
+        {
+            **EXAMPLE_REPLY,
+            "settings": _EXAMPLE_SETTINGS,
+            "next_refresh": {"generation": 10, "parents": [8, 77]},
+        }
+    )
+
+    settings: SessionSettings
+    next_refresh: NextRefresh | None
+
+
+class CaseCounts(Reply):
+    """For each case, in how many of the generations it was picked, and in how many excluded."""
+
+    model_config = example(
+        {"generations": 10, "included": [4, 6, 0, 10], "excluded": [0, 0, 10, 0]}
+    )
+
+    generations: int
+    included: list[int]
+    excluded: list[int]
+
+
+class Measure(Reply):
+    """Members of the population that was just told, and the cases to evaluate them on."""
+
+    members: list[int]
+    cases: list[int]
+
+
+class TellReply(Reply):
+    """What to measure, if anything. `next_subset` holds unless a measurement follows."""
+
+    model_config = example(
+        {
+            "measure": {"members": [31, 154], "cases": [0, 1, 2, 3]},
+            "next_subset": {"generation": 1, "cases": [0, 2]},
+            "warnings": [],
+        }
+    )
+
+    measure: Measure | None
+    next_subset: Subset
+    warnings: list[Notice]
+
+
+class FindingsPoint(Reply):
+    """The findings as they stood after one generation, in counts."""
+
+    generation: int
+    evaluations: int
+    saved: int
+    n_wrong: int
+    n_hard: int
+
+
+class Findings(Reply):
+    """What an adaptive session has learnt. An evaluation is of one member on one case."""
+
+    model_config = example(
+        {
+            "wrong": [2],
+            "hard": [3],
+            "evaluations": 408,
+            "measured": 8,
+            "saved": 392,
+            "history": [
+                {"generation": 0, "evaluations": 408, "saved": 392, "n_wrong": 1, "n_hard": 1}
+            ],
+        }
+    )
+
+    wrong: list[int] = Field(description="The cases that it takes for outliers.")
+    hard: list[int] = Field(description="Those that are missed and could be learnt, hardest first.")
+    evaluations: int = Field(description="Those that were told and measured.")
+    measured: int
+    saved: int = Field(description="How many more it would have taken on all cases.")
+    history: list[FindingsPoint] = Field(description="Up to 200 generations of the run.")

@@ -1,0 +1,1 @@
+"""Replies other than a model as JSON: errors, event streams and text."""

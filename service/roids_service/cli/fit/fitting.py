@@ -1,0 +1,79 @@
+"""`roids fit`: from the file to the printed and saved results."""
+
+import argparse
+import json
+from dataclasses import asdict
+
+from roids.data.files import FileTable, read_table
+from roids.data.split import Dataset, split
+from roids.report.assessment import assess
+from roids.sampling.settings import draw_seed
+from roids.search.presets import resolve_settings
+from roids.search.results import measure
+from roids_service.cli.files import check_outputs, content_of
+from roids_service.cli.fit.front import front_table, of_size
+from roids_service.cli.fit.searches import (
+    Outcome,
+    gp_options,
+    search_here,
+    search_on_server,
+    table_options,
+)
+from roids_service.cli.fit.text import paragraphs
+from roids_service.cli.terminal import INTERRUPTED, printable, tell, warn
+
+
+def fit_file(options: argparse.Namespace) -> int:
+    check_outputs([options.save, options.report], [options.file])
+    read = read_table(content_of(options.file), **table_options(options))
+    warn(read.warnings)
+    seed = draw_seed() if options.seed is None else options.seed
+    data = split(read.table, seed)
+    gp = gp_options(options)
+    settings = resolve_settings(data, preset=options.preset, seed=seed, gp=gp, folds=options.folds)
+    name = printable(options.file.name + (f', sheet "{read.sheet}"' if read.sheet else ""))
+    n_rows, n_features = read.table.X.shape
+    notes = [
+        f'{name}: fitting "{read.target}" on {n_rows:,} rows × {n_features + 1} columns, '
+        f"with preset {settings.preset} and seed {seed}."
+    ]
+    tell(notes[0])
+    if options.server:
+        outcome = search_on_server(options, name, settings)
+    else:
+        outcome = search_here(data, name, settings)
+    is_cut_short = outcome.run.status == "cancelled"
+    if is_cut_short:
+        notes.append(f"Stopped after {outcome.run.generation} generations, with the best so far.")
+        tell(notes[-1])
+    if options.size:
+        outcome = of_size(outcome, options.size, data)
+    _present(options, read, data, outcome, notes)
+    return INTERRUPTED if is_cut_short else 0
+
+
+def _present(
+    options: argparse.Namespace, read: FileTable, data: Dataset, outcome: Outcome, notes: list[str]
+) -> None:
+    model, noise = outcome.model, outcome.run.settings.gp["noise"]
+    assessment = assess(model, data, folds=outcome.folds, noise=noise)
+    if options.json:
+        summary = {name: value for name, value in asdict(assessment).items() if name != "others"}
+        text = json.dumps(outcome.run.model_dump(mode="json") | {"assessment": summary}, indent=2)
+    else:
+        text = "\n\n".join([*paragraphs(model, assessment), front_table(outcome, data)])
+    try:
+        print(text, flush=True)
+    finally:  # The files are wanted even if nobody reads the output.
+        if options.save:
+            options.save.write_text(model.to_json(), encoding="utf-8")
+            tell(f"Saved the model as {options.save}")
+        if options.report:
+            from roids.report.pages.fit_page import FitReport
+
+            notes = notes + [warning.detail for warning in read.warnings]
+            title = f"A formula for {read.target}"
+            front = [(each.size, measure(each, data).fitted_mse) for each in outcome.front]
+            report = FitReport(title, read.target, model, assessment, front, notes)
+            options.report.write_text(report.page(), encoding="utf-8")
+            tell(f"Saved the report as {options.report}")

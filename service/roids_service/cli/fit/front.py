@@ -1,0 +1,56 @@
+"""The front, as `roids fit` prints it and `--size` picks from it."""
+
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from roids.data.split import Dataset
+from roids.expression.model import Model
+from roids.report.assessment import figure
+from roids.report.measures.digits import enough_digits
+from roids.search.checkpoint import Progress
+from roids.search.results import measure, result_of
+from roids_service.cli.fit.searches import Outcome
+from roids_service.cli.terminal import CommandError, columns, printable, tell
+from roids_wire.runs import RunResult
+
+_MOST_SHOWN = 8
+_WIDEST = 68
+_COUNTS = ("n_excluded", "evaluations", "node_evaluations", "seconds")
+
+
+def front_table(outcome: Outcome, data: Dataset) -> str:
+    """Of a long front, sizes that are spread evenly, and always the model's."""
+    front, own = outcome.front, outcome.model.size
+    places = np.linspace(0, len(front) - 1, min(len(front), _MOST_SHOWN - 1)).round()
+    shown = [each for place, each in enumerate(front) if place in places or each.size == own]
+    rows = [["", "size", "training MSE", "test MSE"]]
+    for model in shown:
+        measured = measure(model, data)
+        errors = figure(measured.fitted_mse), figure(measured.test_mse) if len(data.test) else "-"
+        rows.append(["*" * (model.size == own), str(model.size), *errors])
+    formulas = ["formula", *(_start_of(model, data) for model in shown)]
+    lines = map("{}  {}".format, columns(rows).splitlines(), formulas)
+    return "\n".join(["The front, with * for the formula above. --size takes another.", *lines])
+
+
+def of_size(outcome: Outcome, size: int, data: Dataset) -> Outcome:
+    """With the front's largest model of at most that size in place of the run's own."""
+    fitting = [model for model in outcome.front if model.size <= size]
+    if not fitting:
+        smallest = outcome.front[0].size
+        raise CommandError(f"--size is {size}, but the front's smallest formula has {smallest}.")
+    model, run = fitting[-1], outcome.run
+    if model.size != size:
+        tell(f"The front has no formula of size {size}. This is the one of size {model.size}.")
+    progress = Progress(**{name: getattr(run.result, name) for name in _COUNTS})
+    result = RunResult(**asdict(result_of(model, data, progress, run.settings.gp["noise"])))
+    # The cross-validation speaks only for the model that the run chose.
+    folds = outcome.folds if model.size == outcome.model.size else None
+    return replace(outcome, model=model, run=run.model_copy(update={"result": result}), folds=folds)
+
+
+def _start_of(model: Model, data: Dataset) -> str:
+    digits = enough_digits(model, data.table)
+    text = printable(model.without_link().export("text", digits=digits).split("\n")[0])
+    return text if len(text) <= _WIDEST else f"{text[: _WIDEST - 2].rsplit(' ', 1)[0]} …"

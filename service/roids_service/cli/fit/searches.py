@@ -1,0 +1,142 @@
+"""The search behind `roids fit`, in this process or on a server. Ctrl-C keeps the best so far."""
+
+import argparse
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from typing import Any, cast
+
+from pydantic import TypeAdapter
+
+from roids.data.columns import kinds_of
+from roids.data.split import Dataset
+from roids.expression.model import Model
+from roids.report.measures.metrics import PartErrors
+from roids.search.cross_validation import HeldOut, held_out
+from roids.search.history import GenerationRecord
+from roids.search.results import front_models
+from roids.search.run import advance
+from roids.search.settings import RunSettings
+from roids.warmup import warm_preset
+from roids_client import ConflictError
+from roids_client.options import GPOptions
+from roids_service.cli.following import connected, follow, progress_bar
+from roids_service.cli.terminal import INTERRUPTED, CommandError, tell
+from roids_wire.runs import RunInfo
+
+_GP_OPTIONS = (
+    *("primitives", "max_size", "max_nesting", "noise"),
+    *("generations", "min_seconds", "max_seconds"),
+)
+_SLICE_SECONDS = 2.0
+_SLOW_START_SECONDS = 4.0
+_NOTHING_YET = "Stopped before there was a formula."
+
+
+@dataclass(frozen=True)
+class Outcome:
+    run: RunInfo
+    model: Model
+    front: list[Model]  # From the smallest.
+    folds: HeldOut | PartErrors | None
+
+
+def table_options(options: argparse.Namespace) -> dict[str, Any]:
+    names = "target", "drop", "weights", "group", "encoding", "sheet"
+    given = {name: getattr(options, name) for name in names}
+    return given | {"kinds": kinds_of(options.kind)}
+
+
+def gp_options(options: argparse.Namespace) -> GPOptions:
+    return cast(GPOptions, {name: getattr(options, name) for name in _GP_OPTIONS})
+
+
+def search_here(data: Dataset, name: str, settings: RunSettings) -> Outcome:
+    started = datetime.now(UTC)
+    _compile(settings.preset)
+    with _stop_requests() as stop, progress_bar(settings.gp.generations) as show:
+
+        def watch(record: GenerationRecord) -> bool:
+            show(record.generation + 1, record.validation_mse)
+            return stop.is_set()
+
+        latest = advance(data, settings, None, watch=watch)
+        if not (latest.finished or stop.is_set()):
+            tell("Cross-validating, by searching again on each fold. --folds 0 skips that.")
+        while not (latest.finished or stop.is_set()):
+            latest = advance(data, settings, latest.checkpoint, _SLICE_SECONDS)
+    if latest.model is None or latest.result is None:
+        raise CommandError(_NOTHING_YET, INTERRUPTED)
+    run = dict.fromkeys(RunInfo.model_fields) | {
+        "id": "local",
+        "name": name,
+        "status": "succeeded" if latest.finished else "cancelled",
+        "generation": latest.generation,
+        "created_at": started,
+        "started_at": started,
+        "finished_at": datetime.now(UTC),
+        "settings": settings.model_dump(mode="json"),
+        "result": asdict(latest.result),
+    }
+    models = front_models(latest.checkpoint, latest.model)
+    front = list(models.values())
+    return Outcome(RunInfo.model_validate(run), latest.model, front, held_out(latest.checkpoint))
+
+
+def search_on_server(options: argparse.Namespace, name: str, settings: RunSettings) -> Outcome:
+    with connected(options.server) as client:
+        dataset = client.datasets.create(options.file, **table_options(options))
+        run = client.runs.create(
+            dataset_id=dataset.id,
+            name=name,
+            preset=options.preset,
+            seed=settings.seed,
+            folds=settings.folds,
+            gp=gp_options(options),
+        )
+        try:
+            tell(f"The run is at {options.server.rstrip('/')}/ui/runs/{run.id}")
+            follow(run)
+        except KeyboardInterrupt:
+            with suppress(ConflictError):  # It may have ended this moment.
+                run.cancel()
+            run.reload()
+        if run.result is None:
+            raise CommandError(_NOTHING_YET, INTERRUPTED)
+        front = [Model.from_json(run.export("json", size=each.size)) for each in run.front()]
+        last = run.assessment().errors[-1].model_dump()
+        folds = TypeAdapter(PartErrors).validate_python(last)
+        model = Model.from_json(run.export("json"))
+        return Outcome(run, model, front, folds if folds.part == "cross-validation" else None)
+
+
+def _compile(preset: str) -> None:
+    """On a few rows, so that compiling takes nothing from `max_seconds`."""
+    message = (
+        "The first search after an installation compiles the engine. That takes half a minute."
+    )
+    notice = threading.Timer(_SLOW_START_SECONDS, tell, [message])
+    notice.start()
+    try:
+        warm_preset(preset)
+    finally:
+        notice.cancel()
+
+
+@contextmanager
+def _stop_requests() -> Iterator[threading.Event]:
+    """The first Ctrl-C lets the slice in hand end. A second one stops the command."""
+    stop = threading.Event()
+
+    def request(*_: object) -> None:
+        stop.set()
+        signal.signal(signal.SIGINT, usual)
+
+    usual = signal.signal(signal.SIGINT, request)
+    try:
+        yield stop
+    finally:
+        signal.signal(signal.SIGINT, usual)

@@ -1,0 +1,1 @@
+"""Child processes, for heavy calls, slices and reports."""

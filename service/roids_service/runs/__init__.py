@@ -1,0 +1,1 @@
+"""Runs: accepting them, steering them, and reading their results."""

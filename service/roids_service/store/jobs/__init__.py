@@ -1,0 +1,1 @@
+"""Runs and studies in the database, and the queue that they wait in."""
