@@ -10,7 +10,7 @@ from roids.compiled.lanes import aligned_empty, load, negative, sqrt, store
 from roids.compiled.trigonometry import cosine, sine
 from roids.expression import operators
 from roids.search.checkpoint import Checkpoint, forest_in
-from roids.search.crew import Crew
+from roids.search.evolution.threads import WorkerPool
 from roids.search.paper.compiled.evaluation import LANES, Evaluator
 from roids.search.paper.compiled.graph import graph_of
 from roids.search.paper.compiled.program import Assembler
@@ -38,7 +38,7 @@ def _compare() -> str:
     forest = forest_in(Checkpoint.from_bytes(checkpoint).search, "population")
     graph, roots = graph_of(forest)
     program = Assembler(graph, len(roots)).assemble(roots)
-    evaluator = Evaluator(data.table, Crew(1))
+    evaluator = Evaluator(data.table, WorkerPool(1))
     counts = np.bincount(program.instructions["op"])[: len(operators.NAMES)]
     n_operations = int(counts[settings.gp.operations].sum())
     cells = aligned_empty(3 * _CASES)

@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.accuracy.dirty_data import SEEDS, Case
 from benchmarks.kept import kept
 from roids.data.split import Dataset
-from roids.search.noise import Floats
+from roids.search.fitting.noise import Floats
 
 SYMBOLS = "add,sub,mul,aq,sin,cos,tanh,square,constant,variable"
 # Tuning constants is slow, so those set-ups do better with a smaller population.

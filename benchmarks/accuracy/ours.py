@@ -15,8 +15,8 @@ from benchmarks.accuracy.dirty_data import SEEDS, Case
 from benchmarks.kept import engine_digest, kept
 from roids.sampling.methods.roids import RobustInformedSampling
 from roids.search.presets import resolve_settings
-from roids.search.robust import constants
 from roids.search.run import advance
+from roids.search.sums import constants
 from roids.warmup import warm_preset
 
 _ENDLESS = 10**7
@@ -25,7 +25,7 @@ _warm_once = functools.cache(warm_preset)
 
 @dataclass(frozen=True)
 class Variant:
-    """`constants` has other values for those of `roids.search.robust.constants`.
+    """`constants` has other values for those of `roids.search.sums.constants`.
 
     With `by_matrix`, "auto" sees only the parents' errors, as it does in a session.
     """

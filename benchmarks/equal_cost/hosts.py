@@ -7,12 +7,12 @@ import numpy as np
 from benchmarks.equal_cost.problems import Floats
 from roids.data.split import split
 from roids.data.table import Indices, Table
-from roids.search.crew import Crew
+from roids.search.evolution.selection import lexicase_winners
+from roids.search.evolution.threads import WorkerPool
 from roids.search.paper.engines import open_population
 from roids.search.paper.population import squared
 from roids.search.paper.settings import PaperSettings
 from roids.search.presets import resolve_settings
-from roids.search.selection import lexicase_winners
 from roids.streams import stream_for
 
 
@@ -34,7 +34,7 @@ class PaperHost:
             split(table, seed), preset="paper", engine=engine, seed=seed, gp=gp
         )
         assert isinstance(settings, PaperSettings)
-        self._population = open_population(table, settings, None, Crew(1))
+        self._population = open_population(table, settings, None, WorkerPool(1))
         self._everyone = np.arange(size)
         self._lexicase = np.array([stream_for("lexicase", seed)]) if lexicase else None
         self._latest: Floats | None = None

@@ -13,7 +13,7 @@ from benchmarks.equal_cost.race import BREEDING
 from benchmarks.equal_cost.results import adaptive_digest
 from benchmarks.kept import kept, on_all_cores
 from benchmarks.measure import table
-from roids.search.selection import lexicase_winners
+from roids.search.evolution.selection import lexicase_winners
 
 Integers = NDArray[np.int64]
 

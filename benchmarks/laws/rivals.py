@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.accuracy import operon
 from benchmarks.laws.problems import Draw, is_close
-from roids.search.noise import Floats
+from roids.search.fitting.noise import Floats
 
 _SYMBOLS = "add,sub,mul,div,sqrt,square,exp,log,sin,cos,constant,variable"
 _SINGLE_PRECISION = 1e-4  # Operon computes in float32, which can't get within 1e-6.

@@ -5,9 +5,9 @@ import numpy as np
 from roids.data.split import split
 from roids.data.table import Table
 from roids.sampling.stateless import downsample
+from roids.search.evolution.selection import lexicase_winners
 from roids.search.presets import PRESETS, resolve_settings
 from roids.search.run import advance
-from roids.search.selection import lexicase_winners
 
 
 def warm_sampler() -> None:

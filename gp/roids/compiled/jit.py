@@ -52,7 +52,7 @@ def inlined(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def pasted(function: Function) -> Function:
+def ir_inlined(function: Function) -> Function:
     """Copy a tiny function into its callers before they are compiled, which saves compiling it."""
     compiled = numba.njit(inline="always", no_cpython_wrapper=True, **_OPTIONS)(function)
     return cast(Function, compiled)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from roids.compiled.jit import inlined, pasted
+from roids.compiled.jit import inlined, ir_inlined
 from roids.compiled.lanes import Lanes, absolute, where
 from roids.expression.definition import OnLanes
 from roids.expression.operators import OPERATORS
@@ -33,7 +33,7 @@ def by_opcode(branch_for: Callable[[OnLanes, int], Function]) -> Function:
         *(f"    if op == {op}: return branch_{op}({parameters})" for op in branches),
         "    raise ValueError('unknown opcode')",
     ]
-    scope: dict[str, Any] = {f"branch_{op}": pasted(branch) for op, branch in branches.items()}
+    scope: dict[str, Any] = {f"branch_{op}": ir_inlined(branch) for op, branch in branches.items()}
     scope["__name__"] = branch_for.__module__
     exec("\n".join(source), scope)
     dispatch: Function = scope["dispatch"]
@@ -42,7 +42,7 @@ def by_opcode(branch_for: Callable[[OnLanes, int], Function]) -> Function:
 
 
 def _callable(operator: OnLanes) -> OnLanes:
-    return operator._replace(value=pasted(operator.value), slope=pasted(operator.slope))
+    return operator._replace(value=ir_inlined(operator.value), slope=ir_inlined(operator.slope))
 
 
 def _value(operator: OnLanes, arity: int) -> Function:

@@ -16,9 +16,9 @@ from roids.report.measures.digits import enough_digits
 from roids.report.measures.metrics import PartErrors, part_errors
 from roids.report.verdict import verdict
 from roids.search.cross_validation import HeldOut
+from roids.search.fitting.noise import NoiseSetting
+from roids.search.fitting.suspects import complete_rows, list_suspects, noise_in
 from roids.search.history import finite_or_none
-from roids.search.noise import NoiseSetting
-from roids.search.suspects import complete_rows, list_suspects, noise_in
 
 _MOST_POINTS, _LARGEST = 3000, 10
 _LEAST_TEST_ROWS = 3

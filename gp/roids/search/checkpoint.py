@@ -26,7 +26,7 @@ _UNPREFIXED: Mapping[str, NDArray[Any]] = {
 
 
 @dataclass
-class Progress:
+class SearchProgress:
     generation: int = 0  # How many are complete.
     evaluations: int = 0
     node_evaluations: int = 0
@@ -51,7 +51,7 @@ class Checkpoint:
     rows: NDArray[np.int64]
     included: NDArray[np.int32]
     excluded: NDArray[np.int32]
-    progress: Progress = field(default_factory=Progress)
+    progress: SearchProgress = field(default_factory=SearchProgress)
     # Those of the latest refresh. They are far smaller than their errors, and give them again.
     parents: Forest = field(default_factory=lambda: forest_of([]))
     best: Forest = field(default_factory=lambda: forest_of([]))
@@ -95,7 +95,7 @@ class Checkpoint:
                 rows=np.cumsum(arrays["row_steps"]),
                 included=arrays["included"],
                 excluded=arrays["excluded"],
-                progress=Progress(**header["progress"]),
+                progress=SearchProgress(**header["progress"]),
                 search={
                     name.removeprefix(_SEARCH): arrays[name]
                     for name in arrays

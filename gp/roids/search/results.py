@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from roids.data.files import FileWarning
 from roids.data.split import Dataset
 from roids.expression.model import Model
-from roids.search.checkpoint import Checkpoint, Progress
+from roids.search.checkpoint import Checkpoint, SearchProgress
+from roids.search.fitting.noise import NoiseSetting
+from roids.search.fitting.suspects import Suspect, complete_rows, list_suspects, noise_in
 from roids.search.history import finite_or_none
-from roids.search.noise import NoiseSetting
-from roids.search.suspects import Suspect, complete_rows, list_suspects, noise_in
 
 
 @dataclass(frozen=True)
@@ -42,12 +42,12 @@ class Result(Measured):
     warnings: list[FileWarning]
 
 
-def result_of(model: Model, data: Dataset, progress: Progress, noise: NoiseSetting) -> Result:
+def result_of(model: Model, data: Dataset, progress: SearchProgress, noise: NoiseSetting) -> Result:
     predicted = model.of_inputs(data.table.X)
-    misses = np.abs(predicted - data.table.y)
+    absolute_errors = np.abs(predicted - data.table.y)
     outliers, n_outliers = list_suspects(predicted, data.table, complete_rows(model, data), noise)
     return Result(
-        **vars(_measured(model, data, misses)),
+        **vars(_measured(model, data, absolute_errors)),
         variables=model.variables,
         noise=noise_in(predicted, data.table, noise).kind,
         outliers=outliers,
@@ -68,20 +68,20 @@ def front_models(checkpoint: bytes, chosen: Model) -> dict[int, Model]:
 
 
 def measure(model: Model, data: Dataset) -> Measured:
-    return _measured(model, data, _misses(model, data))
+    return _measured(model, data, _absolute_errors(model, data))
 
 
-def _misses(model: Model, data: Dataset) -> NDArray[np.float64]:
+def _absolute_errors(model: Model, data: Dataset) -> NDArray[np.float64]:
     return np.abs(model.of_inputs(data.table.X) - data.table.y)
 
 
-def _measured(model: Model, data: Dataset, misses: NDArray[np.float64]) -> Measured:
+def _measured(model: Model, data: Dataset, absolute_errors: NDArray[np.float64]) -> Measured:
     def mean(rows: NDArray[np.int64], power: int) -> float | None:
         if not len(rows):
             return None
         weights = None if data.table.weights is None else data.table.weights[rows]
         with np.errstate(over="ignore", invalid="ignore"):
-            return finite_or_none(np.average(misses[rows] ** power, weights=weights))
+            return finite_or_none(np.average(absolute_errors[rows] ** power, weights=weights))
 
     errors = mean(data.train, 2), mean(data.validation, 2), mean(data.test, 2)
     return Measured(

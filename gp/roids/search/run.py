@@ -12,7 +12,7 @@ from roids.data.split import Dataset
 from roids.errors import ConflictError, RoidsError
 from roids.expression.model import Model
 from roids.search import cross_validation
-from roids.search.checkpoint import Checkpoint, Progress
+from roids.search.checkpoint import Checkpoint, SearchProgress
 from roids.search.history import GenerationRecord
 from roids.search.presets import open_search
 from roids.search.results import Result, result_of
@@ -120,7 +120,7 @@ def extended(settings: RunSettings, checkpoint: bytes | None, seconds: float) ->
     return settings.model_copy(update={"gp": gp})
 
 
-def _is_over(progress: Progress, gp: GpSettings) -> bool:
+def _is_over(progress: SearchProgress, gp: GpSettings) -> bool:
     if progress.seconds >= (gp.max_seconds or math.inf):
         return True
     is_done = progress.generation >= gp.generations or progress.is_settled

@@ -9,7 +9,7 @@ from pydantic import Field
 from roids.data.split import Dataset, SplitBy
 from roids.expression.operators import NAMES, OPERATORS, PRIMITIVES
 from roids.sampling.settings import RefreshSettings, Seed, SessionSettings, Settings, SubsetSettings
-from roids.search.noise import NoiseSetting
+from roids.search.fitting.noise import NoiseSetting
 
 Given = Mapping[str, Any]
 Probability = Annotated[float, Field(ge=0, le=1)]

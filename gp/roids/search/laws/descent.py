@@ -30,9 +30,9 @@ from roids.compiled.lanes import (
     where,
 )
 from roids.compiled.trigonometry import cosine, sine
-from roids.search.algebra import WIDE, Floats, add_products, factorize, substitute_back
+from roids.search.fitting.algebra import WIDE, add_products, factorize, substitute_back
+from roids.search.fitting.noise import LEAST_SIGMA, Floats
 from roids.search.laws.form import COS, EXP, LOG, PRODUCT, SIN, SUM
-from roids.search.noise import LEAST_SIGMA
 
 # How a step moves a constant.
 HELD, LINEARLY, GEOMETRICALLY, AS_EXPONENT = range(4)

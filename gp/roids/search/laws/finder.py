@@ -1,7 +1,7 @@
 """The law finder's search: a pool of candidates, of which one at a time is *expanded*.
 
-An expansion attaches many pieces to the candidate. Each gets dozens of random starts, which race on
-a few dozen rows. The best few results are polished on all the sample's rows, and join the pool.
+An expansion attaches many templates to the candidate. Each gets dozens of random starts, which
+race on a few dozen rows. The best few are polished on all the sample's rows, and join the pool.
 """
 
 import math
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roids.search.laws import shapes
+from roids.search.laws import templates
 from roids.search.laws.fitter import MOST_NODES, Fitter, Mask, Starts
 from roids.search.laws.form import EXP, PRODUCT, SUM, Form
 from roids.search.laws.growth import Grower, Growth
@@ -27,9 +27,9 @@ _MOST_BETTER = 2  # A result is not polished if more members are both cheaper an
 _MOST_LINEAR = 6  # With more columns, linear formulas are left to the search for sums.
 _RACE_ROWS = (64, 96)  # For a small form, and for a large one.
 _MOST_LOOSE = 26  # With more free values than this, columns that the form lacks stay out.
-# On precise data any further piece fits better, and a wrong form would grow for ever. So a parent
-# is among the best under a limit on the price, which is that of a product of all columns, and
-# some room from this range.
+# On precise data any further template fits better, and a wrong form would grow for ever. So a
+# parent is among the best under a limit on the price, which is that of a product of all columns,
+# and some room from this range.
 _ROOM = (8.0, 60.0)
 _VISITS_EXPONENT = 2.0
 _NEARLY_BEST = 20.0  # In nats. Only such candidates are pruned.
@@ -59,8 +59,8 @@ class LawFinder:
         self._polisher = Polisher(sample, self.prices, self.fitter)
         kinds = {SUM, *(kind for kind, name in FUNCTIONS.items() if name in primitives)}
         self._factors, self._terms = (
-            [piece for piece in pieces if shapes.kinds_in(piece.part) <= kinds]
-            for pieces in (shapes.FACTORS, shapes.TERMS)
+            [each for each in group if templates.kinds_in(each.part) <= kinds]
+            for group in (templates.FACTORS, templates.TERMS)
         )
 
     @property
@@ -176,32 +176,38 @@ class LawFinder:
         if len(form.children(0)) > 1 and has_room and random.random_sample() < _CHANCE_OF_BRACKETS:
             form = bracketed(form, 0)
             yield Growth(form, Starts.of(form), len(form.kinds), 0)
-        moves: list[tuple[float, int, shapes.Piece | None]] = []
+        moves: list[tuple[float, int, templates.Template | None]] = []
         for node, kind in enumerate(form.kinds.tolist()):
             is_outermost = form.parents[node] <= 0
             chance = 1.0 if is_outermost else _CHANCE_OF_A_DEEP_PLACE
             if kind == PRODUCT:
-                moves += [(chance * piece.chance**2, node, piece) for piece in self._factors]
+                moves += [
+                    (chance * template.chance**2, node, template) for template in self._factors
+                ]
                 moves.append((1.0, node, None))
             else:
                 chance = 2.0 if kind == SUM else 0.7
-                pieces = [
-                    p for p in self._terms if kind != EXP or p.part != shapes.Term(shapes.CONSTANT)
+                terms = [
+                    p
+                    for p in self._terms
+                    if kind != EXP or p.part != templates.Term(templates.CONSTANT)
                 ]
-                moves += [(chance * piece.chance**2, node, piece) for piece in pieces]
+                moves += [(chance * template.chance**2, node, template) for template in terms]
         turns = random.exponential(size=len(moves)) / [chance for chance, *_ in moves]
         for turn in turns.argsort()[
             : _MOST_MOVES if len(form.kinds) < _LARGE else _MOST_MOVES_OF_A_LARGE_FORM
         ]:
-            _, node, piece = moves[turn]
-            growth = grower.attach(form, node, piece) if piece else grower.redraw(form, node, 40)
+            _, node, template = moves[turn]
+            growth = (
+                grower.attach(form, node, template) if template else grower.redraw(form, node, 40)
+            )
             grown = growth.form
             nesting = max(map(grown.nesting, grown.factors()), default=0)
             if len(grown.kinds) <= MOST_NODES and nesting <= self._max_nesting:
                 yield growth
 
     def _race(self, growth: Growth, view: View, in_use: Mask) -> _Result:
-        """The starts first run with the new piece's exponents as drawn.
+        """The starts first run with the new template's exponents as drawn.
 
         The best go on in two ways: like that, and with all exponents free.
         """

@@ -1,15 +1,15 @@
-"""Attaching a piece to a form, with many random starts that suit the data's magnitudes."""
+"""Attaching a template to a form, with many random starts that suit the data's magnitudes."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.search.algebra import Floats
+from roids.search.fitting.noise import Floats
 from roids.search.laws.fitter import Mask, Starts
 from roids.search.laws.form import COS, EXP, PRODUCT, SIN, SUM, Form
 from roids.search.laws.sample import Sample
-from roids.search.laws.shapes import COLUMN, CONSTANT, ONE, POWERS, Factor, Piece, Term
+from roids.search.laws.templates import COLUMN, CONSTANT, ONE, POWERS, Factor, Template, Term
 
 _EXPONENTS = np.repeat([1, -1, 2, -2, 0.5, -0.5, 3], [42, 31, 14, 6, 3, 2, 2])
 _PLAIN_COEFFICIENTS = np.array([1, 1, 1, 1, 1, 1, 2, 2, 0.5, 0.5, np.pi, 2 * np.pi])
@@ -21,7 +21,7 @@ _ROWS = 32
 _COPYING, _RELATING = 0.15, 0.3
 # The chances that a coefficient is a plain number in the data's own units.
 _PLAIN, _PLAIN_IN_A_WAVE = 0.15, 0.45
-# The chance that a start has the exponents of the piece's host rounded.
+# The chance that a start has the exponents of the template's host rounded.
 _ROUNDING_HOST = 0.4
 
 
@@ -46,23 +46,23 @@ class Grower:
         self._bank = is_used * random.choice(_EXPONENTS, is_used.shape)
         self._single = np.eye(len(appeal))[random.choice(len(appeal), _BANK, p=self._appeal)]
 
-    def attach(self, form: Form, place: int, piece: Piece) -> Growth:
-        first_new, parts = len(form.kinds), [(piece.part, place)]
+    def attach(self, form: Form, place: int, template: Template) -> Growth:
+        first_new, parts = len(form.kinds), [(template.part, place)]
         for node, (part, _) in enumerate(parts, first_new):
             parts += [(each, node) for each in part[1]]
         kinds = [part.kind if isinstance(part, Factor) else PRODUCT for part, _ in parts]
         grown = form.extended(kinds, [parent for _, parent in parts])
-        starts = Starts.of(grown, piece.n_starts)
+        starts = Starts.of(grown, template.n_starts)
         for node, (part, _) in enumerate(parts, first_new):
             if isinstance(part, Factor):
-                powers = self._pick(np.array(part.powers), piece.n_starts)
+                powers = self._pick(np.array(part.powers), template.n_starts)
                 starts.values[:, node, 0], starts.odd[:, node, 0] = powers, powers % 2 == 1
             elif part.role != ONE:
                 self._draw(grown, starts, node, part, node == first_new)
-        if isinstance(piece.part, Term):
+        if isinstance(template.part, Term):
             return Growth(grown, starts, first_new, first_new)
         if place not in form.anchors():
-            rounded = starts.values[: int(_ROUNDING_HOST * piece.n_starts), place, 1:]
+            rounded = starts.values[: int(_ROUNDING_HOST * template.n_starts), place, 1:]
             rounded[:] = np.round(rounded)
         return Growth(grown, starts, first_new, place)
 

@@ -1,17 +1,16 @@
-"""From a rough fit to a candidate: its view chosen, exponents rounded and idle parts dropped."""
+"""From a rough fit to a candidate: its view chosen, exponents rounded, needless parts dropped."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from roids.search.algebra import Floats
+from roids.search.fitting.noise import LEAST_SIGMA, Floats
 from roids.search.laws.fitter import Fitter, Mask, Starts
 from roids.search.laws.form import PRODUCT, Form
 from roids.search.laws.prices import FITTED_EXPONENT, Prices
 from roids.search.laws.rewriting import balanced, cheapest, collapsed
 from roids.search.laws.sample import Sample
-from roids.search.noise import LEAST_SIGMA
 
 # More rows than this count as this many. What a wrong form misses is no noise, and would otherwise
 # pay for any number of further terms.
@@ -131,10 +130,10 @@ class Polisher:
             variances = np.abs(covariance.diagonal()) * candidate.sigma**2 / self._share
             saved = prices.column + FITTED_EXPONENT + self._digits(candidate.sigma, candidate.view)
             saved += 0 if prices.has_power else 1000
-            misses = (values[:, None] - prices.round_values) ** 2 / (
+            penalties = (values[:, None] - prices.round_values) ** 2 / (
                 2 * variances[:, None] + 1e-300
             )
-            gains = saved - prices.round_prices - misses
+            gains = saved - prices.round_prices - penalties
             gains[tried[free]] = -np.inf
             targets, gains = prices.round_values[gains.argmax(axis=1)], gains.max(axis=1)
             if gains.max() < 0:

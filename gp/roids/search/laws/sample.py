@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.search.algebra import WIDE, Floats
-from roids.search.noise import NoiseSetting
+from roids.search.fitting.algebra import WIDE
+from roids.search.fitting.noise import Floats, NoiseSetting
 
 MOST_COLUMNS = 12
 _LOG_OF_ZERO = -1e4

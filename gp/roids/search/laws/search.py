@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 from roids.data.split import frozen_generator
 from roids.data.table import Indices, Table
 from roids.expression.trees import Tree
-from roids.search.archive import unbeaten
-from roids.search.checkpoint import Progress
+from roids.search.checkpoint import SearchProgress
+from roids.search.evolution.archive import unbeaten
+from roids.search.fitting.noise import NoiseSetting
+from roids.search.fitting.rows import root_weights
 from roids.search.laws.finder import LawFinder, Member
 from roids.search.laws.form import Form
 from roids.search.laws.polishing import Candidate
 from roids.search.laws.sample import Sample
 from roids.search.laws.writing import written
-from roids.search.noise import NoiseSetting, root_weights
 
 MOST_ROWS = 480
 _PREFIX = "laws_"
@@ -79,7 +80,7 @@ class LawSearch:
         return clock.spent - clock.spent_at_gain >= patience or not len(self._sample.columns)
 
     @np.errstate(all="ignore")
-    def work(self, allowance: float, progress: Progress) -> None:
+    def work(self, allowance: float, progress: SearchProgress) -> None:
         """Go on for about that much work. Any excess is taken from the next allowances."""
         clock, finder, fitter = self._clock, self._finder, self._finder.fitter
         clock.allowed += allowance

@@ -20,7 +20,7 @@ from roids.expression.operators import (
     VARIABLE,
 )
 from roids.expression.trees import Tree, tree_of
-from roids.search.algebra import Floats
+from roids.search.fitting.noise import Floats
 from roids.search.laws.form import COS, EXP, LOG, PRODUCT, SIN, SUM, Form
 from roids.search.laws.prices import FUNCTIONS
 from roids.search.laws.sample import Sample

@@ -1,13 +1,13 @@
 """Picking the engine. Each is imported only when it is used: DEAP and the kernels load slowly."""
 
 from roids.data.table import Table
-from roids.search.crew import Crew
+from roids.search.evolution.threads import WorkerPool
 from roids.search.paper.population import Population, SavedPopulation
 from roids.search.paper.settings import PaperSettings
 
 
 def open_population(
-    table: Table, settings: PaperSettings, saved: SavedPopulation | None, crew: Crew
+    table: Table, settings: PaperSettings, saved: SavedPopulation | None, workers: WorkerPool
 ) -> Population:
     """A saved population, or else the run's first."""
     if settings.engine == "deap":
@@ -16,4 +16,4 @@ def open_population(
         return DeapPopulation(table, settings, saved)
     from roids.search.paper.compiled.population import CompiledPopulation
 
-    return CompiledPopulation(table, settings, saved, crew)
+    return CompiledPopulation(table, settings, saved, workers)

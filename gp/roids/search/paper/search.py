@@ -9,16 +9,16 @@ from roids.data.split import Dataset
 from roids.data.table import Indices
 from roids.expression.operators import CONSTANT
 from roids.expression.trees import Forest, forest_of, tree_of
-from roids.search.archive import Archive
-from roids.search.case_feed import CaseFeed
 from roids.search.checkpoint import Checkpoint
-from roids.search.crew import Crew
+from roids.search.evolution.archive import Archive
+from roids.search.evolution.case_feed import CaseFeed
+from roids.search.evolution.selection import lexicase_winners
+from roids.search.evolution.threads import WorkerPool
+from roids.search.fitting.suspects import count_with_margin
 from roids.search.history import GenerationRecord, finite_or_none
 from roids.search.paper.engines import open_population
 from roids.search.paper.population import Population, SavedPopulation, squared
 from roids.search.paper.settings import PaperSettings
-from roids.search.selection import lexicase_winners
-from roids.search.suspects import count_with_margin
 from roids.streams import stream_for
 
 
@@ -29,10 +29,10 @@ class PaperSearch:
         self._data = data
         self._settings = settings
         self._state = state
-        self._crew = Crew(settings.gp.threads)
-        self._feed = CaseFeed(data.table, settings, state, self._crew)
+        self._workers = WorkerPool(settings.gp.threads)
+        self._feed = CaseFeed(data.table, settings, state, self._workers)
         self._population = open_population(
-            data.table, settings, SavedPopulation.of(state), self._crew
+            data.table, settings, SavedPopulation.of(state), self._workers
         )
         self._front = Archive(state.front.trees(), state.progress.front_losses)
         self._everyone = np.arange(settings.gp.population_size)
@@ -88,7 +88,7 @@ class PaperSearch:
     def _open(self, forest: Forest) -> Population:
         """Trees to evaluate, which draw nothing from their generator."""
         saved = SavedPopulation(forest, self._population.random_state())
-        return open_population(self._data.table, self._settings, saved, self._crew)
+        return open_population(self._data.table, self._settings, saved, self._workers)
 
     def _validate(self, fitness: NDArray[np.float64]) -> float:
         """Keep the candidate with the lowest validation MSE so far. Gives this generation's."""

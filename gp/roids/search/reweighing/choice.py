@@ -12,7 +12,7 @@ from roids.data.split import frozen_generator
 from roids.data.table import Indices, Table
 from roids.expression.prediction import evaluated
 from roids.expression.trees import Forest, Tree, forest_of, tree_of
-from roids.search.archive import unbeaten
+from roids.search.evolution.archive import unbeaten
 from roids.search.reweighing.terms import Term, curved_terms, linear_terms, weighted_sum
 from roids.search.settings import GpSettings
 
@@ -21,7 +21,7 @@ _RIDGE = 0.25  # Keeps the weights finite where the classes can be parted.
 _NODES_A_WEIGHT = 3
 # In nats a row, for classes and for numbers: on a large table, a slight gain is real but no use.
 _WORTH_OF_A_NODE = {True: 1e-4, False: 7e-4}
-_IDLE_STEPS = 2
+_PATIENCE = 2
 
 
 class _Fit(NamedTuple):
@@ -73,9 +73,9 @@ class Chooser:
         candidates = self._matrix(terms)
         prices = np.array([self._price(term) for term in terms])
         sizes = np.array([len(term.nodes) + _NODES_A_WEIGHT for term in terms])
-        shortest, n_idle = fit.length, 0
+        shortest, n_stalled = fit.length, 0
         yield fit
-        while terms and n_idle < _IDLE_STEPS and len(fit.terms) < len(self._y) - 2:
+        while terms and n_stalled < _PATIENCE and len(fit.terms) < len(self._y) - 2:
             roots, residuals = self._standardised(fit.values)
             basis = np.linalg.qr(roots * np.c_[np.ones(len(roots)), self._matrix(fit.terms)])[0]
             whole = roots * candidates
@@ -89,7 +89,9 @@ class Chooser:
             scores = residuals @ rest
             gains = np.where(is_new, scores**2 / (2 * norms + 1e-300) - prices, -np.inf)
             fit = self._fit([*fit.terms, terms[int(gains.argmax())]])
-            shortest, n_idle = (fit.length, 0) if fit.length < shortest else (shortest, n_idle + 1)
+            shortest, n_stalled = (
+                (fit.length, 0) if fit.length < shortest else (shortest, n_stalled + 1)
+            )
             yield fit
 
     def _standardised(self, values: Floats) -> tuple[Floats, Floats]:
@@ -102,7 +104,7 @@ class Chooser:
         return np.sqrt(self._weights)[:, None], residuals / (residuals.std() or 1.0)
 
     def _pruned(self, fit: _Fit) -> _Fit:
-        """Without the terms that later ones made idle."""
+        """Without the terms that later ones made needless."""
         for term in fit.terms:
             fit = min(fit, self._fit([other for other in fit.terms if other != term]), key=_length)
         return fit

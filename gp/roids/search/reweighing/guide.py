@@ -46,7 +46,7 @@ def _log_odds(data: Dataset) -> Floats:
     watched, grown = np.split(rows, [len(rows) // 4 + 1])
     # Trees compute in 32 bits, and mind only the order of values.
     ranks = np.column_stack([np.sort(x[rows]).searchsorted(x) for x in X.T]).astype(np.float32)
-    least, n_idle = log_loss(best[watched], y[watched], weights[watched]), 0
+    least, n_stalled = log_loss(best[watched], y[watched], weights[watched]), 0
     for seed in range(_MOST_TREES):
         p = probability(log_odds[grown])
         variance = np.maximum(p * (1 - p), _LEAST_VARIANCE)
@@ -54,7 +54,7 @@ def _log_odds(data: Dataset) -> Floats:
         tree.fit(ranks[grown], (y[grown] - p) / variance, weights[grown] * variance)
         log_odds = log_odds + _STEP * tree.predict(ranks)
         if (loss := log_loss(log_odds[watched], y[watched], weights[watched])) < least:
-            best, least, n_idle = log_odds, loss, 0
-        elif (n_idle := n_idle + 1) == _PATIENCE:
+            best, least, n_stalled = log_odds, loss, 0
+        elif (n_stalled := n_stalled + 1) == _PATIENCE:
             break
     return best

@@ -2,7 +2,7 @@
 
 A yes/no target needs the likelihood of its labels. And in a noisy table of categories, a fit that
 passes over outliers also passes over rare labels and the long tail of prices or wages, and so
-misses the mean.
+errors the mean.
 """
 
 from collections.abc import Callable
@@ -14,11 +14,11 @@ from roids.data.split import Dataset
 from roids.expression.prediction import evaluated
 from roids.expression.trees import Tree, forest_of
 from roids.search.checkpoint import Checkpoint, forest_arrays, forest_in
+from roids.search.fitting.noise import sigma_of
 from roids.search.history import GenerationRecord
 from roids.search.reweighing.choice import Chooser
 from roids.search.reweighing.guide import guided
 from roids.search.settings import RunSettings
-from roids.search.suspects import sigma_of
 
 _BEST, _FRONT = "proposed_best", "proposed_front"
 # In the target's standard deviations: the residuals' σ from which a table is noisy, and the
@@ -63,12 +63,12 @@ class ReweighedSearch:
     def _for_the_mean(self, found: list[Tree]) -> Tree | None:
         """What least squares makes of the terms, if the table is noisy and that is better."""
         table, rows = self._data.table, self._data.fitted
-        y, misses = table.y[rows], np.abs(evaluated(found[0], table.X[rows]) - table.y[rows])
-        is_usual = misses <= _GROSS_SIGMAS * (sigma := sigma_of(misses))
+        y, errors = table.y[rows], np.abs(evaluated(found[0], table.X[rows]) - table.y[rows])
+        is_usual = errors <= _GROSS_SIGMAS * (sigma := sigma_of(errors))
         spread = float(y[is_usual].std())
         if len(rows) < _LEAST_ROWS or not 0 < _NOISY * spread < sigma:
             return None
-        rows = rows[is_usual | (misses < _GROSS * spread)]
+        rows = rows[is_usual | (errors < _GROSS * spread)]
         # Not the front's terms: those that the search refused may be wild between the rows.
         best, _ = Chooser(table, rows, self._gp).choose(found[:1])
         X, y, weights = table.X[rows], table.y[rows], table.row_weights[rows]

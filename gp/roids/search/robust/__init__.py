@@ -1,1 +1,1 @@
-"""The search of the `robust` preset: sums of small trees, with tuned constants."""
+"""The `robust` preset: it runs the other searches side by side, and chooses the model."""

@@ -14,14 +14,14 @@ from roids.expression import operators
 from roids.expression.algebra.signs import with_fewest_signs
 from roids.expression.operators import OPERATORS
 from roids.expression.trees import Forest, Tree, forest_of
-from roids.search.archive import unbeaten
-from roids.search.linear import linear_formulas
-from roids.search.noise import Floats, Targets, likeliest, root_weights
-from roids.search.poles import has_pole, probes
-from roids.search.robust import constants
-from roids.search.robust.cases import robust_sigma, some_rows
+from roids.search.evolution.archive import unbeaten
+from roids.search.fitting.linear import linear_formulas
+from roids.search.fitting.noise import Floats, Targets, likeliest, robust_sigma
+from roids.search.fitting.poles import has_pole, probes
+from roids.search.fitting.rows import root_weights, some_rows
+from roids.search.fitting.tidying import fitted_constants, tidied, with_fewest_digits
 from roids.search.robust.settings import RobustSettings
-from roids.search.tidying import fitted_constants, tidied, with_fewest_digits
+from roids.search.sums import constants
 
 # Sums and weights are there whatever `primitives` says.
 _ARITHMETIC = (operators.ADD, operators.SUBTRACT, operators.MULTIPLY, operators.NEGATE)
@@ -50,7 +50,7 @@ class _Entry:
         return self.misfit + self.price
 
 
-class Judge:
+class ModelSelector:
     def __init__(self, data: Dataset, settings: RobustSettings) -> None:
         self._data, self._gp, table = data, settings.gp, data.table
         self._seen = np.concatenate([data.train, data.validation])
@@ -113,13 +113,13 @@ class Judge:
         """
         predictions = [tree.evaluate(self._columns) for tree in trees]
         pairs = [(self._noise(each), each) for each in predictions]
-        own, predicted = min(pairs, key=lambda pair: pair[0].judge(pair[1]).misfit)
-        self._is_noisy = own.judge(predicted).sigma > _NOISY * own.spread
+        own, predicted = min(pairs, key=lambda pair: pair[0].likelihood(pair[1]).misfit)
+        self._is_noisy = own.likelihood(predicted).sigma > _NOISY * own.spread
         is_doubtful = own.kind == "relative" and self._gp.noise == "auto"
         self._views = [own, self._absolute] if is_doubtful else [own]
         if is_doubtful:
-            verdict = own.judge(predicted)
-            self._is_sound, self._relative_error = verdict.trust > _LEAST_TRUST, verdict.sigma
+            likelihood = own.likelihood(predicted)
+            self._is_sound, self._relative_error = likelihood.trust > _LEAST_TRUST, likelihood.sigma
             sizes = np.abs(own.y[self._is_sound])
             shares = (sizes / sizes.max(initial=1e-300)) ** 2
             self._n_large = float(shares.sum() ** 2 / max((shares**2).sum(), 1))
@@ -147,8 +147,8 @@ class Judge:
         n_rows, n_fitted = len(predicted), len(fitted_constants(entry.tree))
         if not np.isfinite(predicted).all() or n_fitted >= n_rows - 1:
             return _Entry(entry.tree, entry.origin)
-        verdicts = [view.judge(predicted) for view in self._views]
-        misfit = sum(verdict.misfit for verdict in verdicts) / len(verdicts)
+        likelihoods = [view.likelihood(predicted) for view in self._views]
+        misfit = sum(likelihood.misfit for likelihood in likelihoods) / len(likelihoods)
         if self._n_large:
             residuals = self._absolute.residuals(predicted)[self._is_sound] / self._absolute.unit
             misfit += self._n_large / 2 * math.log(np.mean(residuals**2) + _EXACT**2)
@@ -157,7 +157,7 @@ class Judge:
         elif has_pole(entry.tree, self._probes):
             misfit += _PRICE_OF_A_NEAR_POLE * n_rows
         # A constant costs the digits that it needs, and more where rows are few (as in AICc).
-        digits = max(0.0, math.log(self._views[0].spread / verdicts[0].sigma) - 1)
+        digits = max(0.0, math.log(self._views[0].spread / likelihoods[0].sigma) - 1)
         price = n_fitted * (digits + 1 + (n_fitted + 1) / (n_rows - n_fitted - 1))
         return replace(entry, misfit=misfit, price=price + self._price_of_shape(entry))
 

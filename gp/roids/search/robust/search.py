@@ -1,6 +1,6 @@
-"""The `robust` preset: the law finder and the term search side by side, and the choice among them.
+"""The `robust` preset: the law finder and the search for sums, side by side.
 
-Each generation is one of the term search, and an allowance of work for the law finder. That is
+Each generation is one of the search for sums, and an allowance of work for the law finder. That is
 generous while a law explains the data as well as any sum of terms, and small otherwise.
 """
 
@@ -11,17 +11,17 @@ import numpy as np
 
 from roids.data.split import Dataset
 from roids.data.table import Indices
-from roids.search.algebra import Floats
 from roids.search.checkpoint import Checkpoint
+from roids.search.fitting.noise import Floats, Targets, likeliest, robust_sigma, tied
+from roids.search.fitting.rows import root_weights, some_rows
 from roids.search.history import GenerationRecord, finite_or_none
 from roids.search.laws import search as laws
 from roids.search.laws.polishing import Candidate
-from roids.search.noise import Targets, likeliest, root_weights, tied
-from roids.search.robust import constants
-from roids.search.robust.cases import robust_sigma, some_rows
-from roids.search.robust.choice import Judge
+from roids.search.robust import schedule
+from roids.search.robust.choice import ModelSelector
 from roids.search.robust.settings import RobustSettings
-from roids.search.robust.terms import TermSearch
+from roids.search.sums.constants import MOST_ROWS_WATCHED
+from roids.search.sums.search import SumSearch
 
 
 class _Measured(NamedTuple):
@@ -31,7 +31,7 @@ class _Measured(NamedTuple):
     validation_mse: float | None
 
 
-class _Standing(NamedTuple):
+class _Comparison(NamedTuple):
     law_leads: bool
     is_precise: bool
 
@@ -40,28 +40,28 @@ class RobustSearch:
     def __init__(self, data: Dataset, settings: RobustSettings, state: Checkpoint) -> None:
         self._data, self._settings, self._state = data, settings, state
         gp, seed, seen = settings.gp, settings.seed, np.concatenate([data.train, data.validation])
-        self._terms = TermSearch(data, settings, state)
+        self._sums = SumSearch(data, settings, state)
         self._rows = some_rows(_with_fewer_ties(seen, data.table.y, seed), laws.MOST_ROWS, seed)
         self._laws = laws.LawSearch(
             data.table, self._rows, seed, gp.primitives, gp.nesting_limit, gp.noise, state.search
         )
         self._laws.work(0, state.progress)
-        self._cases = self._terms.cases(self._rows)
+        self._cases = self._sums.cases(self._rows)
         self._latest: _Measured | None = None
-        self._now = self._standing()
+        self._now = self._compared()
 
     def step(self) -> GenerationRecord:
         progress = self._state.progress
         self._laws.work(self._allowance(), progress)
-        record = self._terms.step()
-        self._now = self._standing()
+        record = self._sums.step()
+        self._now = self._compared()
         if not self._now.law_leads:
             progress.is_settled = False
             return record
-        least = constants.LEAST_GENERATIONS[self._now.is_precise and self._laws.is_short]
+        least = schedule.LEAST_GENERATIONS[self._now.is_precise and self._laws.is_short]
         progress.is_settled = bool(
             self._settings.gp.stop_when_found
-            and (self._laws.is_settled or self._laws.spent >= constants.MOST_WORK)
+            and (self._laws.is_settled or self._laws.spent >= schedule.MOST_WORK)
             and (self._laws.best.is_exact or progress.generation >= least)
         )
         return replace(record, validation_mse=self._measured().validation_mse)
@@ -69,9 +69,9 @@ class RobustSearch:
     def save(self, finished: bool) -> None:
         """Also a finished run keeps its state, so that another can go on from it."""
         state = self._state
-        judge = Judge(self._data, self._settings)
-        state.best, state.front = judge.choose(
-            self._laws.finalists(), self._terms.finalists(finished)
+        selector = ModelSelector(self._data, self._settings)
+        state.best, state.front = selector.choose(
+            self._laws.finalists(), self._sums.finalists(finished)
         )
         state.search |= self._laws.arrays()
 
@@ -79,24 +79,24 @@ class RobustSearch:
         generation = self._state.progress.generation
         if self._laws.best.is_exact and self._laws.is_settled:
             return 0
-        if generation < constants.OPENING_GENERATIONS:
-            return constants.OPENING_WORK
-        if generation < constants.GENERATIONS and self._laws.spent >= constants.MOST_WORK:
+        if generation < schedule.OPENING_GENERATIONS:
+            return schedule.OPENING_WORK
+        if generation < schedule.GENERATIONS and self._laws.spent >= schedule.MOST_WORK:
             return 0
         # On noisy data the sums go first, so that a run that is cut short has had them.
-        is_late = generation >= constants.LEAST_GENERATIONS[False]
+        is_late = generation >= schedule.LEAST_GENERATIONS[False]
         is_promising = is_late + self._now.law_leads + self._now.is_precise >= 2
         if not is_promising:
-            return constants.SIDE_WORK
+            return schedule.SIDE_WORK
         is_likely = self._now.is_precise and (is_late or self._laws.is_short)
-        return constants.FULL_WORK if is_likely else constants.MIDDLE_WORK
+        return schedule.FULL_WORK if is_likely else schedule.MIDDLE_WORK
 
-    def _standing(self) -> _Standing:
+    def _compared(self) -> _Comparison:
         law = self._measured()
-        sums = robust_sigma(law.targets.residuals(self._terms.predictions(self._cases)))
-        own = law.sigma <= constants.LAW_MARGIN * sums
-        return _Standing(
-            bool(own), bool(min(law.sigma, sums) < constants.PRECISE * law.targets.spread)
+        sums = robust_sigma(law.targets.residuals(self._sums.predictions(self._cases)))
+        own = law.sigma <= schedule.LAW_MARGIN * sums
+        return _Comparison(
+            bool(own), bool(min(law.sigma, sums) < schedule.PRECISE * law.targets.spread)
         )
 
     def _measured(self) -> _Measured:
@@ -106,7 +106,7 @@ class RobustSearch:
             predicted = tree.evaluate(table.X[rows].T)
             roots = root_weights(table, rows)
             targets = likeliest(predicted, table.y[rows], roots, self._settings.gp.noise)
-            watched = self._data.validation[: constants.MOST_ROWS_WATCHED]
+            watched = self._data.validation[:MOST_ROWS_WATCHED]
             with np.errstate(all="ignore"):
                 mse = float(np.mean((tree.evaluate(table.X[watched].T) - table.y[watched]) ** 2))
             sigma = robust_sigma(targets.residuals(predicted))

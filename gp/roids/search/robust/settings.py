@@ -1,18 +1,16 @@
 """The `robust` preset's settings and their defaults."""
 
-from typing import Annotated, Any
-
-from pydantic import Field
+from typing import Any
 
 from roids.data.split import Dataset
 from roids.errors import InvalidInputError
-from roids.expression.operators import NAMES
-from roids.search.robust import constants
-from roids.search.settings import Given, GpSettings, RunSettings
+from roids.search.robust import schedule
+from roids.search.settings import Given
+from roids.search.sums.settings import SumGp, SumSettings
 
 _DEFAULTS: Given = {
     "population_size": 40,
-    "generations": constants.GENERATIONS,
+    "generations": schedule.GENERATIONS,
     "primitives": [
         *("add", "subtract", "multiply", "divide", "power", "sqrt", "square"),
         *("exp", "log", "sin", "cos", "tanh", "aq"),
@@ -21,8 +19,6 @@ _DEFAULTS: Given = {
     "crossover_rate": 0.25,
 }
 _PAPER_ONLY = ("mutation_rate", "max_depth", "candidates")
-_FOR_LAWS = {"divide", "sqrt", "log", "exp"}
-_DEEPEST = 64
 _SIZES = (100, 400)  # The default max_size lies between these, as the features require.
 _LARGEST_FORMULA = 1000
 # Constants can't be tuned on a handful of cases, and more than this many cost more than they tell.
@@ -31,23 +27,11 @@ _SUBSETS = (256, 2048)
 _EASILY_OVERFITTED = range(64, 201)
 
 
-class RobustGp(GpSettings):
-    max_nesting: Annotated[int, Field(ge=0, le=_DEEPEST)] | None = None
+class RobustGp(SumGp):
     stop_when_found: bool = False
 
-    @property
-    def nesting_limit(self) -> int:
-        return _DEEPEST if self.max_nesting is None else self.max_nesting
 
-    @property
-    def term_operations(self) -> list[int]:
-        """With `aq` and `power` at hand, poles and kinks are left to the law finder."""
-        is_smooth = {"aq", "power"} <= set(self.primitives)
-        left_out = _FOR_LAWS | ({"cos"} if "sin" in self.primitives else set()) if is_smooth else ()
-        return [op for op in self.operations if NAMES[op] not in left_out]
-
-
-class RobustSettings(RunSettings):
+class RobustSettings(SumSettings):
     gp: RobustGp
 
     @classmethod

@@ -8,7 +8,7 @@ from roids.data.split import Dataset
 from roids.expression.model import Model
 from roids.report.assessment import figure
 from roids.report.measures.digits import enough_digits
-from roids.search.checkpoint import Progress
+from roids.search.checkpoint import SearchProgress
 from roids.search.results import measure, result_of
 from roids_service.cli.fit.searches import Outcome
 from roids_service.cli.terminal import CommandError, columns, printable, tell
@@ -43,7 +43,7 @@ def of_size(outcome: Outcome, size: int, data: Dataset) -> Outcome:
     model, run = fitting[-1], outcome.run
     if model.size != size:
         tell(f"The front has no formula of size {size}. This is the one of size {model.size}.")
-    progress = Progress(**{name: getattr(run.result, name) for name in _COUNTS})
+    progress = SearchProgress(**{name: getattr(run.result, name) for name in _COUNTS})
     result = RunResult(**asdict(result_of(model, data, progress, run.settings.gp["noise"])))
     # The cross-validation speaks only for the model that the run chose.
     folds = outcome.folds if model.size == outcome.model.size else None

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import t
 
 from roids.expression.operators import PRIMITIVES
-from roids.search.laws import shapes
+from roids.search.laws import templates
 from roids.search.laws.descent import DEGREES
 from roids.search.laws.fitter import Fitter, Starts
 from roids.search.laws.form import Form
@@ -19,13 +19,15 @@ RNG = np.random.default_rng(0)
 X = RNG.uniform([1, -3, -2e-3], [9, 2, -1e-3], (50, 3))
 Y = 7 * X[:, 0] + RNG.normal(size=50)
 SAMPLE = Sample(X, Y, np.ones(50), "absolute")
-PIECES = [(1, piece) for piece in shapes.FACTORS] + [(0, piece) for piece in shapes.TERMS]
+TEMPLATES = [(1, template) for template in templates.FACTORS] + [
+    (0, template) for template in templates.TERMS
+]
 
 
-@pytest.mark.parametrize(("place", "piece"), PIECES)
-def test_a_form_means_the_same_in_the_kernel_written_out_and_rewritten(place, piece):
+@pytest.mark.parametrize(("place", "template"), TEMPLATES)
+def test_a_form_means_the_same_in_the_kernel_written_out_and_rewritten(place, template):
     grower = Grower(SAMPLE, np.ones(3, bool), np.random.RandomState(0))
-    growth, fitter = grower.attach(Form.constant(3), place, piece), Fitter(SAMPLE)
+    growth, fitter = grower.attach(Form.constant(3), place, template), Fitter(SAMPLE)
     for start in range(3):
         form = growth.starts.form(growth.form, start)
         held = np.zeros(form.values.shape, bool)

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from roids.expression import operators
-from roids.search.crew import Crew
+from roids.search.evolution.threads import WorkerPool
 from roids.search.paper.engines import open_population
 from tests.roids.search.runs import finish, height, prepare
 
@@ -14,7 +14,7 @@ ENGINES = ("native", "deap")
 
 def bred(engine, generations, **gp):
     data, settings = prepare(engine=engine, population_size=6000, **gp)
-    population = open_population(data.table, settings, None, Crew(1))
+    population = open_population(data.table, settings, None, WorkerPool(1))
     for _ in range(generations):
         population.breed(population.hold_tournaments(np.random.default_rng(0).random(6000)))
     return population.forest(np.arange(6000))
@@ -43,7 +43,7 @@ def test_the_operators_give_the_trees_that_deaps_give(generations, gp):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_tournament_of_seven_is_drawn_with_replacement(engine):
     data, settings = prepare(engine=engine, population_size=6000, crossover_rate=0, mutation_rate=0)
-    population = open_population(data.table, settings, None, Crew(1))
+    population = open_population(data.table, settings, None, WorkerPool(1))
     is_leaf = population.sizes() == 1
     population.breed(population.hold_tournaments(np.where(is_leaf, np.inf, 0.0)))
     assert (population.sizes() == 1).mean() == pytest.approx(is_leaf.mean() ** 7, abs=0.006)

@@ -29,7 +29,7 @@ from roids.data.table import Table
 from roids.expression.definition import OnLanes
 from roids.expression.dispatch import Function, by_opcode
 from roids.expression.operators import CONSTANT, VARIABLE
-from roids.search.crew import Crew
+from roids.search.evolution.threads import WorkerPool
 from roids.search.paper.compiled.program import SCORE, Program
 
 LANES = 8
@@ -54,10 +54,10 @@ class _Job(NamedTuple):
 
 
 class Evaluator:
-    def __init__(self, table: Table, crew: Crew) -> None:
+    def __init__(self, table: Table, workers: WorkerPool) -> None:
         self._table = table
-        self._crew = crew
-        self._buffers = [np.empty(0)] * crew.size
+        self._workers = workers
+        self._buffers = [np.empty(0)] * workers.size
 
     def mean_squared_errors(
         self, program: Program, nodes: NDArray[np.void], rows: NDArray[np.int64]
@@ -96,7 +96,7 @@ class Evaluator:
                 self._buffers[thread] = aligned_empty(2 * n_cells)
             _run_chunk(job, number, self._buffers[thread])
 
-        self._crew.share(n_chunks, work)
+        self._workers.share(n_chunks, work)
         return sums
 
 
@@ -142,10 +142,10 @@ def _run_block(
             member = instruction["target"]
             sums = load(lane_sums, member * LANES, LANES)
             for case in range(0, width, LANES):
-                miss = load(cells, first + case, LANES) - load(cells, targets + case, LANES)
-                sums = fma(miss * miss, load(cells, weights + case, LANES), sums)
+                residual = load(cells, first + case, LANES) - load(cells, targets + case, LANES)
+                sums = fma(residual * residual, load(cells, weights + case, LANES), sums)
                 if len(job.errors):
-                    store(job.errors, member * job.errors.shape[1] + start + case, miss)
+                    store(job.errors, member * job.errors.shape[1] + start + case, residual)
             store(lane_sums, member * LANES, sums)
         else:
             _apply(op, cells, out, first, second, width)

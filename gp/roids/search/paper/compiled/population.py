@@ -5,20 +5,24 @@ from numpy.typing import NDArray
 
 from roids.data.table import Indices, Table
 from roids.expression.trees import Forest
-from roids.search.crew import Crew
+from roids.search.evolution.selection import tournament_winners
+from roids.search.evolution.threads import WorkerPool
 from roids.search.paper.compiled import variation
 from roids.search.paper.compiled.evaluation import Evaluator
 from roids.search.paper.compiled.graph import compacted, empty_graph, forest_at, graph_of
 from roids.search.paper.compiled.program import Assembler
 from roids.search.paper.population import SavedPopulation
 from roids.search.paper.settings import PaperSettings
-from roids.search.selection import tournament_winners
 from roids.streams import stream_for
 
 
 class CompiledPopulation:
     def __init__(
-        self, table: Table, settings: PaperSettings, saved: SavedPopulation | None, crew: Crew
+        self,
+        table: Table,
+        settings: PaperSettings,
+        saved: SavedPopulation | None,
+        workers: WorkerPool,
     ) -> None:
         gp = settings.gp
         self._tournament_size = gp.tournament_size
@@ -40,7 +44,7 @@ class CompiledPopulation:
             self._roots = np.empty(gp.population_size, np.int64)
             variation.first_generation(self._graph, self._breeder, self._roots)
         self._assembler = Assembler(self._graph, len(self._roots))
-        self._evaluator = Evaluator(table, crew)
+        self._evaluator = Evaluator(table, workers)
 
     def sizes(self) -> NDArray[np.int64]:
         return self._graph.nodes["size"][self._roots].astype(np.int64)

@@ -11,7 +11,7 @@ from roids.data.table import Table
 from roids.expression import operators
 from roids.expression.model import Model
 from roids.expression.trees import forest_of, tree_of
-from roids.search.crew import Crew
+from roids.search.evolution.threads import WorkerPool
 from roids.search.paper.engines import open_population
 from roids.search.paper.population import SavedPopulation
 from tests.roids.search.runs import evaluate_formula, prepare
@@ -36,7 +36,7 @@ def population_of(members, X, y=None, threads=1):
     table = Table(X, np.zeros(len(X)) if y is None else y, tuple("abc"[: X.shape[1]]))
     saved = SavedPopulation(forest_of(members), np.zeros(1, np.uint64))
     settings = prepare()[1]
-    return open_population(table, settings, saved, Crew(threads))
+    return open_population(table, settings, saved, WorkerPool(threads))
 
 
 @pytest.fixture(scope="module")

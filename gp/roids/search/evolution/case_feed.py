@@ -14,7 +14,7 @@ from roids.sampling.methods.listener import Listener
 from roids.sampling.schedule import Schedule
 from roids.sampling.settings import SessionSettings
 from roids.search.checkpoint import Checkpoint
-from roids.search.crew import Crew
+from roids.search.evolution.threads import WorkerPool
 from roids.search.settings import RunSettings
 
 
@@ -29,9 +29,11 @@ class ErrorSource(Protocol):
 class CaseFeed:
     """Also keeps the checkpoint's counts of inclusions and exclusions."""
 
-    def __init__(self, table: Table, settings: RunSettings, state: Checkpoint, crew: Crew) -> None:
+    def __init__(
+        self, table: Table, settings: RunSettings, state: Checkpoint, workers: WorkerPool
+    ) -> None:
         self._state = state
-        self._crew = crew
+        self._workers = workers
         self._sampler = settings.sampler()
         self._population_size = settings.gp.population_size
         self._method: Method | None = None
@@ -104,7 +106,7 @@ class CaseFeed:
             cases.sort()  # The rows are then read in the order of memory.
             self._subsets[generation + ahead] = cases
 
-        self._crew.share(min(self._crew.size, interval - generation % interval), draw)
+        self._workers.share(min(self._workers.size, interval - generation % interval), draw)
 
 
 def _local_outliers(table: Table, rows: Indices) -> NDArray[np.bool_]:

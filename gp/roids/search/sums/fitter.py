@@ -1,4 +1,4 @@
-"""The compiled steps of the robust search, shared among threads, with their work counted."""
+"""The compiled steps of the search for sums, shared among threads, with their work counted."""
 
 from collections.abc import Callable
 
@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.compiled.jit import kernel
-from roids.search.algebra import Floats
-from roids.search.checkpoint import Progress
-from roids.search.crew import Crew
-from roids.search.robust.cases import Cases, in_order
-from roids.search.robust.genome import Genes, size_of
-from roids.search.robust.offspring import Recipe, make_child
-from roids.search.robust.passes import forward
-from roids.search.robust.tuning import Workspace, tune, workspace
+from roids.search.checkpoint import SearchProgress
+from roids.search.evolution.threads import WorkerPool
+from roids.search.fitting.noise import Floats
+from roids.search.sums.cases import Cases, in_order
+from roids.search.sums.genome import Genes, size_of
+from roids.search.sums.offspring import Recipe, make_child
+from roids.search.sums.passes import forward
+from roids.search.sums.tuning import Workspace, tune, workspace
 
 # `screened` is the nodes × cases of the proposals.
 SCORE = np.dtype([("loss", "f8"), ("size", "i8"), ("passes", "i8"), ("screened", "i8")])
@@ -23,9 +23,9 @@ _TASKS_A_THREAD = 4
 
 
 class Fitter:
-    def __init__(self, genome_length: int, crew: Crew, progress: Progress) -> None:
-        self._crew = crew
-        self._spaces = [workspace(genome_length) for _ in range(crew.size)]
+    def __init__(self, genome_length: int, workers: WorkerPool, progress: SearchProgress) -> None:
+        self._workers = workers
+        self._spaces = [workspace(genome_length) for _ in range(workers.size)]
         self.progress = progress
 
     def score(self, genomes: Genes, cases: Cases, loss_width: float, n_steps: int = 0) -> Scores:
@@ -73,13 +73,17 @@ class Fitter:
         self, count: int, cases: Cases, work: Callable[[slice, Workspace, Scores], None]
     ) -> Scores:
         scores = np.zeros(count, SCORE)
-        step = count if self._crew.size == 1 else -(-count // (_TASKS_A_THREAD * self._crew.size))
+        step = (
+            count
+            if self._workers.size == 1
+            else -(-count // (_TASKS_A_THREAD * self._workers.size))
+        )
 
         def task(thread: int, number: int) -> None:
             part = slice(number * step, (number + 1) * step)
             work(part, self._spaces[thread], scores[part])
 
-        self._crew.share(-(-count // step), task)
+        self._workers.share(-(-count // step), task)
         self.progress.evaluations += int(scores["passes"].sum()) * cases.n_cases
         self.progress.node_evaluations += int(
             scores["passes"] @ scores["size"] * cases.n_cases + scores["screened"].sum()

@@ -6,7 +6,7 @@ import numpy as np
 
 from roids.expression.operators import DIVIDE, LN, NAMES, OPERATORS, POWER, ROOT, VARIABLE
 from roids.expression.trees import Tree
-from roids.search.noise import Floats
+from roids.search.fitting.noise import Floats
 
 _LOG = NAMES.index("log")
 _RISKY = (DIVIDE, POWER, ROOT, LN, _LOG)

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from roids.compiled.jit import inlined, routine
 from roids.compiled.lanes import fma, load, store
 from roids.compiled.splitmix import below, uniform
-from roids.search.algebra import WIDE, Floats, dot, factorize, substitute_back, substitute_forward
-from roids.search.robust import chances
-from roids.search.robust.cases import Cases
-from roids.search.robust.genome import (
+from roids.search.fitting.algebra import WIDE, dot, factorize, substitute_back, substitute_forward
+from roids.search.fitting.noise import Floats
+from roids.search.sums import chances
+from roids.search.sums.cases import Cases
+from roids.search.sums.genome import (
     LONGEST_TERM,
     Genes,
     copy_genes,
@@ -24,8 +25,8 @@ from roids.search.robust.genome import (
     size_of,
     written_size,
 )
-from roids.search.robust.passes import forward, move_constants
-from roids.search.robust.proposals import (
+from roids.search.sums.passes import forward, move_constants
+from roids.search.sums.proposals import (
     COMBINE,
     HOIST,
     RELABEL,
@@ -37,7 +38,7 @@ from roids.search.robust.proposals import (
     settle,
     varied_term,
 )
-from roids.search.robust.tuning import Workspace, normal_equations, weigh
+from roids.search.sums.tuning import Workspace, normal_equations, weigh
 
 _NEW, _NOTHING = -1, -2
 # What takes a dropped term's place, with the likelier ones listed more often. All of one child's

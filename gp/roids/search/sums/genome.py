@@ -1,4 +1,4 @@
-"""How the robust search holds a formula: an intercept, plus a weighted sum of *terms*.
+"""How the search for sums holds a formula: an intercept, plus a weighted sum of *terms*.
 
 A genome is an array of nodes. Node 0 is the intercept, and its `length` is the number of nodes in
 use. The terms follow, each a small tree in prefix order. Constants are not nodes: a node's output

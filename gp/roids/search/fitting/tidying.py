@@ -12,7 +12,7 @@ from roids.expression.algebra.signs import with_fewest_signs
 from roids.expression.algebra.simplify import simplified
 from roids.expression.operators import ABS, CONSTANT, LN, NAMES, OPERATORS, ROOT, VARIABLE
 from roids.expression.trees import Tree, tree_of
-from roids.search.noise import Floats, Targets, likeliest
+from roids.search.fitting.noise import Floats, Targets, likeliest
 
 _ROUND_VALUES = np.array(list(ROUND))
 _ROUND_CHANCES = np.array([each.chance for each in ROUND.values()])
@@ -32,7 +32,7 @@ def tidied(tree: Tree, columns: Floats, targets: Targets, may_refit: bool = True
     `columns` is (features, rows). Constants that are round already stay as they are.
     """
     tree = refitted(tree, columns, targets, 8 * may_refit)
-    verdict = targets.judge(tree.evaluate(columns))
+    likelihood = targets.likelihood(tree.evaluate(columns))
     snaps = _snaps(tree, columns, targets, may_refit)
     for _ in range(_MOST_SNAPS_TRIED):
         if not snaps:
@@ -41,31 +41,31 @@ def tidied(tree: Tree, columns: Floats, targets: Targets, may_refit: bool = True
         trial = Tree(tree.ops, tree.values.copy())
         trial.values[position] = value
         trial = refitted(simplified(trial), columns, targets, 3 * may_refit)
-        judged = targets.judge(trial.evaluate(columns))
+        judged = targets.likelihood(trial.evaluate(columns))
         has_a_zero = len(trial.ops) > 1 and (trial.values[trial.ops == CONSTANT] == 0).any()
-        if judged.misfit < verdict.misfit + allowance and not has_a_zero:
-            tree, verdict = trial, judged
+        if judged.misfit < likelihood.misfit + allowance and not has_a_zero:
+            tree, likelihood = trial, judged
             snaps = _snaps(tree, columns, targets, may_refit)
-    return _without_idle_abs(with_fewest_signs(simplified(tree)), columns)
+    return _without_needless_abs(with_fewest_signs(simplified(tree)), columns)
 
 
 def refitted(tree: Tree, columns: Floats, targets: Targets, n_steps: int) -> Tree:
     """After Gauss–Newton steps on the constants that are not round."""
     free = fitted_constants(tree)
-    verdict = targets.judge(tree.evaluate(columns))
+    likelihood = targets.likelihood(tree.evaluate(columns))
     for _ in range(n_steps if len(free) else 0):
-        slopes, residuals = _linearised(tree, free, columns, targets, verdict.trust)
+        slopes, residuals = _linearised(tree, free, columns, targets, likelihood.trust)
         scales = np.linalg.norm(slopes, axis=0) + 1e-300
         steps = np.linalg.lstsq(slopes / scales, residuals, rcond=1e-11)[0] / scales
         for share in (1, 0.3, 0.03):
             trial = Tree(tree.ops, tree.values.copy())
             trial.values[free] += share * steps * trial.values[free]
-            judged = targets.judge(trial.evaluate(columns))
-            if judged.misfit <= verdict.misfit:
+            judged = targets.likelihood(trial.evaluate(columns))
+            if judged.misfit <= likelihood.misfit:
                 break
         else:
             break
-        gain, tree, verdict = verdict.misfit - judged.misfit, trial, judged
+        gain, tree, likelihood = likelihood.misfit - judged.misfit, trial, judged
         if gain < 0.01:
             break
     return tree
@@ -80,7 +80,7 @@ def rounded(tree: Tree, X: Floats, y: Floats) -> Tree:
 def with_fewest_digits(tree: Tree, columns: Floats, views: Sequence[Targets]) -> Tree:
     """In each view, the squared errors may grow by half a row's share, and a thousandth."""
     free, predicted = fitted_constants(tree), tree.evaluate(columns)
-    trusts, n_rows = [view.judge(predicted).trust for view in views], len(predicted)
+    trusts, n_rows = [view.likelihood(predicted).trust for view in views], len(predicted)
 
     def squares(predicted: Floats) -> Floats:
         residuals = np.array([view.residuals(predicted) / view.unit for view in views])
@@ -135,16 +135,16 @@ def _snaps(
     A round number is preferred by the odds that the constant is exactly that, against its being any
     number that happens to lie within a standard error of it.
     """
-    free, verdict = fitted_constants(tree), targets.judge(tree.evaluate(columns))
+    free, likelihood = fitted_constants(tree), targets.likelihood(tree.evaluate(columns))
     if not len(free):
         return []
-    slopes, _ = _linearised(tree, free, columns, targets, verdict.trust)
+    slopes, _ = _linearised(tree, free, columns, targets, likelihood.trust)
     scales = np.linalg.norm(slopes, axis=0) + 1e-300
     _, singular, directions = np.linalg.svd(slopes / scales, full_matrices=False)
     unsureness = np.linalg.norm(directions / (singular[:, None] + 1e-12), axis=0)
     if not may_refit:  # No other constant will make up for a change.
         unsureness[:] = 1
-    sigma = verdict.sigma / targets.unit
+    sigma = likelihood.sigma / targets.unit
     snaps = []
     with np.errstate(all="ignore"):
         errors = sigma * unsureness / scales  # Relative.
@@ -158,7 +158,9 @@ def _snaps(
             target = math.copysign(_ROUND_VALUES[best], value)
             if error < _MOST_ERROR:
                 snaps.append((float(gains[best]), float(odds[best]), position, target))
-            room = targets.spread / verdict.sigma * math.sqrt(len(slopes) / (2 * math.pi)) / unsure
+            room = (
+                targets.spread / likelihood.sigma * math.sqrt(len(slopes) / (2 * math.pi)) / unsure
+            )
             allowance = max(1.0, float(np.log(_CHANCE_OF_ZERO * room)))
             snaps.append(
                 (
@@ -171,7 +173,7 @@ def _snaps(
     return sorted(snap for snap in snaps if snap[0] > 0)
 
 
-def _without_idle_abs(tree: Tree, columns: Floats) -> Tree:
+def _without_needless_abs(tree: Tree, columns: Floats) -> Tree:
     def applied(op: int, operands: list[list[tuple[int, float]]]) -> list[tuple[int, float]]:
         if (op == ABS or op in _PLAIN) and tree_of(operands[0]).evaluate(columns).min() >= 0:
             return operands[0] if op == ABS else [(_PLAIN[op], 0.0), *operands[0]]

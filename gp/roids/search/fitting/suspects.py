@@ -9,12 +9,19 @@ from roids.data.split import Dataset
 from roids.data.table import Table
 from roids.expression.model import Model
 from roids.expression.prediction import used_columns
-from roids.search.labels import doubts
-from roids.search.noise import LEAST_SIGMA, Floats, NoiseSetting, Targets, likeliest, root_weights
+from roids.search.fitting.labels import doubts
+from roids.search.fitting.noise import (
+    LEAST_SIGMA,
+    Floats,
+    NoiseSetting,
+    Targets,
+    likeliest,
+    sigma_of,
+)
+from roids.search.fitting.rows import root_weights
 
 MOST_LISTED = 1000
 
-_NORMAL_MAD = 0.6745  # The median of |x| for a standard normal x.
 _NORMAL_DECILE_RANGE = 2.563
 _NORMAL_80TH = 1.2816  # Of |x|.
 _LEAST_SIGMAS, _FEW_ROWS = 4.5, 6
@@ -25,7 +32,7 @@ _MOST_JUDGED = 8192
 
 @dataclass(frozen=True)
 class Suspect:
-    """`row` is a position in the user's data. `score` is 1 at the cut, and grows with the miss."""
+    """`row` is a position in the user's data. `score` is 1 at the cut, and grows with the error."""
 
     row: int
     file_row: int | None
@@ -37,8 +44,8 @@ def outlier_scores(predicted: Floats, targets: Targets) -> Floats:
 
     The cut is 4.5 σ of the formula's own residuals, absolute or relative as `targets` has them. σ
     is the larger of what their median and their 80th percentile imply, and larger on few rows,
-    where it is uncertain. A miss under a thousandth of both the prediction and the targets' spread
-    is none, or a nearly exact formula would list its own flaws.
+    where it is uncertain. An error under a thousandth of both the prediction and the targets'
+    spread is none, or a nearly exact formula would list its own flaws.
     """
     residuals, y = np.abs(targets.residuals(predicted)), targets.y
     sigma = max(sigma_of(residuals), float(np.quantile(residuals, 0.8)) / _NORMAL_80TH)
@@ -54,15 +61,15 @@ def count_suspects(predicted: Floats, y: Floats, noise: NoiseSetting) -> int:
     return int(np.count_nonzero(outlier_scores(predicted, targets) > 1))
 
 
-def count_with_margin(misses: NDArray[np.float64], y: NDArray[np.float64]) -> int:
+def count_with_margin(errors: NDArray[np.float64], y: NDArray[np.float64]) -> int:
     """How many cases to exclude from a search by squared error.
 
     There one outlier let in costs far more than a few good cases left out, and a poor formula shows
-    only some. So each clear miss counts thrice, but never more cases than are missed at all.
+    only some. So each clear error counts thrice, but never more cases than have a sizeable error.
     """
-    misses, spread = np.nan_to_num(misses, nan=np.finfo(float).max), _spread(y)
-    is_clear = misses > max(2.5 * sigma_of(misses), 0.75 * spread)
-    return int(min(3 * is_clear.sum(), (misses > 0.1 * spread).sum()))
+    errors, spread = np.nan_to_num(errors, nan=np.finfo(float).max), _spread(y)
+    is_clear = errors > max(2.5 * sigma_of(errors), 0.75 * spread)
+    return int(min(3 * is_clear.sum(), (errors > 0.1 * spread).sum()))
 
 
 def noise_in(predicted: Floats, table: Table, noise: NoiseSetting = "auto") -> Targets:
@@ -111,11 +118,6 @@ def list_suspects(
     worst = rows[np.argsort(-scores[rows], kind="stable")[:MOST_LISTED]]
     numbers = [None] * len(worst) if table.file_rows is None else table.file_rows[worst].tolist()
     return list(map(Suspect, worst.tolist(), numbers, scores[worst].tolist())), len(rows)
-
-
-def sigma_of(misses: NDArray[np.float64]) -> float:
-    """The residuals' σ, from the median of their absolute values."""
-    return float(np.median(misses)) / _NORMAL_MAD
 
 
 def _spread(y: NDArray[np.float64]) -> float:

@@ -1,4 +1,4 @@
-"""The robust search's fixed choices. docs/measurements/accuracy.md shows what each adds.
+"""The fixed choices of the search for sums. docs/measurements/accuracy.md shows what each adds.
 
 σ is the spread of the best formula's residuals. Losses and costs are in units of σ², so that they
 read as −2 × a log-likelihood for each case.
@@ -20,17 +20,6 @@ SHORT_SHARE, SHORT_SIZE = 0.5, 50
 # In the final choice, each node must also lower σ by this share, however many rows there are.
 # A node past SHORT_SIZE must do so twice.
 WORTH_OF_A_NODE = 0.002
-
-# The law finder's work in a generation, in its microseconds: at first; then while a short
-# law is promising; while a long one is; and otherwise.
-OPENING_GENERATIONS, OPENING_WORK = 6, 70_000
-FULL_WORK, MIDDLE_WORK, SIDE_WORK = 60_000, 22_000, 4_000
-MOST_WORK = 6.0e6  # Within the default number of generations.
-GENERATIONS = 200
-LAW_MARGIN = 1.15  # A law leads while its σ is at most this many times that of the best sum.
-PRECISE = 0.1  # Data is precise if σ is under this share of the target's spread.
-# No run on data that is not exact ends earlier, by whether a short law fits it precisely.
-LEAST_GENERATIONS = {True: 30, False: 120}
 
 # Past these, more rows would cost time and change little.
 MOST_ROWS_WATCHED = 4096

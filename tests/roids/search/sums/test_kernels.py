@@ -1,4 +1,4 @@
-"""The robust search's kernels, against the written formula evaluated by NumPy."""
+"""The kernels of the search for sums, against the written formula evaluated by NumPy."""
 
 from typing import get_args
 
@@ -8,13 +8,13 @@ from scipy.optimize import least_squares
 
 from roids.data.table import Table
 from roids.expression.model import Model
-from roids.search.checkpoint import Checkpoint, Progress
-from roids.search.crew import Crew
-from roids.search.robust.cases import cases_of, units_of
-from roids.search.robust.fitter import Fitter
-from roids.search.robust.terms import TermSearch
-from roids.search.robust.writing import written
+from roids.search.checkpoint import Checkpoint, SearchProgress
+from roids.search.evolution.threads import WorkerPool
 from roids.search.settings import Primitive
+from roids.search.sums.cases import cases_of, units_of
+from roids.search.sums.fitter import Fitter
+from roids.search.sums.search import SumSearch
+from roids.search.sums.writing import written
 from tests.roids.search.runs import prepare
 
 RNG = np.random.default_rng(0)
@@ -28,7 +28,7 @@ CASES = cases_of(TABLE, UNITS, ROWS)
 def evolved(primitives, max_size=60):
     data, settings = prepare(TABLE, preset="robust", primitives=primitives, max_size=max_size)
     state = Checkpoint.initial(data.train)
-    search = TermSearch(data, settings, state)
+    search = SumSearch(data, settings, state)
     for _ in range(6):
         search.step()
     return state.search["population"]
@@ -41,7 +41,7 @@ def residuals(genome):
 @pytest.mark.parametrize("primitive", get_args(Primitive))
 def test_the_written_formula_has_the_genomes_values_loss_and_size(primitive):
     genomes = evolved([primitive, "multiply"])
-    fitter = Fitter(60, Crew(1), Progress())
+    fitter = Fitter(60, WorkerPool(1), SearchProgress())
     for genome, score in zip(genomes, fitter.score(genomes, CASES, 0.7), strict=True):
         expected = residuals(genome)
         np.testing.assert_allclose(fitter.residuals(genome, CASES), expected, rtol=1e-6, atol=1e-6)
@@ -54,7 +54,7 @@ def test_the_written_formula_has_the_genomes_values_loss_and_size(primitive):
 )
 def test_tuning_ends_where_scipy_finds_no_better_constants(primitive):
     genomes = evolved([primitive, "multiply"], max_size=24)[:3]
-    fitter = Fitter(24, Crew(1), Progress())
+    fitter = Fitter(24, WorkerPool(1), SearchProgress())
     for _ in range(5):  # A call gives up after three failed steps, and the next starts afresh.
         losses = fitter.score(genomes, CASES, 0.7, n_steps=200)["loss"]
     for genome, loss in zip(genomes, losses, strict=True):

@@ -1,4 +1,4 @@
-"""The data as the robust search sees it: in units of its own spread, and in blocks."""
+"""The data as the search for sums sees it: in units of its own spread, and in blocks."""
 
 from typing import NamedTuple
 
@@ -6,14 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.compiled.lanes import aligned_empty
-from roids.data.split import frozen_generator
 from roids.data.table import Table
-from roids.search.algebra import WIDE, Floats
-from roids.search.noise import root_weights
+from roids.search.fitting.algebra import WIDE
+from roids.search.fitting.noise import Floats, robust_sigma
+from roids.search.fitting.rows import root_weights
 
 WIDEST_BLOCK = 512
-
-_NORMAL_UPPER_QUARTILE = 1.15  # Of |x|, for a standard normal x.
 
 
 class Units(NamedTuple):
@@ -31,18 +29,6 @@ class Cases(NamedTuple):
     targets: Floats  # (blocks, width)
     weights: Floats  # (blocks, width): what each residual is multiplied by.
     n_cases: int
-
-
-def robust_sigma(residuals: Floats) -> float:
-    """A standard deviation that a fifth of gross outliers can't run away with."""
-    misses = np.nan_to_num(np.abs(residuals), nan=np.finfo(float).max)
-    return float(np.quantile(misses, 0.75)) / _NORMAL_UPPER_QUARTILE
-
-
-def some_rows(rows: NDArray[np.int64], most: int, seed: int | str) -> NDArray[np.int64]:
-    if len(rows) <= most:
-        return rows
-    return np.sort(frozen_generator("some rows", seed).permutation(rows)[:most])
 
 
 def units_of(table: Table, rows: NDArray[np.int64]) -> Units:

@@ -1,19 +1,19 @@
 import numpy as np
 import pytest
 
-from roids.search.suspects import count_with_margin
+from roids.search.fitting.suspects import count_with_margin
 from tests.roids.search.runs import finish, prepare
 
 Y = np.linspace(-1.6, 1.6, 100)  # Its spread, going by the deciles, is 1.
 
 
 @pytest.mark.parametrize(
-    ("usual_miss", "n_outliers", "expected"), [(0.01, 5, 5), (0.3, 5, 15), (0.3, 0, 0), (2, 0, 0)]
+    ("usual_error", "n_outliers", "expected"), [(0.01, 5, 5), (0.3, 5, 15), (0.3, 0, 0), (2, 0, 0)]
 )
 def test_the_margin_is_only_for_a_poor_formula_that_shows_outliers(
-    usual_miss, n_outliers, expected
+    usual_error, n_outliers, expected
 ):
-    misses = np.full(100, usual_miss, float)
+    misses = np.full(100, usual_error, float)
     misses[:n_outliers] = 4
     assert count_with_margin(misses, Y) == expected
 

@@ -15,8 +15,8 @@ from roids.expression.operators import (
     VARIABLE,
 )
 from roids.expression.trees import Tree, tree_of
-from roids.search.robust.cases import Units
-from roids.search.robust.genome import Genes
+from roids.search.sums.cases import Units
+from roids.search.sums.genome import Genes
 
 _Nodes = list[tuple[int, float]]
 # A factor and a tree. The factor is written only where the genome counts it as a constant.

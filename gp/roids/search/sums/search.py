@@ -1,4 +1,4 @@
-"""The term search: evolving weighted sums of small terms, one generation at a time.
+"""The search for sums: evolving weighted sums of small terms, one generation at a time.
 
 Each generation, everyone is scored on its cases, the *archive* takes those that no smaller genome
 beats, and each place in the population gets a child, which takes the place if it is fitter.
@@ -14,33 +14,34 @@ from roids.data.split import Dataset
 from roids.data.table import Indices
 from roids.expression.operators import VARIABLE
 from roids.expression.trees import Tree
-from roids.search.algebra import Floats
-from roids.search.archive import unbeaten
-from roids.search.case_feed import CaseFeed
 from roids.search.checkpoint import Checkpoint
-from roids.search.crew import Crew
+from roids.search.evolution.archive import unbeaten
+from roids.search.evolution.case_feed import CaseFeed
+from roids.search.evolution.selection import lexicase_winners, tournament_winners
+from roids.search.evolution.threads import WorkerPool
+from roids.search.fitting.noise import Floats, robust_sigma, sigma_of
+from roids.search.fitting.rows import some_rows
+from roids.search.fitting.suspects import count_suspects
 from roids.search.history import GenerationRecord, finite_or_none
-from roids.search.robust import constants
-from roids.search.robust.cases import Cases, cases_of, in_order, robust_sigma, some_rows, units_of
-from roids.search.robust.fitter import Fitter, Scores
-from roids.search.robust.genome import GENE, Genes
-from roids.search.robust.offspring import Recipe
-from roids.search.robust.proposals import grammar_of
-from roids.search.robust.settings import RobustSettings
-from roids.search.robust.writing import written
-from roids.search.selection import lexicase_winners, tournament_winners
-from roids.search.suspects import count_suspects, sigma_of
+from roids.search.sums import constants
+from roids.search.sums.cases import Cases, cases_of, in_order, units_of
+from roids.search.sums.fitter import Fitter, Scores
+from roids.search.sums.genome import GENE, Genes
+from roids.search.sums.offspring import Recipe
+from roids.search.sums.proposals import grammar_of
+from roids.search.sums.settings import SumSettings
+from roids.search.sums.writing import written
 from roids.streams import stream_for
 
 _NODES_A_LINEAR_TERM = 4
 
 
-class TermSearch:
-    def __init__(self, data: Dataset, settings: RobustSettings, state: Checkpoint) -> None:
+class SumSearch:
+    def __init__(self, data: Dataset, settings: SumSettings, state: Checkpoint) -> None:
         self._data, self._settings, self._state = data, settings, state
-        gp, crew = settings.gp, Crew(settings.gp.threads)
-        self._feed = CaseFeed(data.table, settings, state, crew)
-        self._fitter = Fitter(gp.max_size, crew, state.progress)
+        gp, workers = settings.gp, WorkerPool(settings.gp.threads)
+        self._feed = CaseFeed(data.table, settings, state, workers)
+        self._fitter = Fitter(gp.max_size, workers, state.progress)
         self._grammar = grammar_of(data.table.X.shape[1], gp.term_operations, gp.crossover_rate)
         self._units = units_of(data.table, self._some(data.train, constants.MOST_ROWS_REFITTED))
         self._validation = self.cases(self._some(data.validation, constants.MOST_ROWS_WATCHED))

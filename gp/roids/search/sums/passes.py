@@ -11,8 +11,9 @@ from roids.compiled.jit import inlined, routine
 from roids.compiled.lanes import fma, load, store
 from roids.expression.dispatch import operate, slopes
 from roids.expression.operators import VARIABLE
-from roids.search.algebra import WIDE, Floats
-from roids.search.robust.genome import Genes, last_operand
+from roids.search.fitting.algebra import WIDE
+from roids.search.fitting.noise import Floats
+from roids.search.sums.genome import Genes, last_operand
 
 
 @routine

@@ -13,8 +13,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.data.table import Indices, Table
-
 Floats = NDArray[np.float64]
 NoiseSetting = Literal["auto", "absolute", "relative"]
 
@@ -22,14 +20,14 @@ LEAST_SIGMA = 1e-10  # Rounding errors lie under this, so all exact fits are equ
 _DEGREES = 8.0
 _T_DENSITY = math.gamma(4.5) / math.gamma(4) / math.sqrt(_DEGREES * math.pi)
 _GROSS_SHARE = 0.05
-_NORMAL_MAD = 0.6745
+_NORMAL_MAD, _NORMAL_UPPER_QUARTILE = 0.6745, 1.15  # Of |x|, for a standard normal x.
 _TIED_SHARES, _LEAST_SIGMA_WITH_TIES = (0.4, 0.9), 0.03
 _LEAST_GAIN_A_ROW = 0.02  # Errors that grow too little to matter are called absolute.
 _KNEES = (0.1, 1.0)  # Of the median target.
 _PRICE_OF_GROWING, _PRICE_OF_A_KNEE = 2.0, 1.5  # In nats.
 
 
-class Verdict(NamedTuple):
+class Likelihood(NamedTuple):
     misfit: float  # The negative log-likelihood of the targets.
     sigma: float
     trust: Floats  # Each row's weight in a least-squares step: near 1, or near 0 for an outlier.
@@ -67,7 +65,7 @@ class Targets:
             far = 1e12 * max(self.spread, self.unit)
             return np.where(np.abs(residuals) < far, residuals, far)
 
-    def judge(self, predicted: Floats) -> Verdict:
+    def likelihood(self, predicted: Floats) -> Likelihood:
         squares, least = (self.residuals(predicted) / self.unit) ** 2, self._least_sigma**2
         # With few rows, the median could be that of rows which the constants were bent to hit.
         variance = max(float(np.quantile(squares, 0.7)), least)
@@ -80,7 +78,7 @@ class Targets:
             trust = usual / (usual + gross) * inverse
             variance = max(float((trust * squares).sum() / (trust.sum() + 1e-300)), least)
         misfit = self._log_stretch - float(np.log(usual + gross).sum())
-        return Verdict(misfit, math.sqrt(variance) * self.unit, trust)
+        return Likelihood(misfit, math.sqrt(variance) * self.unit, trust)
 
     def _bent(self, values: Floats) -> Floats:
         return values if self.kind == "absolute" else np.arcsinh(values / self.knee)
@@ -117,7 +115,9 @@ def likeliest(predicted: Floats, y: Floats, roots: Floats, setting: NoiseSetting
 
     def length(option: tuple[Targets, float]) -> float:
         targets, price = option
-        return targets.judge(predicted).misfit + price + _LEAST_GAIN_A_ROW * len(y) * (price > 0)
+        return (
+            targets.likelihood(predicted).misfit + price + _LEAST_GAIN_A_ROW * len(y) * (price > 0)
+        )
 
     return min(options, key=length)[0]
 
@@ -130,9 +130,15 @@ def tied(y: Floats) -> NDArray[np.bool_]:
     return np.asarray((y == values[counts.argmax()]) & is_common)
 
 
-def root_weights(table: Table, rows: Indices) -> Floats:
-    weights = getattr(table, "weights", None)
-    return np.ones(rows.shape) if weights is None else np.sqrt(weights[rows])
+def sigma_of(errors: NDArray[np.float64]) -> float:
+    """The residuals' σ, from the median of their absolute values."""
+    return float(np.median(errors)) / _NORMAL_MAD
+
+
+def robust_sigma(residuals: Floats) -> float:
+    """A standard deviation that a fifth of gross outliers can't run away with."""
+    errors = np.nan_to_num(np.abs(residuals), nan=np.finfo(float).max)
+    return float(np.quantile(errors, 0.75)) / _NORMAL_UPPER_QUARTILE
 
 
 def _sizes(y: Floats) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 
 from roids.expression.operators import ADD, CONSTANT, MULTIPLY, SUBTRACT, VARIABLE
 from roids.expression.trees import Tree, tree_of
-from roids.search.noise import Floats, Targets
+from roids.search.fitting.noise import Floats, Targets
 
 _ROUNDS = 4
 _NODES_A_TERM = 4
@@ -22,12 +22,14 @@ def linear_formulas(columns: Floats, targets: Targets, max_size: int) -> list[Tr
         for _ in range(_ROUNDS):
             roots = np.sqrt(trust) * targets.root_weights
             order, upper, shares = _forward(design * roots, y * roots, most)
-            verdict = targets.judge(np.linalg.solve(upper, shares) @ design[order] * targets.unit)
-            trust = verdict.trust + 1e-12
-        return verdict.misfit, order, upper, shares
+            likelihood = targets.likelihood(
+                np.linalg.solve(upper, shares) @ design[order] * targets.unit
+            )
+            trust = likelihood.trust + 1e-12
+        return likelihood.misfit, order, upper, shares
 
     # A wary start resists huge outliers, but would never come to trust a rare group of far rows.
-    wary = targets.judge(np.full(len(y), np.median(targets.y))).trust + 1e-3
+    wary = targets.likelihood(np.full(len(y), np.median(targets.y))).trust + 1e-3
     _, order, upper, shares = min(fitted(wary), fitted(np.ones(len(y))), key=lambda fit: fit[0])
     formulas = []
     for count in range(1, len(order) + 1):

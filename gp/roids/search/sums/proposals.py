@@ -10,9 +10,10 @@ from roids.compiled.jit import inlined, routine
 from roids.compiled.lanes import fma, load, splat, store, total
 from roids.compiled.splitmix import below, uniform
 from roids.expression.operators import ADD, ARITY, MULTIPLY, NEGATE, SUBTRACT, VARIABLE
-from roids.search.algebra import WIDE, Floats
-from roids.search.robust import chances
-from roids.search.robust.genome import (
+from roids.search.fitting.algebra import WIDE
+from roids.search.fitting.noise import Floats
+from roids.search.sums import chances
+from roids.search.sums.genome import (
     DRAW_BOTH,
     DRAW_SCALE,
     IMITATE,
@@ -21,7 +22,7 @@ from roids.search.robust.genome import (
     copy_genes,
     last_operand,
 )
-from roids.search.robust.passes import compute_node
+from roids.search.sums.passes import compute_node
 
 # What can take a node's place.
 REPLACE, COMBINE, WRAP, HOIST, RELABEL, RESHIFT = range(6)

@@ -1,4 +1,4 @@
-"""Every probability of the robust search's variation, except `gp.crossover_rate`."""
+"""Every probability of the variation of sums, except `gp.crossover_rate`."""
 
 # A child keeps all its parent's terms and gains one, if there is room.
 ADDING = 0.35

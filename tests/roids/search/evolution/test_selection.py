@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from roids.search.selection import lexicase_winners
+from roids.search.evolution.selection import lexicase_winners
 from tests.roids.search.runs import finish
 
 

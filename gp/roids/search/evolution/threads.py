@@ -4,8 +4,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 
-class Crew:
-    """The calling thread, and `size` − 1 others that end when the crew is collected."""
+class WorkerPool:
+    """The calling thread, and `size` − 1 others that end when the pool is collected."""
 
     def __init__(self, size: int) -> None:
         self.size = size

@@ -1,0 +1,1 @@
+"""What the evolving searches share: cases, parent selection, the archive and threads."""

@@ -1,0 +1,1 @@
+"""Fitting and judging a single formula: its likelihood, constants, poles and outliers."""

@@ -1,0 +1,1 @@
+"""Evolution of sums of small trees, with tuned constants."""
