@@ -20,12 +20,11 @@ from sklearn.utils.validation import (
 
 from roids.data.arrays import checked_weights, table_from
 from roids.data.headers import names_of
-from roids.data.new_rows import rows_in_memory
 from roids.data.preprocessing.copies import without_copies
 from roids.data.split import split
 from roids.data.table import LEAST_ROWS, Table
 from roids.errors import InvalidInputError
-from roids.expression.prediction import Predicted, predicted, used_columns
+from roids.expression.prediction import Predicted, predict_rows
 from roids.search.presets import resolve_settings
 from roids.search.results import front_models
 from roids.search.run import advance
@@ -108,12 +107,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _predicted(self, X: Any) -> Predicted:
         check_is_fitted(self)
-        X, model = _table_like(X, self, 1), self.model_
+        X = _table_like(X, self, 1)
         if names_of(X) is None:
             validate_data(self, X, skip_check_array=True, reset=False)
-        found = predicted(
-            model, rows_in_memory(X, model.encoding, used_columns(model)), gaps="fill"
-        )
+        found = predict_rows(self.model_, X)
         for note in found.warnings:
             warnings.warn(note.detail, stacklevel=3)
         return found

@@ -1,5 +1,6 @@
 """What a table's columns hold."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -13,6 +14,7 @@ Kind = Literal["number", "boolean", "category", "date", "unused"]
 KINDS = ("number", "category", "date", "date_dmy", "date_mdy", "date_ymd")
 
 _WHOLE_FLOAT = re.compile(r"(-?\d+)\.0+")
+NUMERAL = r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?"
 _OTHER_WIDTH = re.compile("[\u3000\uff01-\uffee]+")
 
 
@@ -43,11 +45,32 @@ class Column:
     def case_matters(self) -> bool:
         return len(set(map(label_key, self.labels))) < len(self.labels)
 
+    @property
+    def date_order(self) -> str | None:
+        """Of the fields in 03/04/24, if the column had such dates."""
+        if self.year_first:
+            return "ymd"
+        return None if self.day_first is None else "dmy" if self.day_first else "mdy"
+
+    def label_numbers(self) -> dict[float, int | None]:
+        """Spreadsheets and pandas read the label 01 as 1. None where several labels read alike."""
+        positions: dict[float, int | None] = {}
+        for position, label in enumerate(self.labels):
+            if (number := number_in(label)) is not None:
+                positions[number] = None if number in positions else position
+        return positions
+
     def positions(self, labels: Sequence[str]) -> list[float]:
-        """The position of each among this category's own labels, or NaN."""
+        """Among this category's labels: by its text, else by its value as a number, else NaN."""
         key = str if self.case_matters else label_key
-        known = {key(label): float(position) for position, label in enumerate(self.labels)}
-        return [known.get(key(label), float("nan")) for label in labels]
+        known: dict[object, int] = {key(label): at for at, label in enumerate(self.labels)}
+        known |= {number: at for number, at in self.label_numbers().items() if at is not None}
+        return [known.get(key(each), known.get(number_in(each), math.nan)) for each in labels]
+
+
+def number_in(label: str) -> float | None:
+    """Its value, if it is a numeral that a float holds whole."""
+    return float(label) if re.fullmatch(NUMERAL, label) and abs(float(label)) < 1e15 else None
 
 
 def kinds_of(pairs: Iterable[str]) -> dict[str, str]:

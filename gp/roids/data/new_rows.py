@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from roids.data.encoding import Encoding, Floats, date_text
 from roids.data.files.limits import DEFAULT_LIMITS, FileLimits
@@ -19,10 +20,11 @@ _MARGIN = 0.05
 
 @dataclass(frozen=True)
 class NewRows:
-    """`values` is (rows, columns), and `numbers` says what messages call each row."""
+    """`values` is (rows, columns), with NaN for a gap and for a new label."""
 
+    numbers: Indices  # What messages call each row.
     values: Floats
-    numbers: Indices
+    is_gap: NDArray[np.bool_]
     warnings: list[FileWarning]
 
 
@@ -41,7 +43,7 @@ def rows_in_memory(
     )
     if are_numbers and given in (None, own) and (array := as_numbers(X)) is not None:
         values = feature_matrix(array, "X", len(own))
-        return NewRows(values, np.arange(len(values)), [])
+        return NewRows(np.arange(len(values)), values, np.zeros(values.shape, bool), [])
 
     from roids.data.files.layout import memory
     from roids.data.files.roles import prediction
@@ -54,8 +56,9 @@ def rows_in_memory(
             "Give the same features in the same order, or name the columns.",
         )
     frame = memory.frame_of(own if given is None else checked_names(given, len(columns)), columns)
-    values, warnings = prediction.values_for(frame, encoding.columns, used)
-    return NewRows(values, np.arange(len(values)), warnings)
+    return NewRows(
+        frame.file_rows(frame.is_data), *prediction.values_for(frame, encoding.columns, used)
+    )
 
 
 def rows_in_file(
@@ -72,8 +75,9 @@ def rows_in_file(
 
     known = [column.name for column in encoding.columns]
     read = frame.read_frame(detection.Source(content, text_encoding, sheet), limits, known)
-    values, warnings = prediction.values_for(read, encoding.columns, used)
-    return NewRows(values, read.file_rows(read.is_data), warnings)
+    return NewRows(
+        read.file_rows(read.is_data), *prediction.values_for(read, encoding.columns, used)
+    )
 
 
 def range_warnings(rows: NewRows, encoding: Encoding, used: Collection[int]) -> list[FileWarning]:

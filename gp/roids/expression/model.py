@@ -9,10 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from roids.data.encoding import Encoding, plain_encoding
 from roids.data.linear import probability
-from roids.data.new_rows import rows_in_memory
 from roids.expression.export import formats, stored
 from roids.expression.export.code.formula import numpy_formula
-from roids.expression.prediction import evaluated, predicted, used_columns
+from roids.expression.prediction import evaluated, predict_rows
 from roids.expression.trees import Tree
 
 _AS_THEY_ARE = Encoding((), ())
@@ -77,10 +76,10 @@ class Model:
             they are the probabilities of `classes[1]`.
 
         Raises:
-            InvalidInputError: `X` lacks a column of numbers or dates, or has text in one; or it has
-                a gap, and the model was fitted to nothing but numbers.
+            InvalidInputError: `X` lacks a column that the formula uses, has text among numbers, or
+                has a gap in a column that had none in the fit.
         """
-        found = predicted(self, rows_in_memory(X, self.encoding, used_columns(self)), gaps="refuse")
+        found = predict_rows(self, X)
         for warning in found.warnings:
             if warning.code != "not_finite":  # The values show it.
                 warnings.warn(warning.detail, stacklevel=2)

@@ -1,17 +1,18 @@
 """A formula applied to new rows, with all that a user should know of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from roids.data.encoding import Floats
+from roids.data.files.limits import DEFAULT_LIMITS, FileLimits
 from roids.data.files.messages import FileWarning, listed_names, listed_rows
 from roids.data.linear import probability
-from roids.data.new_rows import NewRows, range_warnings
+from roids.data.new_rows import NewRows, range_warnings, rows_in_file, rows_in_memory
 from roids.data.table import Indices
 from roids.errors import InvalidInputError
-from roids.expression.operators import OPERATORS, VARIABLE
+from roids.expression.operators import VARIABLE
 from roids.expression.trees import NamedTree, Tree
 
 _ROWS_AT_ONCE = 8192
@@ -49,52 +50,51 @@ def used_columns(model: NamedTree) -> set[int]:
 def evaluated(tree: Tree, inputs: Floats) -> Floats:
     """A value for each row of (rows, inputs), which is not finite where the formula overflows."""
     values = np.empty(len(inputs))
-    with np.errstate(all="ignore"):
-        for start in range(0, len(inputs), _ROWS_AT_ONCE):
-            block = slice(start, start + _ROWS_AT_ONCE)
-            values[block] = _of_columns(tree, np.ascontiguousarray(inputs[block].T))
+    for start in range(0, len(inputs), _ROWS_AT_ONCE):
+        block = slice(start, start + _ROWS_AT_ONCE)
+        values[block] = tree.evaluate(np.ascontiguousarray(inputs[block].T))
     return values
 
 
-def predicted(model: NamedTree, rows: NewRows, *, gaps: str) -> Predicted:
-    """`gaps` is "refuse", "skip" or "fill": what a model of plain numbers does with a gap.
+def predict_rows(model: NamedTree, X: object, names: Sequence[str] | None = None) -> Predicted:
+    """Of a DataFrame, an array or a list of rows. Raises InvalidInputError, also for a new gap."""
+    return _predicted(model, rows_in_memory(X, model.encoding, used_columns(model), names), False)
 
-    Any other model fills it in.
-    """
+
+def predict_file(
+    model: NamedTree,
+    content: bytes,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    limits: FileLimits = DEFAULT_LIMITS,
+) -> Predicted:
+    """`numbers` are the file's rows. One with a new gap has NaN. Raises InvalidInputError."""
+    rows = rows_in_file(content, model.encoding, used_columns(model), encoding, sheet, limits)
+    return _predicted(model, rows, True)
+
+
+def _predicted(model: NamedTree, rows: NewRows, skips_gaps: bool) -> Predicted:
+    """A gap is *new* in a column that had none in the fit, so the model has no value for it."""
     encoding, used = model.encoding, used_columns(model)
     unexpected = [
-        position
-        for position in sorted(used)
-        if (column := encoding.columns[position]).kind != "category"
-        and not column.has_gaps
-        and np.isnan(rows.values[:, position]).any()
+        at for at in sorted(used) if not encoding.columns[at].has_gaps and rows.is_gap[:, at].any()
     ]
-    is_as_it_stands = encoding.is_plain and not unexpected
-    values = evaluated(model.tree, rows.values if is_as_it_stands else encoding.apply(rows.values))
+    values = evaluated(
+        model.tree, rows.values if encoding.is_plain else encoding.apply(rows.values)
+    )
     warnings = rows.warnings + range_warnings(rows, encoding, used)
-    has_gap = np.isnan(rows.values[:, unexpected]).any(axis=1)
+    has_gap = rows.is_gap[:, unexpected].any(axis=1)
     if (overflows := ~np.isfinite(values) & ~has_gap).any():
         detail = f"The formula has no finite value in {listed_rows(rows.numbers[overflows])}."
         warnings.append(FileWarning("not_finite", detail))
     if unexpected:
         names = listed_names([encoding.columns[position].name for position in unexpected])
         where = f"{listed_rows(rows.numbers[has_gap])}, with no value for {names}"
-        knows_medians = encoding.inputs[0].span is not None
-        if not encoding.is_plain or (gaps == "fill" and knows_medians):
-            warnings.append(FileWarning("gaps_filled", f"The median stands in for {where}."))
-        elif gaps == "skip":
-            values[has_gap] = np.nan
-            detail = f"There is no prediction for {where}. Fill in the cells to get one."
-            warnings.append(FileWarning("missing_values", detail))
-        else:
+        if not skips_gaps:
             raise InvalidInputError(
                 "invalid_data", f"X has a gap in {where}. Fill it in, or drop the row."
             )
+        values[has_gap] = np.nan
+        detail = f"There is no prediction for {where}. Fill in the cells to get one."
+        warnings.append(FileWarning("missing_values", detail))
     return Predicted(values, encoding.classes, rows.numbers, warnings)
-
-
-def _of_columns(tree: Tree, columns: Floats) -> Any:
-    return tree.fold(
-        lambda op, value: columns[int(value)] if op == VARIABLE else value,
-        lambda op, operands: OPERATORS[op].numpy(*operands),
-    )

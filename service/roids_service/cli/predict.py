@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _run(options: argparse.Namespace) -> int:
     from roids import Model
-    from roids.report.file_prediction import predict_file
+    from roids.expression.prediction import predict_file
     from roids.report.suspect_rows import inert
 
     check_outputs([options.out], [options.model, options.file])

@@ -5,14 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from roids.data.new_rows import rows_in_memory
 from roids.data.split import Dataset, split
 from roids.data.table import Table
 from roids.errors import ConflictError, InvalidInputError
 from roids.expression.model import Model
-from roids.expression.prediction import Predicted, predicted, used_columns
+from roids.expression.prediction import Predicted, predict_file, predict_rows
 from roids.report.assessment import Assessment, assess
-from roids.report.file_prediction import predict_file
 from roids.report.suspect_rows import suspects_csv
 from roids.search.checkpoint import CaseCounts, case_counts
 from roids.search.cross_validation import held_out
@@ -66,8 +64,7 @@ class RunResults:
     def predict(self, request: PredictRequest) -> Prediction:
         limits.MATRIX_CELLS.check(request.X.size, "The number of values in X")
         model = self.model(request.size)
-        rows = rows_in_memory(request.X, model.encoding, used_columns(model), request.feature_names)
-        return Prediction(**_reply(predicted(model, rows, gaps="refuse")))
+        return Prediction(**_reply(predict_rows(model, request.X, request.feature_names)))
 
     def predict_file(self, content: bytes, fields: PredictFields) -> FilePrediction:
         model = self.model(fields.size)

@@ -30,7 +30,6 @@ YES_NO = replace(
 )
 ROWS = FRAME[:14].copy()
 ROWS.loc[0, ["sex", "site"]] = "unheard of"
-ROWS.loc[1, ["sex", "site"]] = None
 
 both = pytest.mark.parametrize("model", [MODEL, YES_NO], ids=["numbers", "yes or no"])
 
@@ -126,7 +125,7 @@ def test_libreoffice_computes_what_predict_does(tmp_path):
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=200)
     _, *rows = csv.reader((tmp_path / "rows.csv").read_text().splitlines())
     expected = np.transpose([model.predict(ROWS) for model in models])
-    expected[:2, :2] = np.nan  # A new label, and a gap where the fit had none.
+    expected[0, :2] = np.nan  # A new label.
     found = [["nan" if cell == "#N/A" else cell for cell in row[7:]] for row in rows]
     np.testing.assert_allclose(np.array(found, float), expected, rtol=1e-8)
 

@@ -107,10 +107,9 @@ def test_python_takes_1_for_01_and_warns_of_a_stand_in():
     predict = python_export(model)
     assert predict([[1], [2.0]]) == pytest.approx(expected[:2])
     assert eval(model.formula, vars(np) | {"x0": np.array([1, 2])}) == pytest.approx(expected[:2])
-    for cell, warning in ("new", "never saw"), ("", "lacks a value"):
-        with pytest.warns(UserWarning, match="never saw|lacks") as given:
-            predict([[cell]])
-        assert warning in str(given[0].message)
+    with pytest.warns(UserWarning, match="never saw"):
+        assert np.isfinite(predict([["new"]])).all()
+    assert np.isnan(predict([[""]])).all()
 
 
 def calculated(folder, name, *options):

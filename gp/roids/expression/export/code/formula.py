@@ -1,13 +1,13 @@
 """A model as one Python expression, in its columns `x0`, `x1`, … and NumPy's names."""
 
-import re
+import math
 
+from roids.data.columns import Column, label_key
 from roids.data.encoding import Encoding, date_text
-from roids.expression.export.cell_styles import label_numbers
 from roids.expression.export.infix import Dialect, expression
 from roids.expression.trees import NamedTree
 
-_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
+_GAPS = ("", "NA", "nan", "<NA>")
 
 
 def numpy_formula(model: NamedTree) -> str:
@@ -19,11 +19,7 @@ def _input(encoding: Encoding, position: int) -> str:
     each = encoding.inputs[position]
     column, x = encoding.columns[each.column], f"x{each.column}"
     if each.form in ("label", "groups"):
-        numbers = {at: number for number, at in label_numbers(column).items()}
-        tests = ", ".join(
-            _has_label(x, label, numbers.get(at)) for at, label in enumerate(column.labels)
-        )
-        return f"select([{tests}], {encoding.by_label(position)!r}, {each.otherwise!r})"
+        return _lookup(x, column, encoding.by_label(position), each.otherwise)
     if column.kind == "date":
         origin = f"datetime64('{date_text(each.origin)}')"
         x = f"((asarray({x}, 'datetime64[us]') - {origin})/timedelta64(1, 'D'))"
@@ -36,8 +32,16 @@ def _input(encoding: Encoding, position: int) -> str:
     return f"nan_to_num({x}, nan={each.otherwise!r})" if column.has_gaps else x
 
 
-def _has_label(x: str, label: str, number: float | None) -> str:
-    """A label that reads as a number or a boolean may be given as one."""
-    if _NUMBER.fullmatch(label) or label.title() in ("True", "False"):
-        return f"({x} == {label!r}) | ({x} == {label.title()})"
-    return f"{x} == {label!r}" if number is None else f"({x} == {label!r}) | ({x} == {number!r})"
+def _lookup(x: str, column: Column, values: list[float], otherwise: float) -> str:
+    """A label may come in any case and spacing, or as a number. NaN where `predict` refuses."""
+    by_text = dict.fromkeys(() if column.has_gaps else _GAPS, math.nan)
+    for number, at in column.label_numbers().items():
+        spellings = repr(number), repr(number).removesuffix(".0")
+        by_text |= dict.fromkeys(spellings, math.nan if at is None else values[at])
+    by_text |= zip(column.labels, values, strict=True)
+    text = "'' if cell is None else ' '.join(f'{cell}'.split())"
+    if not column.case_matters:
+        keys = str.lower, label_key
+        by_text = {key(label): value for label, value in by_text.items() for key in keys}
+        text += ".lower()"
+    return f"vectorize(lambda cell, known={by_text!r}: known.get({text}, {otherwise!r}), 'd')({x})"

@@ -5,7 +5,6 @@ import re
 
 from roids.data.encoding import Encoding
 from roids.data.headers import are_made_up
-from roids.expression.export.cell_styles import date_order, label_numbers
 from roids.expression.export.code import python_cells
 
 PYTHON_IMPORTS = """\
@@ -40,25 +39,22 @@ def inputs(row):
 def _python_column(encoding: Encoding, at: int) -> str:
     column, cells = encoding.columns[at], f"cells[{at}], FEATURES[{at}]"
     if column.kind == "category":
-        return f"labels({cells}, {list(column.labels)!r}, {label_numbers(column)!r})"
+        return f"labels({cells}, {list(column.labels)!r}, {column.label_numbers()!r})"
     if column.kind == "date":
-        return f"dates({cells}, {date_order(column)!r}, {column.first_year})"
+        return f"dates({cells}, {column.date_order!r}, {column.first_year})"
     return f"numbers({cells}, X, unit={column.unit!r}, gap_code={column.gap_code!r})"
 
 
 def _python_input(encoding: Encoding, position: int) -> str:
     each = encoding.inputs[position]
     x = f"x{each.column}"
-    if encoding.is_plain:
-        return x
     if each.form == "gap":
         return f"1.0*np.isnan({x})"
     if each.form != "value":
-        x = f"by_label({x}, {encoding.by_label(position)!r})"
+        x = f"by_label({x}, {[*encoding.by_label(position), each.otherwise]!r})"
     elif each.origin:
         x = f"{x} - {each.origin!r}"
-    unexpected = "" if encoding.columns[each.column].has_gaps else f", FEATURES[{each.column}]"
-    return f"filled({x}, {each.otherwise!r}{unexpected})"
+    return f"filled({x}, {each.otherwise!r})" if encoding.columns[each.column].has_gaps else x
 
 
 def _with_readers(source: str) -> str:

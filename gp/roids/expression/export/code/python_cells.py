@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from roids.data.columns import NUMERAL
 from roids.data.files.cells.spelling import (
     DATE,
     DURATION,
@@ -144,20 +145,22 @@ def day_of(text: str, order: str | None, first_year: int) -> date:
 
 
 def labels(cells: Any, name: str, known: list[str], aliases: dict[float, int | None]) -> Any:
-    """Positions among the `known` labels, or NaN. `aliases` has those of numbers, as 1 for 01."""
+    """Positions in `known`, one more for a new label, NaN for a gap. `aliases` has 1 for 01."""
     case_matters = len({label_key(label, False) for label in known}) < len(known)
     positions = {label_key(label, case_matters): at for at, label in enumerate(known)}
     values, unknown = np.full(len(cells), np.nan), set()
     for row, cell in enumerate(cells):
         text = re.sub(r"^(-?\d+)\.0+$", r"\1", text_of(cell))
         position = positions.get(label_key(text, case_matters))
-        if isinstance(cell, int | float | np.number):
+        is_numeral = isinstance(cell, str) and position is None and re.fullmatch(NUMERAL, text)
+        if is_numeral or isinstance(cell, int | float | np.number):
             position = aliases.get(float(cell), position)
-            if position is None and cell in aliases:
+            if position is None and float(cell) in aliases:
                 raise ValueError(f"Several labels of {name!r} read as {text}. Give them as text.")
         if position is not None:
             values[row] = position
         elif text.lower() not in MISSING_LABELS:
+            values[row] = len(known)
             unknown.add(text)
     if unknown:
         detail = f"The fit never saw {sorted(unknown)[:5]} in {name!r}. The average stands in."
@@ -174,9 +177,5 @@ def by_label(positions: Any, values: list[float]) -> Any:
     return np.array([*values, np.nan])[np.nan_to_num(positions, nan=-1).astype(int)]
 
 
-def filled(values: Any, stand_in: float, unexpected_in: str | None = None) -> Any:
-    """It warns of a gap in a column that had none in the fit."""
-    if unexpected_in is not None and np.isnan(values).any():
-        detail = f"{unexpected_in!r} lacks a value. The fit's median or average stands in."
-        warnings.warn(detail, stacklevel=2)
+def filled(values: Any, stand_in: float) -> Any:
     return np.where(np.isnan(values), stand_in, values)

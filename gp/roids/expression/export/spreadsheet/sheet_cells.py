@@ -5,7 +5,6 @@ from typing import NamedTuple
 from roids.data.columns import Column, cell_name
 from roids.data.encoding import Encoding, Input, date_text
 from roids.data.files.cells.spelling import MISSING, MISSING_LABELS
-from roids.expression.export.cell_styles import date_order, label_numbers
 
 # Excel has no dates before 1900, but the calendar repeats itself after so many years.
 _YEARS_ON = 2000
@@ -95,7 +94,7 @@ def _matches(column: Column, cell: str) -> str:
         if column.case_matters
         else f"(LOWER(TRIM({cell}))={labels.lower()})"
     )
-    numbers = {at: value for value, at in label_numbers(column).items()}
+    numbers = {at: value for value, at in column.label_numbers().items()}
     if not column.case_matters:
         truths = {"false": 0.0, "true": 1.0}
         keys = enumerate(map(str.lower, column.labels))
@@ -129,7 +128,7 @@ def _quantity(unit: str, each: Input, cell: str) -> _Reading:
 
 def _date(column: Column, each: Input, cell: str) -> _Reading:
     """The days from the origin: of a date cell, a number such as 20240301, or text in digits."""
-    order, first = date_order(column), column.first_year
+    order, first = column.date_order, column.first_year
     spread = f'SUBSTITUTE(SUBSTITUTE(SUBSTITUTE({cell},".","/"),"-","/"),"/",REPT(" ",30))'
     field = {
         name: f"VALUE(MID({spread},{30 * at + 1},{99 if at == 2 else 30}))"
@@ -157,7 +156,7 @@ def _date(column: Column, each: Input, cell: str) -> _Reading:
 def _is_as_written(column: Column, each: Input, cell: str) -> str:
     """A sheet that opens a text file reads dates in its own order and century."""
     checks = []
-    if order := date_order(column):
+    if order := column.date_order:
         agrees = f'IFERROR(DATEVALUE("{_PROBES[order]}")=DATE(2001,2,3),TRUE)'
         is_unswapped = f"OR({agrees},DAY({cell})>12,DAY({cell})=MONTH({cell}))"
         checks.append(agrees if order == "ymd" else is_unswapped)

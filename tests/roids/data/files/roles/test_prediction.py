@@ -6,8 +6,8 @@ import pytest
 
 from roids import InvalidInputError, Model
 from roids.expression.operators import SUBTRACT, VARIABLE
+from roids.expression.prediction import predict_file
 from roids.expression.trees import tree_of
-from roids.report.file_prediction import predict_file
 from tests.roids.data.files.samples import codes
 from tests.support.mixed import animals, model_of_every_input
 
@@ -64,9 +64,60 @@ def test_times_are_not_taken_for_numbers_of_an_unknown_unit():
         predict_file(difference("a", "b"), b"a,b\n0:02:30,1\n")
 
 
-def test_a_category_under_another_name_is_refused():
-    with pytest.raises(InvalidInputError, match='no column "sex", but "gender" holds its labels'):
-        MIXED.predict(FRAME.rename(columns={"sex": "gender"}))
+@pytest.mark.parametrize("name", FRAME.columns)
+def test_a_column_that_the_formula_uses_must_be_there(name):
+    with pytest.raises(InvalidInputError, match=f'no column "{name}"'):
+        MIXED.predict(FRAME.drop(columns=name))
+
+
+@pytest.mark.parametrize("name", FRAME.columns.drop("age"))
+def test_a_gap_in_a_column_that_had_none_gets_no_prediction(name):
+    rows = FRAME[:4].astype({name: object})
+    rows.loc[1, name] = np.nan if name == "length" else None
+    with pytest.raises(InvalidInputError, match=f'gap in row 1, with no value for "{name}"'):
+        MIXED.predict(rows)
+    expected = MIXED.predict(FRAME[:4]) * [1, np.nan, 1, 1]
+    read = predict_file(MIXED, rows.to_csv(index=False).encode())
+    assert codes(read) == ["missing_values"]
+    exec(MIXED.export("python"), exported := {})
+    for found in read.y, exported["predict"](rows), by_formula(MIXED, rows):
+        np.testing.assert_allclose(found, expected)
+
+
+def by_formula(model, rows):
+    columns = {f"x{at}": rows[name].to_numpy() for at, name in enumerate(rows)}
+    return eval(model.formula, vars(np) | columns)
+
+
+def model_of_labels(labels):
+    return model_of_every_input(pd.DataFrame({"lot": pd.Categorical(labels * 9)}), np.arange(27.0))
+
+
+@pytest.mark.parametrize(
+    ("labels", "respelled"),
+    [
+        (["01", "02", "10"], [1, 2, 10]),
+        (["01", "02", "10"], ["1", "2.0", " 10"]),
+        (["0.50", "1e3", "12345678901234"], [0.5, 1000.0, 12345678901234.0]),
+        (["Dry sand", "clay", "LOAM"], ["dry  sand", " Clay ", "loam"]),
+    ],
+)
+def test_a_label_in_another_spelling_is_that_label(labels, respelled, recwarn):
+    model, rows = model_of_labels(labels), pd.DataFrame({"lot": respelled})
+    expected = model.predict([[label] for label in labels])
+    assert len(set(expected)) == 3
+    exec(model.export("python"), exported := {})
+    read = predict_file(model, rows.assign(n=1).to_csv(index=False).encode())
+    for found in model.predict(rows), read.y, exported["predict"](rows), by_formula(model, rows):
+        assert found == pytest.approx(expected)
+    assert not recwarn
+
+
+def test_a_number_that_could_be_either_of_two_labels_is_refused():
+    model, rows = model_of_labels(["01", "001", "2"]), pd.DataFrame({"lot": [1]})
+    with pytest.raises(InvalidInputError, match='Several labels of column "lot" read as "1"'):
+        model.predict(rows)
+    assert np.isnan(by_formula(model, rows)).all()
 
 
 @pytest.mark.parametrize("n_rows", [1, 2, 30])
@@ -76,13 +127,10 @@ def test_a_file_gives_what_its_data_frame_does(n_rows):
     assert read.y.tolist() == MIXED.predict(rows).tolist() == MIXED.predict(rows.values).tolist()
 
 
-@pytest.mark.parametrize(
-    "rows", [FRAME.assign(sex="x"), FRAME.assign(sex=""), FRAME.drop(columns="sex")]
-)
-def test_an_unseen_empty_or_absent_category_is_predicted_as_the_average(rows):
+def test_an_unseen_label_is_predicted_as_the_average():
     male, female = (MIXED.predict(FRAME.assign(sex=label)) for label in ("MALE", " female "))
     with pytest.warns(UserWarning, match='"sex".* counts as the average'):
-        found = MIXED.predict(rows)
+        found = MIXED.predict(FRAME.assign(sex="x"))
     assert found == pytest.approx(female + (FRAME.sex == "male").mean() * (male - female))
 
 
