@@ -22,6 +22,7 @@ lint: .venv/installed-dev
 
 snapshot: .venv/installed-dev
 	$(BIN)/python -m tests.contract.snapshot $(ARGS)
+	$(BIN)/python -m tests.contract.python_reference
 
 benchmark: .venv/installed-dev .venv/installed-benchmark
 	$(BIN)/python -m benchmarks $(or $(ARGS),performance)

@@ -1,0 +1,15 @@
+from importlib import import_module
+
+import pytest
+
+from tests.contract.python_reference import MODULES, PAGE, page
+
+
+def test_the_page_is_current():
+    assert PAGE.read_text(encoding="utf-8") == page(), "Run `make snapshot`."
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_the_page_has_every_public_name(module):
+    lines = PAGE.read_text(encoding="utf-8").splitlines()
+    assert {f"### {module}.{name}" for name in import_module(module).__all__} <= set(lines)
