@@ -31,6 +31,16 @@ def test_the_pages_add_up_to_what_an_honest_footer_says(version, use_dictionary)
     assert sum(page_sizes(content, metadata)) == pytest.approx(claimed, rel=0.02)
 
 
+@pytest.mark.parametrize(
+    "header", [b"\x1c" * 300, b"\x19\xf5\xff\xff\x7f", b"\x05\x84\x80\x08\x02"]
+)
+def test_a_page_header_with_no_end_a_list_or_a_wrapped_field_is_refused(header):
+    content = written(pa.table({"x": range(1000)}), use_dictionary=False)
+    damaged = content[:4] + header + content[4 + len(header) :]
+    with pytest.raises(ValueError, match="unknown field, or no end"):
+        list(page_sizes(damaged, pq.read_metadata(pa.BufferReader(damaged))))
+
+
 def test_a_footer_that_understates_its_size_does_not_pass_the_limit():
     table = pa.table({"x": [1.0] * 200_000, "y": [2.0] * 200_000})
     content = written(table, use_dictionary=False, compression="zstd")
