@@ -51,7 +51,7 @@ def test_a_mixed_data_set_predicts_by_name_and_lists_its_suspects_with_their_cel
     assert Model.from_json(run.export("json")).predict(FRAME).tolist() == y.tolist()
     columns = {f"x{at}": FRAME[name].to_numpy() for at, name in enumerate(FRAME)}
     assert eval(run.result.formula, vars(np) | columns) == pytest.approx(y)
-    with pytest.warns(UserWarning, match='There is no column "sex"'):
+    with pytest.raises(InvalidRequestError, match='no column "sex"'):
         run.predict(FRAME.drop(columns="sex"))
     worst = next(csv.DictReader(run.suspects().splitlines()))
     assert (worst["row"], worst["site"]) == ("13", "'" + FRAME.site[11])

@@ -81,7 +81,7 @@ def test_a_gap_in_a_column_that_had_none_gets_no_prediction(name):
     assert codes(read) == ["missing_values"]
     exec(MIXED.export("python"), exported := {})
     for found in read.y, exported["predict"](rows), by_formula(MIXED, rows):
-        np.testing.assert_allclose(found, expected)
+        np.testing.assert_allclose(found.astype(float), expected)
 
 
 def by_formula(model, rows):
