@@ -11,7 +11,14 @@ from roids.data.files.messages import FileWarning
 from roids.data.files.naming import find_column
 from roids.data.groups import group_numbers
 from roids.data.headers import as_numbers, names_of
-from roids.data.table import LEAST_ROWS, Table, checked_names
+from roids.data.table import (
+    LEAST_ROWS,
+    Table,
+    check_enough,
+    check_lengths,
+    checked_names,
+    invalid_data,
+)
 from roids.errors import InvalidInputError
 
 
@@ -80,18 +87,14 @@ def _mixed(
     from roids.data.files.roles import targets, training
 
     columns = [*memory.columns_of(X, "X"), memory.cells_of(y, "y")]
-    names, n_rows = checked_names(given_names, len(columns) - 1), _length(columns, "X", "y")
-    if n_rows < LEAST_ROWS:
-        raise InvalidInputError(
-            "too_few_rows", f"X has {n_rows} rows. A run needs at least {LEAST_ROWS}."
-        )
-    if (X_test is None) != (y_test is None):
-        raise _invalid("X_test and y_test go together. Give both, or neither.")
+    names, n_rows = checked_names(given_names, len(columns) - 1), len(columns[0].text)
+    check_lengths(n_rows, len(columns[-1].text), "X", "y")
+    check_enough(n_rows, X_test, y_test)
     if X_test is not None:
         tests = [*memory.columns_of(X_test, "X_test"), memory.cells_of(y_test, "y_test")]
         if len(tests) != len(columns):
-            raise _invalid(f"X_test has {len(tests) - 1} values a row, but X has {len(names)}.")
-        _length(tests, "X_test", "y_test")
+            raise invalid_data(f"X_test has {len(tests) - 1} values a row, but X has {len(names)}.")
+        check_lengths(len(tests[0].text), len(tests[-1].text), "X_test", "y_test")
         columns = list(map(memory.stacked, columns, tests))
     frame = memory.frame_of([*names, "y"], columns)
     last = frame.columns[-1]
@@ -102,7 +105,7 @@ def _mixed(
         target = targets.read_target(frame, last, kind)
         gaps = np.isnan(target.values)
     if gaps.any():
-        raise _invalid(f"y is missing in {frame.listed(gaps)}. Fill it in, or drop the row.")
+        raise invalid_data(f"y is missing in {frame.listed(gaps)}. Fill it in, or drop the row.")
     by_position = {find_column(name, names, by_position=False): k for name, k in kinds.items()}
     features, warnings = training.read_features(frame, range(len(names)), by_position)
     table = Table(
@@ -115,17 +118,3 @@ def _mixed(
     )
     warnings = [warning for warning in warnings if warning.code != "counting_column"]
     return table, warnings + training.gap_warnings(table.columns)
-
-
-def _length(columns: Sequence[Any], x_name: str, y_name: str) -> int:
-    n_rows, n_targets = len(columns[0].text), len(columns[-1].text)
-    if n_rows != n_targets:
-        raise _invalid(
-            f"{x_name} has {n_rows} rows, but {y_name} has {n_targets} values. "
-            "Give one target per row."
-        )
-    return n_rows
-
-
-def _invalid(detail: str) -> InvalidInputError:
-    return InvalidInputError("invalid_data", detail)

@@ -3,9 +3,8 @@
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from roids.data.encoding import Floats
 
 # Directions with a smaller share of the largest variance are rounding.
 _LEAST_VARIANCE = 1e-12
@@ -42,7 +41,7 @@ class LeastSquares:
         penalty[0] = _LEAST_VARIANCE
         found = np.zeros(design.shape[1])
 
-        def misfit(coefficients: Floats) -> float:
+        def objective(coefficients: Floats) -> float:
             loss = log_loss(design @ coefficients, y, self._weights) * self._weights.sum()
             return float(loss + penalty @ coefficients**2 / 2)
 
@@ -52,8 +51,8 @@ class LeastSquares:
             slope = design.T @ (self._weights * (y - p)) - penalty * found
             step = np.linalg.lstsq(curvature + np.diag(penalty), slope)[0]
             # A full step can overshoot where a column has a long tail.
-            before = misfit(found)
-            while misfit(found + step) > before and np.abs(step).max() > 1e-8:
+            before = objective(found)
+            while objective(found + step) > before and np.abs(step).max() > 1e-8:
                 step /= 2
             found += step
             if np.abs(step).max() < 1e-6:

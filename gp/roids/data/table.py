@@ -53,13 +53,8 @@ class Table:
         """Raises InvalidInputError."""
         features, targets = _pair(X, y, "X", "y", None)
         n_rows, n_features = features.shape
-        if n_rows < LEAST_ROWS:
-            raise InvalidInputError(
-                "too_few_rows", f"X has {n_rows} rows. A run needs at least {LEAST_ROWS}."
-            )
+        check_enough(n_rows, X_test, y_test)
         names = checked_names(feature_names, n_features)
-        if (X_test is None) != (y_test is None):
-            raise _invalid("X_test and y_test go together. Give both, or neither.")
         if X_test is not None:
             test_features, test_targets = _pair(X_test, y_test, "X_test", "y_test", n_features)
             features = np.concatenate([features, test_features])
@@ -119,17 +114,34 @@ def feature_matrix(rows: Any, name: str, n_features: int | None) -> NDArray[np.f
     if isinstance(rows, list | tuple) and all(isinstance(row, list | tuple) for row in rows):
         for number, row in enumerate(rows):
             if len(row) != len(rows[0]):
-                raise _invalid(
+                raise invalid_data(
                     f"{name} row {number} has {len(row)} values, but row 0 has {len(rows[0])}. "
                     "Give every row one value per feature."
                 )
     matrix = _finite(rows, name, 2, "a list of rows, each with one number per feature")
     if n_features is not None and matrix.shape[1] != n_features:
-        raise _invalid(
+        raise invalid_data(
             f"{name} has {matrix.shape[1]} values a row, but the training data has {n_features} "
             "features. Give the same features, in the same order."
         )
     return matrix
+
+
+def check_enough(n_rows: int, X_test: Any, y_test: Any) -> None:
+    if n_rows < LEAST_ROWS:
+        raise InvalidInputError(
+            "too_few_rows", f"X has {n_rows} rows. A run needs at least {LEAST_ROWS}."
+        )
+    if (X_test is None) != (y_test is None):
+        raise invalid_data("X_test and y_test go together. Give both, or neither.")
+
+
+def check_lengths(n_rows: int, n_targets: int, x_name: str, y_name: str) -> None:
+    if n_rows != n_targets:
+        raise invalid_data(
+            f"{x_name} has {n_rows} rows, but {y_name} has {n_targets} values. "
+            "Give one target per row."
+        )
 
 
 def _pair(
@@ -137,13 +149,9 @@ def _pair(
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     features = feature_matrix(X, x_name, n_features)
     targets = _finite(y, y_name, 1, "a flat list with one number per row")
-    if len(features) != len(targets):
-        raise _invalid(
-            f"{x_name} has {len(features)} rows, but {y_name} has {len(targets)} values. "
-            "Give one target per row."
-        )
+    check_lengths(len(features), len(targets), x_name, y_name)
     if abs(targets[row := int(np.abs(targets).argmax())]) > LARGEST_TARGET:
-        raise _invalid(
+        raise invalid_data(
             f"{y_name} row {row} is beyond ±{LARGEST_TARGET:g}, where squared errors overflow. "
             "Use a larger unit, or take logarithms."
         )
@@ -155,15 +163,15 @@ def _finite(values: Any, name: str, dimensions: int, form: str) -> NDArray[np.fl
         # One array type, writable and C-ordered, means one compiled version of each kernel.
         array: NDArray[np.float64] = np.require(np.asarray(values), np.float64, ["C", "W", "A"])
     except (TypeError, ValueError, OverflowError):
-        raise _invalid(f"{name} holds something other than numbers. Give {form}.") from None
+        raise invalid_data(f"{name} holds something other than numbers. Give {form}.") from None
     if array.size == 0:
-        raise _invalid(f"{name} is empty. Give {form}.")
+        raise invalid_data(f"{name} is empty. Give {form}.")
     if array.ndim != dimensions:
-        raise _invalid(f"{name} has {array.ndim} dimensions, not {dimensions}. Give {form}.")
+        raise invalid_data(f"{name} has {array.ndim} dimensions, not {dimensions}. Give {form}.")
     if not (finite := np.isfinite(array)).all():
         row, *column = np.unravel_index(finite.argmin(), array.shape)
         place = f"row {row}, column {column[0]}" if column else f"row {row}"
-        raise _invalid(f"{name} {place} is missing or not finite. Fill it in, or drop the row.")
+        raise invalid_data(f"{name} {place} is missing or not finite. Fill it in, or drop the row.")
     return array
 
 
@@ -171,15 +179,15 @@ def checked_names(given: Sequence[str] | None, n_features: int) -> tuple[str, ..
     if given is None:
         return tuple(f"x{column}" for column in range(n_features))
     if len(given) != n_features:
-        raise _invalid(
+        raise invalid_data(
             f"feature_names has {len(given)} names, but X has {n_features} features. "
             "Give one name for each."
         )
     name, count = Counter(given).most_common(1)[0]
     if count > 1:
-        raise _invalid(f'feature_names has "{shortened(name)}" {count} times. Name them apart.')
+        raise invalid_data(f'feature_names has "{shortened(name)}" {count} times. Name them apart.')
     return tuple(given)
 
 
-def _invalid(detail: str) -> InvalidInputError:
+def invalid_data(detail: str) -> InvalidInputError:
     return InvalidInputError("invalid_data", detail)

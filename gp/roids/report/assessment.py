@@ -94,7 +94,7 @@ def assess(
             for row in rows
         ]
 
-    misses = np.where(is_complete, np.nan_to_num(np.abs(predicted - table.y), nan=np.inf), 0)
+    residuals = np.where(is_complete, np.nan_to_num(np.abs(predicted - table.y), nan=np.inf), 0)
     sample = frozen_generator("points", 0).permutation(len(table.y))[:_MOST_POINTS]
     return Assessment(
         verdict=verdict(
@@ -109,7 +109,7 @@ def assess(
         ),
         suspects=points(scores),
         n_suspects=n_suspects,
-        largest=points(np.argsort(-misses, kind="stable")[:_LARGEST].tolist()),
+        largest=points(np.argsort(-residuals, kind="stable")[:_LARGEST].tolist()),
         others=points(np.setdiff1d(sample, list(scores)).tolist()),
         noise=kind,
         digits=enough_digits(model, table),

@@ -37,20 +37,20 @@ def verdict(errors: PartErrors, target: str, has_inputs: bool, share_of_yes: flo
 
 
 def _of_numbers(errors: PartErrors, target: str, place: str, has_inputs: bool) -> str:
-    model, linear, by_luck = errors.model, errors.linear, _lucky_r2(errors.n_independent)
+    model, linear, by_chance = errors.model, errors.linear, _critical_r2(errors.n_independent)
     if model.mse is None:
         return f"The formula can't be trusted: {place}, it has no finite value for some rows"
     if model.r2 is None:
         return f"There is nothing to explain: {place}, {target} has one value throughout"
     own, rival = _shown(model.r2), _shown(linear.r2)
     if not has_inputs or model.r2 < _LEAST_R2:
-        if (linear.r2 or 0) > max(2 * _LEAST_R2, by_luck) and errors.part != "training":
+        if (linear.r2 or 0) > max(2 * _LEAST_R2, by_chance) and errors.part != "training":
             return f"A linear fit is better: {place}, it has R² {rival}, and the formula {own}"
         return (
             f"Nothing was found: {place}, the formula does no better than the mean of {target} "
             f"(R² {own})"
         )
-    if errors.part == "training" or model.r2 <= by_luck:
+    if errors.part == "training" or model.r2 <= by_chance:
         return _unproven(errors, place, f"R² {own}")
     figures = f"R² {own} and a typical error of {_rounded(model.median)}"
     theirs = f"{rival} and {_rounded(linear.median)}"
@@ -73,9 +73,9 @@ def _of_classes(
     if model.auc is None or linear.auc is None:
         return f"The formula can't be judged: {place}, {target} has only one class"
     spread = math.sqrt((n_rows + 1) / (12 * share_of_yes * (1 - share_of_yes))) / n_rows
-    by_luck = 0.5 + NormalDist(0, spread).inv_cdf(1 - _CHANCE)  # As in the Mann–Whitney test.
+    by_chance = 0.5 + NormalDist(0, spread).inv_cdf(1 - _CHANCE)  # As in the Mann–Whitney test.
     if not has_inputs or model.auc < _LEAST_AUC:
-        if linear.auc > max(_LEAST_AUC + 0.05, by_luck) and errors.part != "training":
+        if linear.auc > max(_LEAST_AUC + 0.05, by_chance) and errors.part != "training":
             return (
                 f"Logistic regression is better: {place}, it has AUC {linear.auc:.3f}, and the "
                 f"formula {model.auc:.3f}"
@@ -84,7 +84,7 @@ def _of_classes(
             f"Nothing was found: {place}, the formula tells the classes of {target} apart no "
             f"better than chance does (AUC {model.auc:.3f})"
         )
-    if errors.part == "training" or model.auc <= by_luck:
+    if errors.part == "training" or model.auc <= by_chance:
         return _unproven(errors, place, f"AUC {model.auc:.3f}")
     own = f"AUC {model.auc:.3f} and log-loss {_rounded(model.log_loss)}"
     theirs = f"{linear.auc:.3f} and {_rounded(linear.log_loss)}"
@@ -106,7 +106,7 @@ def _unproven(errors: PartErrors, place: str, figure: str) -> str:
     return f"The formula is unproven: {place}, it has {figure}, but {cause}"
 
 
-def _lucky_r2(n_rows: float) -> float:
+def _critical_r2(n_rows: float) -> float:
     """What noise passes by chance. R² is at most the squared correlation, so this is its t-test."""
     from scipy.special import stdtrit
 

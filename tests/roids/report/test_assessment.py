@@ -28,10 +28,10 @@ def data(n_rows, units=(1, 1, 1)):
 def test_the_baseline_is_least_squares_on_the_rows_seen_whatever_the_units(units):
     plain = data(100)
     X, y, seen = plain.table.X, plain.table.y, np.concatenate([plain.train, plain.validation])
-    misses = LinearRegression().fit(X[seen], y[seen]).predict(X[plain.test]) - y[plain.test]
+    residuals = LinearRegression().fit(X[seen], y[seen]).predict(X[plain.test]) - y[plain.test]
     test = assess(FIRST_COLUMN, data(100, units)).errors[-1]
     assert (test.part, test.n_rows) == ("test", 15)
-    assert test.linear.mse == pytest.approx(np.mean(misses**2))
+    assert test.linear.mse == pytest.approx(np.mean(residuals**2))
     assert test.model.median == pytest.approx(np.median(np.abs(X[:, 0] - y)[plain.test]))
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from roids.data.encoding import Floats
 from roids.data.split import frozen_generator
 from roids.data.table import Table
 from roids.sampling.settings import share_of
@@ -14,7 +14,6 @@ N_ROWS = 100
 OUTLIER_SHARE = 0.05
 _OUTLIER_SPREAD = 4.0  # In standard deviations of the clean targets.
 
-Column = NDArray[np.float64]
 _CIRCUIT_RANGES = ((0, 100), (40 * np.pi, 560 * np.pi), (0, 1), (1, 11))
 
 
@@ -28,7 +27,7 @@ def nguyen6_uneven(seed: int | str) -> Table:
 
 
 def friedman1(seed: int | str) -> Table:
-    def target(a: Column, b: Column, c: Column, d: Column, e: Column) -> Column:
+    def target(a: Floats, b: Floats, c: Floats, d: Floats, e: Floats) -> Floats:
         return np.asarray(10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e)
 
     return _uniform(((0, 1),) * 5, target, seed)
@@ -52,22 +51,22 @@ def with_outliers(table: Table, seed: int | str, share: float = OUTLIER_SHARE) -
     return replace(table, y=y)
 
 
-def _nguyen6(training_points: Column) -> Table:
+def _nguyen6(training_points: Floats) -> Table:
     x = np.concatenate([training_points, np.linspace(-1, 1, N_ROWS)])
     return _table(x[:, None], np.sin(x) + np.sin(x + x**2))
 
 
-def _reactance(frequency: Column, inductance: Column, capacitance: Column) -> Column:
+def _reactance(frequency: Floats, inductance: Floats, capacitance: Floats) -> Floats:
     return frequency * inductance - 1 / (frequency * capacitance)
 
 
 def _uniform(
-    ranges: tuple[tuple[float, float], ...], target: Callable[..., Column], seed: int | str
+    ranges: tuple[tuple[float, float], ...], target: Callable[..., Floats], seed: int | str
 ) -> Table:
     low, high = np.array(ranges).T
     X = frozen_generator("inputs", seed).uniform(low, high, (2 * N_ROWS, len(ranges)))
     return _table(X, target(*X.T))
 
 
-def _table(X: NDArray[np.float64], y: Column) -> Table:
+def _table(X: Floats, y: Floats) -> Table:
     return Table.from_arrays(X[:N_ROWS], y[:N_ROWS], X_test=X[N_ROWS:], y_test=y[N_ROWS:])

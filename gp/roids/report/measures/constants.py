@@ -18,7 +18,7 @@ from roids.search.history import finite_or_none
 CAVEAT = "The standard errors assume that the formula's shape is right, and so are too hopeful."
 
 _MOST_ROWS, _MOST_CONSTANTS = 20_000, 120
-_NUDGE = 1e-6
+_RELATIVE_STEP = 1e-6
 _LEAST_SINGULAR_VALUE = 1e-8
 
 
@@ -50,22 +50,22 @@ def constants_of(
             weights = weights * probability(values) * probability(-values)
         elif is_relative:
             weights = weights / (values**2 + (1e-3 * np.median(values)) ** 2)
-        slopes = np.column_stack([_slope(tree, place, X) for place in places.tolist()])
-        errors, rank = _spreads(slopes * np.sqrt(weights)[:, None])
+        slopes = np.column_stack([_derivative(tree, place, X) for place in places.tolist()])
+        errors, rank = _standard_errors(slopes * np.sqrt(weights)[:, None])
         if not table.classes:
             errors *= np.sqrt(weights @ (values - table.y[rows]) ** 2 / (len(rows) - rank))
         errors *= np.sqrt(len(rows) / len(every))
     return list(map(Constant, tree.values[places].tolist(), map(finite_or_none, errors)))
 
 
-def _slope(tree: Tree, place: int, X: Floats) -> Floats:
+def _derivative(tree: Tree, place: int, X: Floats) -> Floats:
     step = np.zeros(len(tree.values))
-    step[place] = _NUDGE * (abs(tree.values[place]) or 1.0)
+    step[place] = _RELATIVE_STEP * (abs(tree.values[place]) or 1.0)
     above, below = (evaluated(Tree(tree.ops, tree.values + sign * step), X) for sign in (1, -1))
     return np.nan_to_num((above - below) / (2 * float(step[place])), posinf=0, neginf=0)
 
 
-def _spreads(slopes: Floats) -> tuple[Floats, int]:
+def _standard_errors(slopes: Floats) -> tuple[Floats, int]:
     """The roots of the diagonal of (JᵀJ)⁻¹, with NaN where it is singular, and J's rank."""
     slopes = np.nan_to_num(slopes, posinf=0, neginf=0)
     sizes = np.where(slopes.any(axis=0), np.abs(slopes).max(axis=0), 1)

@@ -11,9 +11,9 @@ from roids.expression.trees import Tree
 
 _LEAST, _EXACT = 4, 17
 _MOST_ROWS = 4096
-_LEEWAY = 0.002
-_MISS_IN_LOG_ODDS = 0.1
-_DUST = 1e-15  # Of a prediction: what any other order of operations could change.
+_TOLERANCE = 0.002
+_RESIDUAL_IN_LOG_ODDS = 0.1
+_ROUNDING_ERROR = 1e-15  # Of a prediction: what any other order of operations could change.
 
 
 def enough_digits(model: Model, table: Table) -> int:
@@ -26,18 +26,20 @@ def enough_digits(model: Model, table: Table) -> int:
     columns, y, tree = np.ascontiguousarray(table.X[rows].T), table.y[rows], simplified(model.tree)
     predicted = tree.evaluate(columns)
     if table.classes:  # The tree gives log-odds, which have no targets.
-        y = predicted + _MISS_IN_LOG_ODDS
+        y = predicted + _RESIDUAL_IN_LOG_ODDS
     is_finite = np.isfinite(predicted)
     if not is_finite.any():
         return _EXACT
     columns, y, predicted = columns[:, is_finite], y[is_finite], predicted[is_finite]
-    allowed = np.abs(predicted - y) + _DUST * np.abs(predicted)
+    allowed = np.abs(predicted - y) + _ROUNDING_ERROR * np.abs(predicted)
     unit = allowed.max() or 1.0
     for digits in range(_LEAST, _EXACT):
         with np.errstate(all="ignore"):
-            misses = np.abs(_rounded(tree, digits).evaluate(columns) - y)
-            mean, most = (np.mean((each / unit) ** 2) for each in (misses, allowed))
-        if mean <= most * (1 + _LEEWAY) and np.median(misses) <= np.median(allowed) * (1 + _LEEWAY):
+            residuals = np.abs(_rounded(tree, digits).evaluate(columns) - y)
+            mean, most = (np.mean((each / unit) ** 2) for each in (residuals, allowed))
+        if mean <= most * (1 + _TOLERANCE) and np.median(residuals) <= np.median(allowed) * (
+            1 + _TOLERANCE
+        ):
             return digits
     return _EXACT
 

@@ -10,11 +10,11 @@ from roids.data.split import Dataset
 from roids.data.table import Indices, Table
 from roids.search.history import finite_or_none
 
-_LEAST_ROWS_TO_RULE = 8
+_LEAST_ROWS_FOR_OUTLIERS = 8
 
 
 @dataclass(frozen=True)
-class Misses:
+class Metrics:
     """None where it is not finite, or has no meaning. All count the rows by their weights.
 
     `median` is the typical error, which a few outliers can't move. `log_loss` and `auc` are for a
@@ -30,21 +30,21 @@ class Misses:
 
 
 @dataclass(frozen=True)
-class Ruled:
+class Outliers:
     """The few `rows` that make over half of the squared error, and the figures without them."""
 
     rows: list[int]
-    model: Misses
-    linear: Misses
+    model: Metrics
+    linear: Metrics
 
 
 @dataclass(frozen=True)
 class PartErrors:
     part: str
     n_rows: int
-    model: Misses
-    linear: Misses
-    ruled: Ruled | None
+    model: Metrics
+    linear: Metrics
+    ruled: Outliers | None
     n_independent: float  # As how many independent rows they count.
 
 
@@ -57,12 +57,12 @@ def part_errors(
 ) -> PartErrors:
     """`predictions` are the formula's and the baseline's, for all of the table's rows."""
     table = data.table
-    model, linear = (_misses(table, rows, each) for each in predictions)
+    model, linear = (_metrics(table, rows, each) for each in predictions)
     ruled = None
-    if len(ruling := _ruling(table, rows, predictions, suspects)):
-        rest = np.setdiff1d(rows, ruling)
-        numbers = ruling if table.file_rows is None else table.file_rows[ruling]
-        ruled = Ruled(numbers.tolist(), *(_misses(table, rest, each) for each in predictions))
+    if len(dominating := _dominating(table, rows, predictions, suspects)):
+        rest = np.setdiff1d(rows, dominating)
+        numbers = dominating if table.file_rows is None else table.file_rows[dominating]
+        ruled = Outliers(numbers.tolist(), *(_metrics(table, rest, each) for each in predictions))
     n_independent = _n_independent(data, rows, predictions[0])
     return PartErrors(name, len(rows), model, linear, ruled, n_independent)
 
@@ -81,42 +81,42 @@ def _n_independent(data: Dataset, rows: Indices, predicted: Floats) -> float:
         share = (np.bincount(codes, values) / sizes)[codes].var() / values.var()
         return float(share) if 0 <= share < 1 and np.ptp(values) else 1.0
 
-    likeness = share_between_groups(data.table.y[rows]) * share_between_groups(predicted[rows])
-    return float(len(rows) / (1 + (sizes @ sizes / len(rows) - 1) * likeness))
+    correlation = share_between_groups(data.table.y[rows]) * share_between_groups(predicted[rows])
+    return float(len(rows) / (1 + (sizes @ sizes / len(rows) - 1) * correlation))
 
 
 @np.errstate(all="ignore")
-def _ruling(
+def _dominating(
     table: Table, rows: Indices, predictions: tuple[Floats, Floats], suspects: Collection[int]
 ) -> Indices:
-    """The suspects, if they rule the squared error, but none where it is the formula that strays.
+    """The suspects, if they dominate the squared error, but none where the formula strays.
 
     That is so if it lies further from the baseline than the target does.
     """
-    if table.classes or len(rows) < _LEAST_ROWS_TO_RULE:
+    if table.classes or len(rows) < _LEAST_ROWS_FOR_OUTLIERS:
         return rows[:0]
     y, (own, baseline) = table.y[rows], (each[rows] for each in predictions)
     squares = np.nan_to_num(table.row_weights[rows] * (own - y) ** 2, nan=1e300, posinf=1e300)
     is_wrong = np.isin(rows, list(suspects)) & (np.abs(y - baseline) > np.abs(own - baseline))
-    does_rule = 2 * squares[is_wrong].sum() > squares.sum() and 4 * is_wrong.sum() <= len(rows)
-    return rows[is_wrong] if does_rule else rows[:0]
+    dominates = 2 * squares[is_wrong].sum() > squares.sum() and 4 * is_wrong.sum() <= len(rows)
+    return rows[is_wrong] if dominates else rows[:0]
 
 
 @np.errstate(all="ignore")
-def _misses(table: Table, rows: Indices, predicted: Floats) -> Misses:
+def _metrics(table: Table, rows: Indices, predicted: Floats) -> Metrics:
     y, weights, predicted = table.y[rows], table.row_weights[rows], predicted[rows]
-    misses = np.abs(predicted - y)
-    mse = np.average(misses**2, weights=weights)
+    residuals = np.abs(predicted - y)
+    mse = np.average(residuals**2, weights=weights)
     variance = np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)
     if table.weights is None:
-        median = np.median(misses)
+        median = np.median(residuals)
     else:
-        median = np.quantile(misses, 0.5, weights=weights, method="inverted_cdf")
+        median = np.quantile(residuals, 0.5, weights=weights, method="inverted_cdf")
     figures = [mse, median, np.sqrt(mse), 1 - mse / variance if np.ptp(y) else np.nan]
     if table.classes:
-        log_loss = np.average(-np.log(np.maximum(1 - misses, 1e-15)), weights=weights)
+        log_loss = np.average(-np.log(np.maximum(1 - residuals, 1e-15)), weights=weights)
         figures += [log_loss, _auc(y, predicted, weights)]
-    return Misses(*(finite_or_none(float(each)) for each in figures))
+    return Metrics(*(finite_or_none(float(each)) for each in figures))
 
 
 def _auc(y: Floats, predicted: Floats, weights: Floats) -> float:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import astuple, fields, replace
 
 from roids.expression.export.text.latex_text import latex_text
+from roids.report.suspect_rows import inert
 from roids.study.analysis.results import StudyResults, Trial
 from roids.study.analysis.statistics import Summary
 from roids.study.output.tables import Cell, Grid
@@ -101,10 +102,11 @@ def _one_line(text: str) -> str:
 
 
 def _csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
-    def inert(value: object) -> object:
-        is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{value}" if is_formula else value
-
     text = io.StringIO()
-    csv.writer(text).writerows([header, *(map(inert, row) for row in rows)])
+    csv.writer(text).writerows(
+        [
+            header,
+            *((inert(cell) if isinstance(cell, str) else cell for cell in row) for row in rows),
+        ]
+    )
     return text.getvalue()

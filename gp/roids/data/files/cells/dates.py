@@ -25,7 +25,7 @@ _MOST_DAYS = 100_000
 _EARLIEST_MIDDLE = 1940
 
 
-class Style(NamedTuple):
+class DateStyle(NamedTuple):
     """How a column writes its dates, as `Column` keeps it. None is for the cells to show."""
 
     day_first: bool | None = None
@@ -33,7 +33,7 @@ class Style(NamedTuple):
     first_year: int | None = None
 
 
-def parse_dates(text: Any, style: Style, name: str) -> tuple[NDArray[np.float64], Style]:
+def parse_dates(text: Any, style: DateStyle, name: str) -> tuple[NDArray[np.float64], DateStyle]:
     """NaN for a gap and for what is no date. A time without a zone is taken as UTC.
 
     Raises InvalidInputError where the cells leave the style open.
@@ -57,10 +57,10 @@ def are_compact_dates(values: NDArray[np.float64]) -> bool:
         return False
     distinct = np.unique(values[~np.isnan(values)])
     spellings = (re.sub(_COMPACT, r"\1-\2-\3", str(value)) for value in distinct.tolist())
-    return all("-" in each and not np.isnan(_day(each, Style())) for each in spellings)
+    return all("-" in each and not np.isnan(_day(each, DateStyle())) for each in spellings)
 
 
-def _with_order(style: Style, spellings: list[str], name: str) -> Style:
+def _with_order(style: DateStyle, spellings: list[str], name: str) -> DateStyle:
     pairs = [found for each in spellings if (found := _DAY_AND_MONTH.fullmatch(each))]
     if not pairs:
         return style
@@ -105,7 +105,7 @@ def _ambiguous(example: str, name: str, orders: str, kinds: str) -> InvalidInput
     )
 
 
-def _first_year(spellings: list[str], style: Style, name: str) -> int:
+def _first_year(spellings: list[str], style: DateStyle, name: str) -> int:
     """Of the hundred years around the middle of the column's span."""
     whole = [int(found[0]) for each in spellings if (found := re.search("[0-9]{4}", each))]
     if whole:
@@ -129,7 +129,7 @@ def _year_from(first: int, last_digits: int) -> int:
     return first + (last_digits - first) % 100
 
 
-def _day(text: str, style: Style) -> float:
+def _day(text: str, style: DateStyle) -> float:
     year_first = style.year_first and " " not in text
     if short := _SHORT_YEAR.fullmatch(text):
         day, month, year = short.groups()[:: -1 if year_first else 1]

@@ -112,8 +112,8 @@ class Grid:
             picked = pa.array(batch - low)
             texts = [column.text[low:high].take(picked).to_pylist() for column in self.columns]
             for place, *cells in zip(batch.tolist(), *texts, strict=True):
-                bare = [_bare(cell or "") for cell in self.uneven.get(place, cells)]
-                row = Row(place, bare, bool(self.comments[place]))
+                stripped = [bare(cell or "") for cell in self.uneven.get(place, cells)]
+                row = Row(place, stripped, bool(self.comments[place]))
                 if any(row.cells):
                     yield row
 
@@ -141,7 +141,7 @@ def captured(parts: Any, name: str) -> NDArray[np.float64]:
     return np.asarray(pc.if_else(pc.equal(digits, ""), "0", digits).cast(pa.float64()))
 
 
-def _bare(cell: str) -> str:
+def bare(cell: str) -> str:
     # Arrow takes quotes for text when a space comes before them.
     if cell.startswith(' "') and cell.endswith('"'):
         cell = cell[2:-1]

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from roids.data.columns import Column, label_key, label_of
-from roids.data.files.cells.grid import Cells
-from roids.data.files.cells.spelling import ANSWERS, MISSING_LABELS, PADDING
+from roids.data.files.cells.grid import Cells, bare
+from roids.data.files.cells.spelling import ANSWERS, MISSING_LABELS
 from roids.data.groups import group_numbers
 
 # A formula with a constant for each of more labels than this would be no formula.
@@ -37,7 +37,7 @@ def spellings_of(cells: Cells, chosen: NDArray[np.bool_]) -> Spellings:
     positions: dict[str, int] = {}
     merged = [
         -1 if label.lower() in MISSING_LABELS else positions.setdefault(label, len(positions))
-        for label in map(_bare, encoded.dictionary.to_pylist())
+        for label in map(label_of, map(bare, encoded.dictionary.to_pylist()))
     ]
     rows = np.array([*merged, -1], np.intp)[encoded.indices.fill_null(-1).to_numpy()]
     return Spellings(list(positions), rows)
@@ -69,10 +69,3 @@ def in_order(labels: list[str]) -> tuple[str, ...]:
 def is_answer(labels: list[str] | tuple[str, ...]) -> bool:
     """Whether they are a word for no, and then its word for yes."""
     return tuple(label.lower() for label in labels) in ANSWERS
-
-
-def _bare(text: str) -> str:
-    # Arrow takes quotes for text when a space comes before them.
-    if text.startswith(' "') and text.endswith('"'):
-        text = text[2:-1]
-    return label_of(text.strip(PADDING))

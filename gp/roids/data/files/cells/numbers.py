@@ -18,11 +18,11 @@ _MISSING = pa.array(sorted(spelling.MISSING))
 _NO_TEXT = pa.scalar(None, pa.string())
 # Separators that go with a decimal point wherever they are used.
 _POINT_SEPARATORS = (",", " ")
-_GLANCE = 256
+_SAMPLE_CELLS = 256
 
 
 @dataclass
-class Parsed:
+class ParsedColumn:
     """`values` is NaN for gaps and text. `problem` and `warnings` count only if it is used."""
 
     name: str
@@ -40,7 +40,7 @@ class Parsed:
 
 
 @dataclass(frozen=True)
-class _Spelled:
+class _Numerals:
     """A column's number cells, null elsewhere. `plain` is their value, if Arrow can read them."""
 
     text: Any
@@ -52,14 +52,14 @@ class _Spelled:
 
 def parse_columns(
     names: list[str], columns: list[Cells], first_row: int, separator: str | None
-) -> list[Parsed]:
-    spelled = [_spelled(cells) for cells in columns]
+) -> list[ParsedColumn]:
+    spelled = [_numerals(cells) for cells in columns]
     is_settled = separator in _POINT_SEPARATORS and all(s.plain is not None for s in spelled)
-    proofs = [{} if is_settled else _proofs(column) for column in spelled]
+    proofs = [{} if is_settled else _mark_evidence(column) for column in spelled]
     file_marks = {mark for proof in proofs for mark in proof}
     parsed = []
     for name, cells, words, proof in zip(names, columns, spelled, proofs, strict=True):
-        column = Parsed(name, cells, np.empty(0), words.is_text)
+        column = ParsedColumn(name, cells, np.empty(0), words.is_text)
         column.is_boolean, column.unit = words.is_boolean, words.unit or cells.unit
         mark = "."
         if len(proof) == 2:
@@ -67,7 +67,7 @@ def parse_columns(
         elif proof:
             [mark] = proof
         elif not is_settled:
-            mark = _unproven_mark(column, words, file_marks, first_row, separator)
+            mark = _ambiguous_mark(column, words, file_marks, first_row, separator)
         column.values = _values(column, words, mark)
         if cells.stored is not None:
             column.values = np.where(np.isnan(cells.stored), column.values, cells.stored)
@@ -75,25 +75,25 @@ def parse_columns(
     return parsed
 
 
-def _spelled(cells: Cells) -> _Spelled:
+def _numerals(cells: Cells) -> _Numerals:
     text = cells.text
     if cells.stored is not None:
         text = pc.if_else(np.isnan(cells.stored), text, _NO_TEXT)
     nothing = np.zeros(len(text), bool)
     if (plain := _plain(text)) is not None:
-        return _Spelled(text, nothing, plain)
+        return _Numerals(text, nothing, plain)
     if mask(pc.match_substring_regex(text, "[\uff01-\uff5e]")).any():
         text = pa.array([cell and usual_width(cell) for cell in text.to_pylist()], pa.string())
     text = pc.utf8_trim(text, spelling.PADDING + '"')
     lower = pc.ascii_lower(text)
     text = pc.if_else(pc.is_in(lower, _MISSING), _NO_TEXT, text)
     if (plain := _plain(text)) is not None:
-        return _Spelled(text, nothing, plain)
-    is_filled, glance = mask(pc.is_valid(text)), pc.drop_null(text)[:_GLANCE]
+        return _Numerals(text, nothing, plain)
+    is_filled, sample = mask(pc.is_valid(text)), pc.drop_null(text)[:_SAMPLE_CELLS]
     for pattern, time_unit in spelling.TIME_UNITS.items():
-        if 2 * mask(pc.match_substring_regex(glance, pattern)).sum() > len(glance):
+        if 2 * mask(pc.match_substring_regex(sample, pattern)).sum() > len(sample):
             days, no_text = _durations(text, pattern), pa.nulls(len(text), pa.string())
-            return _Spelled(no_text, is_filled & np.isnan(days), days, unit=time_unit)
+            return _Numerals(no_text, is_filled & np.isnan(days), days, unit=time_unit)
     truth = pc.index_in(lower, pa.array(["false", "true"]))
     is_boolean = 2 * (len(truth) - truth.null_count) > is_filled.sum()
     if is_boolean:
@@ -104,7 +104,7 @@ def _spelled(cells: Cells) -> _Spelled:
     if 2 * (len(numbers) - numbers.null_count) < is_filled.sum():
         numbers, unit = _without_unit(text, numbers)
     is_text = is_filled & ~mask(pc.is_valid(numbers))
-    return _Spelled(numbers, is_text, _plain(numbers), is_boolean, unit)
+    return _Numerals(numbers, is_text, _plain(numbers), is_boolean, unit)
 
 
 def _durations(text: Any, pattern: str) -> NDArray[np.float64]:
@@ -122,8 +122,8 @@ def _durations(text: Any, pattern: str) -> NDArray[np.float64]:
 
 def _without_unit(text: Any, numbers: Any) -> tuple[Any, str | None]:
     """With the numbers of cells such as "5.6 km/h", if all such cells have the same unit."""
-    glance = pc.drop_null(text)[:_GLANCE]
-    if 2 * mask(pc.match_substring_regex(glance, spelling.QUANTITY)).sum() <= len(glance):
+    sample = pc.drop_null(text)[:_SAMPLE_CELLS]
+    if 2 * mask(pc.match_substring_regex(sample, spelling.QUANTITY)).sum() <= len(sample):
         return numbers, None
     parts = pc.extract_regex(pc.if_else(pc.is_valid(numbers), _NO_TEXT, text), spelling.QUANTITY)
 
@@ -141,19 +141,19 @@ def _without_unit(text: Any, numbers: Any) -> tuple[Any, str | None]:
 def _plain(text: Any) -> NDArray[np.float64] | None:
     try:
         # A cast fails slowly, so a few cells are tried first.
-        text[:_GLANCE].cast(pa.float64())
+        text[:_SAMPLE_CELLS].cast(pa.float64())
         return np.asarray(text.cast(pa.float64()).to_numpy(zero_copy_only=False), np.float64)
     except pa.ArrowInvalid:
         return None
 
 
-def _proofs(column: _Spelled) -> dict[str, int]:
+def _mark_evidence(column: _Numerals) -> dict[str, int]:
     """For each decimal mark, the first cell that can be read with no other."""
     if column.plain is not None and not _holds(column.text, ".").any():
         return {}
     # Plain numbers can only prove the point, and most do so at once.
-    glance = [] if column.plain is None else [column.text[:_GLANCE]]
-    for text in [*glance, column.text]:
+    sample = [] if column.plain is None else [column.text[:_SAMPLE_CELLS]]
+    for text in [*sample, column.text]:
         point = mask(pc.match_substring_regex(text, spelling.WITH_POINT))
         comma = mask(pc.match_substring_regex(text, spelling.WITH_COMMA))
         only = {".": point & ~comma, ",": comma & ~point}
@@ -164,12 +164,16 @@ def _proofs(column: _Spelled) -> dict[str, int]:
 
 def _holds(text: Any, characters: str) -> NDArray[np.bool_]:
     """Which cells hold one of `characters`. It stops early once it has found some."""
-    first = mask(pc.match_substring_regex(text[:_GLANCE], f"[{characters}]"))
+    first = mask(pc.match_substring_regex(text[:_SAMPLE_CELLS], f"[{characters}]"))
     return first if first.any() else mask(pc.match_substring_regex(text, f"[{characters}]"))
 
 
-def _unproven_mark(
-    column: Parsed, words: _Spelled, file_marks: set[str], first_row: int, separator: str | None
+def _ambiguous_mark(
+    column: ParsedColumn,
+    words: _Numerals,
+    file_marks: set[str],
+    first_row: int,
+    separator: str | None,
 ) -> str:
     """The decimal mark of a column whose own cells, such as 1,234, could be read either way."""
     if not (marked := _holds(words.text, ".,")).any():
@@ -198,7 +202,7 @@ def _unproven_mark(
     return "."
 
 
-def _mixed_marks(column: Parsed, proof: dict[str, int], first_row: int) -> InvalidInputError:
+def _mixed_marks(column: ParsedColumn, proof: dict[str, int], first_row: int) -> InvalidInputError:
     point, comma = (
         f"{quoted(column.cells.at(proof[mark]))} in row {first_row + proof[mark]}" for mark in ".,"
     )
@@ -208,7 +212,7 @@ def _mixed_marks(column: Parsed, proof: dict[str, int], first_row: int) -> Inval
     )
 
 
-def _values(column: Parsed, words: _Spelled, mark: str) -> NDArray[np.float64]:
+def _values(column: ParsedColumn, words: _Numerals, mark: str) -> NDArray[np.float64]:
     name = quoted(column.name)
     if words.unit:
         detail = f"Column {name} was read as numbers, in the unit {quoted(words.unit)}."

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from roids.data.columns import cell_name
 from roids.data.files.cells.grid import Cells, Grid, Row, mask
-from roids.data.files.cells.numbers import Parsed, parse_columns
+from roids.data.files.cells.numbers import ParsedColumn, parse_columns
 from roids.data.files.cells.spelling import PADDING, form_of
 from roids.data.files.formats import detection, parquet
 from roids.data.files.layout.header import find_layout, skipped_rows
@@ -25,7 +25,7 @@ _MOST_FAULTS_NAMED = 10
 class Frame:
     """Every column has one value for each of the file's rows from `first_row` on."""
 
-    columns: list[Parsed]
+    columns: list[ParsedColumn]
     unnamed: set[int]  # the columns that the header leaves blank
     first_row: int
     is_data: NDArray[np.bool_]
@@ -59,7 +59,7 @@ class Frame:
             target[:] = values[rows]
         return np.ascontiguousarray(matrix.T)
 
-    def check_numbers(self, column: Parsed, way_out: str) -> None:
+    def check_numbers(self, column: ParsedColumn, way_out: str) -> None:
         """Refuse a column with a cell that is neither a finite number nor a gap."""
         if (text := column.is_text & self.is_data).any():
             faults = self.faults(column, text, "a number")
@@ -71,11 +71,11 @@ class Frame:
                 "not_finite", f"{self.place(column, infinite)} is infinite. {way_out}"
             )
 
-    def place(self, column: Parsed, cells: NDArray[np.bool_]) -> str:
+    def place(self, column: ParsedColumn, cells: NDArray[np.bool_]) -> str:
         """Where the first of `cells` is."""
         return f"Row {self.first_row + int(cells.argmax())}, column {quoted(column.name)}"
 
-    def faults(self, column: Parsed, cells: NDArray[np.bool_], expected: str) -> str:
+    def faults(self, column: ParsedColumn, cells: NDArray[np.bool_], expected: str) -> str:
         """Sentences that say what `cells` hold in place of what is `expected`."""
         first, *rest = np.flatnonzero(cells)[:_MOST_FAULTS_NAMED]
         text = (
@@ -87,7 +87,7 @@ class Frame:
         more = np.count_nonzero(cells) - 1 - len(rest)
         return f"{text} It also has {', '.join(named)}{f', and {more:,} more' if more else ''}."
 
-    def _others(self, named: Parsed) -> str:
+    def _others(self, named: ParsedColumn) -> str:
         """The mistyped cells of other columns of numbers, so that all can be mended at once."""
         sentences = [
             self.faults(column, text, "a number") + " "
@@ -168,7 +168,7 @@ def _frame(
     return Frame(columns, unnamed, first_row, is_data, warnings, kept, grid.sheets, grid.sheet)
 
 
-def _classify_rows(columns: list[Parsed]) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
+def _classify_rows(columns: list[ParsedColumn]) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
     """Which rows are data, and the indices of those that are notes. The others are blank."""
     has_number = np.zeros(len(columns[0].values), bool)
     has_word = has_number.copy()

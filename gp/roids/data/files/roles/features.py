@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.data.columns import Column
-from roids.data.files.cells.dates import Style, are_compact_dates, parse_dates
+from roids.data.files.cells.dates import DateStyle, are_compact_dates, parse_dates
 from roids.data.files.cells.labels import MOST_LABELS, distinct_labels, in_order, spellings_of
-from roids.data.files.cells.numbers import Parsed
+from roids.data.files.cells.numbers import ParsedColumn
 from roids.data.files.cells.spelling import HOURS_AND_MINUTES, SURE_ROWS, TIME_UNITS, form_of
 from roids.data.files.layout.frame import Frame
 from roids.data.files.messages import FileWarning, quoted
@@ -22,14 +22,14 @@ _IDENTIFIER = re.compile(r"(?i)#|no\.|nr\.?|id|idx|row[ _]?(names?|number|id|no)
 _MAYBE_IDENTIFIER = re.compile(r"(?i)no|index|obs|row")
 _GAP_CODE = re.compile(r"-?9{3,}(\.9+)?|-99(\.9+)?|-1e\+?30|-32768")
 _STYLES = {
-    "date": Style(),
-    "date_dmy": Style(day_first=True),
-    "date_mdy": Style(day_first=False),
-    "date_ymd": Style(year_first=True),
+    "date": DateStyle(),
+    "date_dmy": DateStyle(day_first=True),
+    "date_mdy": DateStyle(day_first=False),
+    "date_ymd": DateStyle(year_first=True),
 }
 # Such as 1, 2, 3 and "4 or more".
-_MOST_GRADES = 12
-_GLANCE = 32
+_MOST_LEVELS = 12
+_SAMPLE_CELLS = 32
 _MEND = "Mend or empty the cell, or drop the column."
 
 
@@ -59,24 +59,24 @@ def read_feature(frame: Frame, index: int, kind: str | None) -> Feature:
     return replace(feature, column=replace(feature.column, has_gaps=has_gaps))
 
 
-def apparent_kind(frame: Frame, parsed: Parsed) -> str:
+def apparent_kind(frame: Frame, parsed: ParsedColumn) -> str:
     texts = np.flatnonzero(parsed.is_text & frame.is_data)
     if parsed.unit == TIME_UNITS[HOURS_AND_MINUTES]:
         counts = spellings_of(parsed.cells, frame.is_data).counts
         # A few that recur are shifts, or ratios such as 1:20.
-        return "category" if len(counts) <= min(_MOST_GRADES, counts.sum() / 2) else "number"
+        return "category" if len(counts) <= min(_MOST_LEVELS, counts.sum() / 2) else "number"
     if not len(texts):
         return "date" if are_compact_dates(parsed.values[frame.is_data]) else "number"
     if not parsed.is_mostly_text(frame.is_data):
         counts = spellings_of(parsed.cells, frame.is_data).counts
-        is_graded = len(counts) <= _MOST_GRADES and counts.min() > 1 and len(texts) > 2
-        return "category" if is_graded else "number"
-    some = texts[:: -(-len(texts) // _GLANCE)]
+        is_ordinal = len(counts) <= _MOST_LEVELS and counts.min() > 1 and len(texts) > 2
+        return "category" if is_ordinal else "number"
+    some = texts[:: -(-len(texts) // _SAMPLE_CELLS)]
     n_dates = sum(form_of(parsed.cells.at(row)) == "date" for row in some)
     return "date" if 2 * n_dates > len(some) else "category"
 
 
-def read_dates(frame: Frame, parsed: Parsed, style: Style) -> Feature:
+def read_dates(frame: Frame, parsed: ParsedColumn, style: DateStyle) -> Feature:
     if style.day_first is None:
         style = style._replace(day_first=parsed.cells.day_first)
     days, style = parse_dates(parsed.cells.written(frame.is_data), style, parsed.name)
@@ -86,7 +86,7 @@ def read_dates(frame: Frame, parsed: Parsed, style: Style) -> Feature:
     return Feature(Column(parsed.name, "date", **style._asdict()), days)
 
 
-def read_numbers(frame: Frame, parsed: Parsed, is_declared: bool) -> Feature:
+def read_numbers(frame: Frame, parsed: ParsedColumn, is_declared: bool) -> Feature:
     """Unless the caller declared them numbers, a code such as -999 is a gap."""
     column = Column(parsed.name, "boolean" if parsed.is_boolean else "number", unit=parsed.unit)
     if is_declared or (code := _gap_code(parsed.values[frame.is_data])) is None:
@@ -153,13 +153,13 @@ def _reason_to_leave_out(frame: Frame, index: int) -> FileWarning | None:
     return None
 
 
-def _numbers(frame: Frame, parsed: Parsed, is_declared: bool) -> Feature:
+def _numbers(frame: Frame, parsed: ParsedColumn, is_declared: bool) -> Feature:
     frame.check_numbers(parsed, f"{_MEND} If its cells are labels, set its kind to category.")
     feature = read_numbers(frame, parsed, is_declared)
     return replace(feature, warnings=feature.warnings + _counter_warnings(frame, parsed))
 
 
-def _category(frame: Frame, parsed: Parsed, is_declared: bool) -> Feature:
+def _category(frame: Frame, parsed: ParsedColumn, is_declared: bool) -> Feature:
     name, spellings = quoted(parsed.name), spellings_of(parsed.cells, frame.is_data)
     counts = distinct_labels(spellings, keep_case=is_declared)
     if len(counts) < 2:
@@ -190,11 +190,11 @@ def _category(frame: Frame, parsed: Parsed, is_declared: bool) -> Feature:
     return Feature(column, spellings.codes(column), warnings)
 
 
-def _unused(parsed: Parsed, reason: FileWarning) -> Feature:
+def _unused(parsed: ParsedColumn, reason: FileWarning) -> Feature:
     return Feature(Column(parsed.name, "unused"), np.zeros(len(parsed.values)), [reason])
 
 
-def _counter_warnings(frame: Frame, parsed: Parsed) -> list[FileWarning]:
+def _counter_warnings(frame: Frame, parsed: ParsedColumn) -> list[FileWarning]:
     """A column of 0, 1, 2, … may be time or may be row numbers, so it stays, with a warning."""
     if parsed.values[frame.is_data.argmax()] not in (0, 1):
         return []

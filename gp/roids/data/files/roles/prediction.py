@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from roids.data.columns import Column, number_in
 from roids.data.encoding import Floats
-from roids.data.files.cells.dates import Style
+from roids.data.files.cells.dates import DateStyle
 from roids.data.files.cells.labels import Spellings, spellings_of
-from roids.data.files.cells.numbers import Parsed
+from roids.data.files.cells.numbers import ParsedColumn
 from roids.data.files.cells.spelling import TIME_UNITS
 from roids.data.files.layout.frame import Frame
 from roids.data.files.messages import FileWarning, listed_names, quoted
@@ -51,9 +51,11 @@ def values_for(
     return values, is_gap, warnings
 
 
-def _read(frame: Frame, parsed: Parsed, column: Column, warnings: list[FileWarning]) -> Floats:
+def _read(
+    frame: Frame, parsed: ParsedColumn, column: Column, warnings: list[FileWarning]
+) -> Floats:
     if column.kind == "date":
-        style = Style(column.day_first, column.year_first, column.first_year)
+        style = DateStyle(column.day_first, column.year_first, column.first_year)
         return read_dates(frame, parsed, style).values
     frame.check_numbers(parsed, "Mend or empty the cell.")
     if parsed.unit and column.unit and parsed.unit != column.unit:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from roids.data.columns import Column
 from roids.data.files.cells.labels import distinct_labels, in_order, is_answer, spellings_of
-from roids.data.files.cells.numbers import Parsed
+from roids.data.files.cells.numbers import ParsedColumn
 from roids.data.files.layout.frame import Frame
 from roids.data.files.messages import FileWarning, listed_names, quoted
 from roids.data.files.roles.features import read_numbers
@@ -38,7 +38,7 @@ def default_target(frame: Frame, taken: set[int]) -> tuple[int, list[FileWarning
     return index, [FileWarning("target_assumed", detail)]
 
 
-def read_target(frame: Frame, parsed: Parsed, kind: str | None) -> Target:
+def read_target(frame: Frame, parsed: ParsedColumn, kind: str | None) -> Target:
     """A column of 0 and 1 is yes/no too, unless its `kind` is number."""
     name = quoted(parsed.name)
     if kind not in (None, "number", "category"):
@@ -61,7 +61,7 @@ def read_target(frame: Frame, parsed: Parsed, kind: str | None) -> Target:
     return Target(read.values, None, read.warnings)
 
 
-def read_weights(frame: Frame, parsed: Parsed) -> NDArray[np.float64]:
+def read_weights(frame: Frame, parsed: ParsedColumn) -> NDArray[np.float64]:
     frame.check_numbers(parsed, "Give each row a weight of 0 or more.")
     if (negative := (parsed.values < 0) & frame.is_data).any():
         raise InvalidInputError(
@@ -71,14 +71,14 @@ def read_weights(frame: Frame, parsed: Parsed) -> NDArray[np.float64]:
     return parsed.values
 
 
-def _could_be_target(frame: Frame, parsed: Parsed) -> bool:
+def _could_be_target(frame: Frame, parsed: ParsedColumn) -> bool:
     if not parsed.is_mostly_text(frame.is_data):
         return bool((~np.isnan(parsed.values)).any())
     labels = distinct_labels(spellings_of(parsed.cells, frame.is_data), keep_case=False)
     return len(labels) == 2 and (parsed.cells.are_labels or is_answer(in_order(list(labels))))
 
 
-def _two_classes(frame: Frame, parsed: Parsed) -> Target:
+def _two_classes(frame: Frame, parsed: ParsedColumn) -> Target:
     spellings = spellings_of(parsed.cells, frame.is_data)
     counts = distinct_labels(spellings, keep_case=False)
     if len(counts) != 2:
