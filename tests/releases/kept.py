@@ -8,7 +8,9 @@ import subprocess
 import zipfile
 from pathlib import Path
 
-from tests.releases.usage import numbers
+import numpy as np
+
+from tests.releases.usage import MIXED_ROWS, numbers
 from tests.support.missing import give_up
 
 FOLDER = Path(__file__).parent
@@ -74,6 +76,12 @@ def _meaning(exports):
     return exports | {"python": predictions, "json": stored}
 
 
+def _values(formula):
+    """How a formula looks up a label may change, but not what it computes."""
+    columns = {f"x{at}": np.array(cells) for at, cells in enumerate(zip(*MIXED_ROWS, strict=True))}
+    return eval(formula, vars(np) | columns).tolist()
+
+
 def _differences(then, now, where):
     """New fields are allowed, and so are the last digits, in which C libraries differ."""
     match then, now:
@@ -88,6 +96,8 @@ def _differences(then, now, where):
         case list(), list() if len(then) == len(now):
             for index, pair in enumerate(zip(then, now, strict=True)):
                 yield from _differences(*pair, f"{where}[{index}]")
+        case str(), str() if "select([" in then and then != now:
+            yield from _differences(_values(then), _values(now), where)
         case float(), float() if math.isclose(then, now, rel_tol=1e-9, abs_tol=1e-12):
             pass
         case _ if then != now:

@@ -25,7 +25,7 @@ WITH_USERS = {
     "ROIDS_USERS": f"ada:{KEYS['ada']},bo:{KEYS['bo']}",
 }
 MIXED_COLUMNS = ["dose", "site", "day", "batch"]
-_MIXED_ROWS = [
+MIXED_ROWS = [
     [1.5, "north", "2024-02-01", "b3"],
     [2.25, "south", "2024-03-15", "b10"],
     [None, "west", "2024-01-20", "b0"],
@@ -243,7 +243,7 @@ def _is_mixed(model):
 
 
 def _rows_for(model):
-    return np.array(_MIXED_ROWS, object) if _is_mixed(model) else numbers(4, len(model.variables))
+    return np.array(MIXED_ROWS, object) if _is_mixed(model) else numbers(4, len(model.variables))
 
 
 def _exports(source):
