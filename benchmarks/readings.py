@@ -14,7 +14,7 @@ from benchmarks.measure import table
 from roids.data.problems.catalog import problem_table
 from roids.data.split import Dataset, split
 from roids.data.table import Table
-from roids.sampling.methods.ids import InformedSampling
+from roids.sampling.samplers.ids import InformedSampling
 from roids.search.presets import resolve_settings
 from roids.search.run import advance
 from roids.study.output.tables import number
@@ -140,11 +140,11 @@ def _test_mse(
     settings = resolve_settings(
         data, preset="paper", engine=engine, seed=seed, sampling=sampling, gp=gp, problem=problem
     )
-    learn = InformedSampling.learn
+    measured = InformedSampling.measured
     with_roots = mock.patch.object(
         InformedSampling,
-        "learn",
-        lambda sampler, lesson: learn(sampler, {"errors": np.sqrt(lesson["errors"])}),
+        "measured",
+        lambda sampler, cases, errors: measured(sampler, cases, np.sqrt(errors)),
     )
     with with_roots if absolute and method != "rds" else nullcontext():
         result = advance(data, settings, None).result

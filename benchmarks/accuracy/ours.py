@@ -4,7 +4,7 @@ import functools
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 from unittest import mock
@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.accuracy.dirty_data import SEEDS, Case
 from benchmarks.kept import engine_digest, kept
-from roids.sampling.methods.roids import RobustInformedSampling
+from roids.sampling.samplers.roids import RobustInformedSampling
 from roids.search.presets import resolve_settings
 from roids.search.run import advance
 from roids.search.sums import constants
@@ -81,11 +81,11 @@ def _fit(case: Case, variant: Variant, seed: int, seconds: float | None) -> Fit:
         for name, value in variant.constants.items():
             patches.enter_context(mock.patch.object(constants, name, value))
         if variant.by_matrix:
-            learn = RobustInformedSampling.learn
+            measured = RobustInformedSampling.measured
             blind = mock.patch.object(
                 RobustInformedSampling,
-                "learn",
-                lambda method, lesson: learn(method, {"errors": lesson["errors"]}),
+                "measured",
+                lambda sampler, *given: measured(replace(sampler, counted=None), *given),
             )
             patches.enter_context(blind)
         run = advance(data, settings, None)

@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.equal_cost.problems import OUTLIER_SHARES, Floats
 from benchmarks.equal_cost.race import Entry, race
 from benchmarks.kept import kept, on_all_cores
-from roids.sampling.methods import adaptive
+from roids.sampling.samplers import adaptive
 
 RANDOM = Entry("rds", 0.1)
 ADAPTIVE = Entry("adaptive")

@@ -6,6 +6,7 @@ Other modules are internal.
 
 from roids.errors import ConflictError, InvalidInputError, RoidsError
 from roids.expression.model import Model
+from roids.sampling.samplers.base import Measurement, Sampler
 from roids.sampling.session import Session
 from roids.sampling.stateless import Reply, Subset, downsample
 
@@ -14,9 +15,11 @@ __version__ = "0.3.0"  # Of the whole project. The distributions read it from th
 __all__ = [
     "ConflictError",
     "InvalidInputError",
+    "Measurement",
     "Model",
     "Reply",
     "RoidsError",
+    "Sampler",
     "Session",
     "Subset",
     "downsample",

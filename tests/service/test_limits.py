@@ -6,7 +6,7 @@ import httpx
 import numpy as np
 import pytest
 
-from roids.sampling.methods import method_for
+from roids.sampling.samplers import sampler_for
 from roids.sampling.settings import SamplingSettings
 from roids_service import limits
 from roids_service.api.requests.json_limits import check_json
@@ -116,10 +116,9 @@ def test_checking_a_body_takes_a_few_times_its_size(part):
 @pytest.mark.parametrize(("parents", "cases"), [(5, 10**6), (10, 10**6), (50, 10**5), (1000, 5000)])
 def test_large_but_ordinary_calls_are_within_the_work_limit(parents, cases):
     settings = SamplingSettings.parse({})
-    check_cost(method_for(settings, cases), 10, {"errors": np.broadcast_to(0, (parents, cases))})
-    lesson = {"errors": np.broadcast_to(0, (100 * parents, 2 * cases))}
+    check_cost(sampler_for(settings, cases), 10, parents * cases)
     with pytest.raises(LimitError, match="work"):
-        check_cost(method_for(settings, 2 * cases), 10, lesson)
+        check_cost(sampler_for(settings, 2 * cases), 10, 200 * parents * cases)
 
 
 def test_so_many_parents_that_pruning_fails_are_refused(http):

@@ -27,10 +27,8 @@ from roids_wire.sessions import (
 Indices = NDArray[np.int64]
 _ErrorsOf = Callable[[list[int]], Any]
 
-_MOST_GENERATIONS_AHEAD = 100
-_MOST_INDICES_AHEAD = 2_000_000
 # `cases` and `tell` show no reply, and these say that the session is not doing its job.
-_LOUD_WARNINGS = ("no_usable_errors", "cases_alike", "wild_individual")
+_LOUD_WARNINGS = ("no_usable_errors", "cases_alike", "wild_individual", "errors_overdue")
 
 
 class SessionFlows(SessionInfo, Handle):
@@ -41,7 +39,7 @@ class SessionFlows(SessionInfo, Handle):
 
     @classmethod
     def _create(
-        cls, n_cases: int, population_size: int, options: SessionOptions, driver: object
+        cls, n_cases: int, population_size: int | None, options: SessionOptions, driver: object
     ) -> Flow[Self]:
         body = {"n_cases": n_cases, "population_size": population_size, **options}
         return cls._open(post(cls._collection, body, once=True), driver)
@@ -51,9 +49,18 @@ class SessionFlows(SessionInfo, Handle):
         sessions = yield from fetch_all(cls._collection, SessionPage)
         return [cls._of(session, driver) for session in sessions]
 
-    def _cases(self, generation: int, errors_of: _ErrorsOf | None) -> Flow[list[int]]:
-        if generation not in self._fetched:
-            reply = yield from self._fetch_ahead(generation, errors_of)
+    def _cases(
+        self, generation: int, errors_of: _ErrorsOf | None, size: int | None
+    ) -> Flow[list[int]]:
+        if (
+            size is not None
+            and generation in self._fetched
+            and generation < (self._next_generation or 0)
+        ):
+            # The server has only offered the subset that the caller already has.
+            yield from self._downsample(generation, None, {})
+        if size is not None or generation not in self._fetched:
+            reply = yield from self._fetch(generation, errors_of, size)
             self._fetched = {subset.generation: subset.cases for subset in reply.subsets}
             self._warn(reply.warnings)
         self._reach(generation)
@@ -71,6 +78,7 @@ class SessionFlows(SessionInfo, Handle):
             measured = yield Evaluate(partial(measure, members, cases))
             call = post_errors(f"{self._path}/measurements", measured, {"generation": generation})
             reply = yield from fetch(call, TellReply)
+            self.next_refresh = None  # The next call for cases learns when the next one is due.
         self._fetched = {reply.next_subset.generation: reply.next_subset.cases}
         self._warn(reply.warnings)
 
@@ -91,31 +99,24 @@ class SessionFlows(SessionInfo, Handle):
                 self._warned.add(notice.code)
                 warnings.warn(notice.detail, stacklevel=5)
 
-    def _fetch_ahead(
-        self, generation: int, errors_of: _ErrorsOf | None
+    def _fetch(
+        self, generation: int, errors_of: _ErrorsOf | None, size: int | None
     ) -> Flow[SessionDownsampleReply]:
-        count = self._count_ahead(generation)
+        fields = {"size": size, "ahead": errors_of is not None, "will_tell": errors_of is None}
         due = self.next_refresh
         if errors_of is None or due is None or generation < due.generation:
             try:
-                return (yield from self._downsample(generation, None, count))
+                return (yield from self._downsample(generation, None, fields))
             except ErrorsRequiredError as error:
-                if errors_of is None:
-                    raise
                 due = error.next_refresh
+        assert errors_of is not None
         errors = yield Evaluate(partial(errors_of, list(due.parents)))
-        return (yield from self._downsample(generation, errors, count))
-
-    def _count_ahead(self, generation: int) -> int:
-        interval = self.settings.refresh_interval
-        size = self.settings.size or max(1, int((self.settings.rate or 1) * self.n_cases))
-        most = min(_MOST_GENERATIONS_AHEAD, max(1, _MOST_INDICES_AHEAD // size))
-        return min(interval - generation % interval, most)
+        return (yield from self._downsample(generation, errors, fields))
 
     def _downsample(
-        self, generation: int, errors: Errors | None, count: int
+        self, generation: int, errors: Errors | None, fields: dict[str, Any]
     ) -> Flow[SessionDownsampleReply]:
-        fields = {"generation": generation, "count": count}
+        fields = {"generation": generation, **fields}
         call = post_errors(f"{self._path}/downsample", errors, fields)
         reply = yield from fetch(call, SessionDownsampleReply)
         last = reply.subsets[-1].generation
@@ -125,9 +126,9 @@ class SessionFlows(SessionInfo, Handle):
         return reply
 
     def _served(
-        self, generation: int, errors: Errors | None, count: int
+        self, generation: int, errors: Errors | None, count: int, size: int | None
     ) -> Flow[SessionDownsampleReply]:
-        reply = yield from self._downsample(generation, errors, count)
+        reply = yield from self._downsample(generation, errors, {"count": count, "size": size})
         self._reach(reply.subsets[-1].generation)
         return reply
 

@@ -20,14 +20,16 @@ class Session(SessionFlows):
     def _driver(self) -> Driver:
         return cast(Driver, self._connection)
 
-    def cases(self, generation: int, errors_of: ErrorsOf | None = None) -> list[int]:
-        """The cases on which to evaluate this generation.
+    def cases(
+        self, generation: int, errors_of: ErrorsOf | None = None, *, size: int | None = None
+    ) -> list[int]:
+        """The cases on which to evaluate this generation, and with `size` just so many.
 
-        When a refresh is due, `errors_of(parents)` must give the errors of those members of the
-        population on all cases. One request fetches every generation up to the next refresh,
-        and all of them count as served.
+        `errors_of` is for the paper's loop, which has no `tell`. When a refresh is due,
+        `errors_of(parents)` must give those members' errors on all cases. One request then
+        fetches every generation up to the next refresh, and all of them count as served.
         """
-        return self._driver.run(self._cases(generation, errors_of))
+        return self._driver.run(self._cases(generation, errors_of, size))
 
     def tell(
         self,
@@ -35,17 +37,17 @@ class Session(SessionFlows):
         errors: Errors,
         measure: Callable[[Indices, Indices], Errors] | None = None,
     ) -> None:
-        """Tell an adaptive session how a generation did. The reply brings the next one's cases.
+        """Tell the session how some members did in a generation: also late, or in parts.
 
         `errors` has a row for each member and a value for each of the generation's cases, or one
         fitness for each member. A masked array's masked cells were not evaluated. Now and then
-        `measure(members, cases)` must give more errors in the same way; without it, the session
-        learns from the subsets alone.
+        `measure(members, cases)` must give more errors in the same way. "roids" and "ids"
+        need it; without it, "adaptive" learns from the subsets alone.
         """
         self._driver.run(self._tell(generation, errors, measure))
 
     def findings(self) -> Findings:
-        """The cases that an adaptive session takes for wrong or hard, and what it has saved."""
+        """The cases that the session takes for wrong or hard, and the evaluations made."""
         return self._driver.run(self._findings())
 
     def grow(self, n_cases: int, strata: Iterable[Any] | None = None) -> Self:
@@ -53,10 +55,15 @@ class Session(SessionFlows):
         return self._driver.run(self._grow(n_cases, strata))
 
     def downsample(
-        self, generation: int, errors: Errors | None = None, *, count: int = 1
+        self,
+        generation: int,
+        errors: Errors | None = None,
+        *,
+        count: int = 1,
+        size: int | None = None,
     ) -> SessionDownsampleReply:
         """One request, with its whole reply: also the excluded cases and the warnings."""
-        return self._driver.run(self._served(generation, errors, count))
+        return self._driver.run(self._served(generation, errors, count, size))
 
     def rewind(self, generation: int) -> Self:
         """Forget this generation and all later ones, as after a restart from a checkpoint."""
@@ -81,8 +88,10 @@ class AsyncSession(SessionFlows):
     def _driver(self) -> AsyncDriver:
         return cast(AsyncDriver, self._connection)
 
-    async def cases(self, generation: int, errors_of: AsyncErrorsOf | None = None) -> list[int]:
-        return await self._driver.run(self._cases(generation, errors_of))
+    async def cases(
+        self, generation: int, errors_of: AsyncErrorsOf | None = None, *, size: int | None = None
+    ) -> list[int]:
+        return await self._driver.run(self._cases(generation, errors_of, size))
 
     async def tell(
         self,
@@ -99,9 +108,14 @@ class AsyncSession(SessionFlows):
         return await self._driver.run(self._grow(n_cases, strata))
 
     async def downsample(
-        self, generation: int, errors: Errors | None = None, *, count: int = 1
+        self,
+        generation: int,
+        errors: Errors | None = None,
+        *,
+        count: int = 1,
+        size: int | None = None,
     ) -> SessionDownsampleReply:
-        return await self._driver.run(self._served(generation, errors, count))
+        return await self._driver.run(self._served(generation, errors, count, size))
 
     async def rewind(self, generation: int) -> Self:
         return await self._driver.run(self._rewind(generation))
@@ -123,7 +137,7 @@ class Sessions:
         self._driver = driver
 
     def create(
-        self, *, n_cases: int, population_size: int, **options: Unpack[SessionOptions]
+        self, *, n_cases: int, population_size: int | None = None, **options: Unpack[SessionOptions]
     ) -> Session:
         return self._driver.run(Session._create(n_cases, population_size, options, self._driver))
 
@@ -142,7 +156,7 @@ class AsyncSessions:
         self._driver = driver
 
     async def create(
-        self, *, n_cases: int, population_size: int, **options: Unpack[SessionOptions]
+        self, *, n_cases: int, population_size: int | None = None, **options: Unpack[SessionOptions]
     ) -> AsyncSession:
         flow = AsyncSession._create(n_cases, population_size, options, self._driver)
         return await self._driver.run(flow)

@@ -59,7 +59,10 @@ class SessionRequest(SamplingFields):
     )
 
     n_cases: Count
-    population_size: Count
+    population_size: Count | None = Field(
+        default=None,
+        description="Only for the paper's loop, in which `next_refresh` names parents.",
+    )
     first_generation: Generation = Field(default=0, description="When errors are first due.")
     name: Name | None = None
     keep_refreshes: Count | None = Field(
@@ -88,6 +91,13 @@ class SessionDownsampleRequest(Request):
     not_evaluated: NotEvaluated = None
     count: Count = Field(
         default=1, description="Generations in a row; stops short of the next refresh."
+    )
+    ahead: bool = Field(default=False, description="In place of `count`: up to the next refresh.")
+    size: Count | None = Field(default=None, description="The number of cases in these subsets.")
+    will_tell: bool | None = Field(
+        default=None,
+        description="A refresh that is due can wait for the next tell. By default, that holds in a "
+        "session that has been told or has no `population_size`.",
     )
 
 
@@ -158,7 +168,7 @@ class SessionInfo(Reply):
     id: str
     name: str | None
     n_cases: int
-    population_size: int
+    population_size: int = Field(description="0 if it was not given.")
     first_generation: int
     keep_refreshes: int | None
     settings: SessionSettings
@@ -234,7 +244,7 @@ class FindingsPoint(Reply):
 
 
 class Findings(Reply):
-    """What an adaptive session has learnt. An evaluation is of one member on one case."""
+    """What a session has learnt. An evaluation is of one member on one case."""
 
     model_config = example(
         {

@@ -13,10 +13,11 @@ export type ErrorsOf = (parents: number[]) => Errors | Promise<Errors>;
 /** Gives the errors of these members on these cases, a row for each member. */
 export type Measure = (members: number[], cases: number[]) => Errors | Promise<Errors>;
 
+type CasesOptions = { errorsOf?: ErrorsOf; size?: number };
+type Question = { errors?: Errors; count?: number; size?: number };
+
 // `cases` and `tell` show no reply, and these say that the session is not doing its job.
-const LOUD_WARNINGS = ["no_usable_errors", "cases_alike", "wild_individual"];
-const MOST_GENERATIONS_AHEAD = 100;
-const MOST_INDICES_AHEAD = 2_000_000;
+const LOUD_WARNINGS = ["no_usable_errors", "cases_alike", "wild_individual", "errors_overdue"];
 
 const pathOf = (id: string) => `/sessions/${encodeURIComponent(id)}`;
 
@@ -41,12 +42,20 @@ export class Session {
   }
 
   /**
-   * The cases on which to evaluate this generation. `errorsOf` is called only when a refresh is
-   * due. One request fetches every generation up to the next refresh, and all count as served.
+   * The cases on which to evaluate this generation, and with `size` just so many. `errorsOf` is for
+   * the paper's loop, which has no `tell`. It is called when a refresh is due. One request then
+   * fetches every generation up to the next refresh, and all count as served.
    */
-  async cases(generation: number, errorsOf?: ErrorsOf): Promise<number[]> {
-    if (!this.#fetched.has(generation)) {
-      const { subsets, warnings } = await this.#fetchAhead(generation, errorsOf);
+  async cases(generation: number, options?: ErrorsOf | CasesOptions): Promise<number[]> {
+    const { errorsOf, size }: CasesOptions =
+      typeof options === "function" ? { errorsOf: options } : (options ?? {});
+    const isFetched = this.#fetched.has(generation);
+    // The server has only offered the subset that the caller already has.
+    if (size !== undefined && isFetched && generation < (this.#nextGeneration ?? 0)) {
+      await this.#downsample(generation, {});
+    }
+    if (size !== undefined || !isFetched) {
+      const { subsets, warnings } = await this.#fetch(generation, errorsOf, size);
       this.#fetched = new Map(subsets.map((subset) => [subset.generation, subset.cases]));
       this.#warn(warnings);
     }
@@ -55,8 +64,8 @@ export class Session {
   }
 
   /**
-   * Tell an adaptive session how a generation did: each member's errors on its cases, or one
-   * fitness for each member. Without `measure`, the session learns from the subsets alone.
+   * Tell the session how some members did in a generation, also late or in parts: their errors on
+   * its cases, or one fitness each. `roids` and `ids` need `measure`, and `adaptive` gains by it.
    */
   async tell(
     generation: number,
@@ -73,12 +82,13 @@ export class Session {
     if (reply.measure && measure) {
       const errors = await measure(reply.measure.members, reply.measure.cases);
       reply = await send(postErrors(`${path}/measurements`, errors, { generation }));
+      this.info = { ...this.info, next_refresh: null }; // The next call for cases learns it.
     }
     this.#fetched.set(reply.next_subset.generation, reply.next_subset.cases);
     this.#warn(reply.warnings);
   }
 
-  /** The cases that an adaptive session takes for wrong or hard, and what it has saved. */
+  /** The cases that the session takes for wrong or hard, and the evaluations made. */
   findings(): Promise<Schemas["Findings"]> {
     return this.#transport.json({ method: "GET", path: `${pathOf(this.id)}/findings` });
   }
@@ -94,7 +104,7 @@ export class Session {
   /** One request, with its whole reply: also the excluded cases and the warnings. */
   async downsample(
     generation: number,
-    options: { errors?: Errors; count?: number } = {},
+    options: Question = {},
   ): Promise<Reply> {
     const reply = await this.#downsample(generation, options);
     this.#reach(reply.subsets.at(-1)!.generation);
@@ -103,7 +113,7 @@ export class Session {
 
   async #downsample(
     generation: number,
-    options: { errors?: Errors; count?: number },
+    options: Question & { ahead?: boolean; will_tell?: boolean },
   ): Promise<Reply> {
     const { errors, ...fields } = options;
     const call = postErrors(`${pathOf(this.id)}/downsample`, errors, { ...fields, generation });
@@ -139,18 +149,18 @@ export class Session {
     return this.#transport.json({ method: "DELETE", path: pathOf(this.id) });
   }
 
-  async #fetchAhead(generation: number, errorsOf?: ErrorsOf): Promise<Reply> {
-    const count = this.#countAhead(generation);
+  async #fetch(generation: number, errorsOf?: ErrorsOf, size?: number): Promise<Reply> {
+    const fields = { size, ahead: Boolean(errorsOf), will_tell: !errorsOf };
     let due = this.info.next_refresh;
     if (!errorsOf || !due || generation < due.generation) {
       try {
-        return await this.#downsample(generation, { count });
+        return await this.#downsample(generation, fields);
       } catch (error) {
         if (!errorsOf || !(error instanceof ErrorsRequiredError)) throw error;
         due = error.nextRefresh;
       }
     }
-    return this.#downsample(generation, { errors: await errorsOf([...due.parents]), count });
+    return this.#downsample(generation, { errors: await errorsOf([...due.parents]), ...fields });
   }
 
   #reach(generation: number): void {
@@ -162,13 +172,6 @@ export class Session {
       if (LOUD_WARNINGS.includes(code) && !this.#warned.has(code)) console.warn(detail);
       this.#warned.add(code);
     }
-  }
-
-  #countAhead(generation: number): number {
-    const { refresh_interval: interval, size, rate } = this.info.settings;
-    const cases = size ?? Math.max(1, Math.floor((rate ?? 1) * this.info.n_cases));
-    const most = Math.max(1, Math.floor(MOST_INDICES_AHEAD / cases));
-    return Math.min(interval - (generation % interval), MOST_GENERATIONS_AHEAD, most);
   }
 }
 

@@ -14,6 +14,8 @@ from roids.deap.scoring import Scorer, set_fitness
 from roids.deap.sessions import AnySession
 from roids.errors import InvalidInputError
 
+_UNTOLD = ("roids", "ids", "rds")
+
 
 def evaluate(
     population: Sequence[Any],
@@ -24,10 +26,9 @@ def evaluate(
 ) -> list[int]:
     """Give every individual its fitness on this generation's subset, and return the subset.
 
-    A fitness from an earlier subset is replaced, valid or not. When a refresh is due, the sampled
-    parents alone are evaluated on all cases; they are among the first `session.population_size`
-    individuals. An adaptive session is told of the result, and may have a few of those individuals
-    evaluated on more cases. Indices count from 0, whatever the session's `index_base`.
+    A fitness from an earlier subset is replaced, valid or not. The population may have any size.
+    Now and then the session has a few individuals evaluated on more cases.
+    Indices count from 0, whatever the session's `index_base`.
 
     A fitness with one weight is the mean error, and one with a weight per case of the subset is
     the errors themselves. Both come after the session's `transform`, and a failure is worst.
@@ -40,7 +41,7 @@ def evaluate(
         halloffame: Updated so that only like is compared with like: by `toolbox.validate` if it
             is registered, and otherwise by scoring its members on this subset too.
     """
-    _check(population, session)
+    _check(session)
     settings = session.settings
     scorer = Scorer(toolbox, settings)
     scorer.check_weights(population[0])
@@ -54,13 +55,17 @@ def evaluate(
         chosen = [population[member - base] for member in members]
         return laid_out(scorer.errors(chosen, [int(case) - base for case in cases]))
 
-    all_cases = range(base, session.n_cases + base)
-    cases = [case - base for case in session.cases(generation, partial(measure, cases=all_cases))]
+    # The paper's loop serves where it can: it fetches many generations at once, and tells nothing.
+    is_told = settings.method not in _UNTOLD or not 0 < (session.population_size or 0) <= len(
+        population
+    )
+    errors_of = None if is_told else partial(measure, cases=range(base, session.n_cases + base))
+    cases = [case - base for case in session.cases(generation, errors_of)]
     for individual in population:
         del individual.fitness.values
     errors = scorer.score(population, cases)
-    if settings.method == "adaptive":
-        session.tell(generation, laid_out(errors[: session.population_size]), measure)
+    if is_told:
+        session.tell(generation, laid_out(errors), measure)
     if halloffame is not None and hasattr(toolbox, "validate"):
         _admit_validated(halloffame, population, toolbox)
     elif halloffame is not None:
@@ -86,16 +91,10 @@ def _admit_validated(halloffame: Any, population: Sequence[Any], toolbox: Any) -
     halloffame.update(contenders)
 
 
-def _check(population: Sequence[Any], session: AnySession) -> None:
+def _check(session: AnySession) -> None:
     if inspect.iscoroutinefunction(session.cases):
         raise InvalidInputError(
             "invalid_request",
             "session is asynchronous, and DEAP's loops are not. Create it with Client, or use "
             "roids.Session.",
-        )
-    if len(population) < session.population_size:
-        raise InvalidInputError(
-            "population_too_small",
-            f"The population has {len(population)} individuals, but the session's population_size "
-            f"is {session.population_size}. Pass the whole population, or lower population_size.",
         )

@@ -18,7 +18,7 @@ def resize(fitness: Any, n_weights: int) -> None:
 
 
 @functools.cache
-def _subclass(declared: Any, n_weights: int) -> type:
+def _subclass(declared: Any, n_weights: int) -> Any:
     def reduce(fitness: Any) -> tuple[Any, ...]:
         return _unpickled, (declared, n_weights), vars(fitness)
 

@@ -5,18 +5,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, Never, Self
 
-from numpy.typing import NDArray
-
-from roids.sampling import pickling
-from roids.sampling.core import SessionCore
-from roids.sampling.findings import CaseCounts, Findings, count_cases
-from roids.sampling.host import ThisProcess
-from roids.sampling.memory import MemoryStorage
-from roids.sampling.methods.base import Method
+from roids.sampling.driver import Driver
+from roids.sampling.driver.asking import ErrorsRequiredError, Question
 from roids.sampling.order import Indices
-from roids.sampling.plan import Plan
-from roids.sampling.rules import check_can_rewind
-from roids.sampling.schedule import NextRefresh
+from roids.sampling.records import pickling
+from roids.sampling.records.findings import CaseCounts, Findings, count_cases
+from roids.sampling.records.memory import MemoryStorage
+from roids.sampling.records.plan import Plan, settings_of
+from roids.sampling.records.replay import ThisProcess
+from roids.sampling.samplers.base import Sampler
+from roids.sampling.samplers.schedule import NextRefresh
 from roids.sampling.settings import (
     DEFAULT_MEASURE_RATE,
     DEFAULT_PARENT_RATE,
@@ -31,16 +29,13 @@ from roids.sampling.settings import (
     SessionSettings,
     Settings,
     Transform,
-    split_arguments,
+    arguments_for,
 )
 from roids.sampling.stateless import Reply, reply_of
-from roids.sampling.strata import labels_of
+from roids.sampling.values.strata import labels_of
 
-# As in the SDK, so that a local and a remote session count the same generations as served.
-_MOST_GENERATIONS_AHEAD = 100
-_MOST_INDICES_AHEAD = 2_000_000
 # `cases` and `tell` show no reply, and these say that the session is not doing its job.
-_LOUD_WARNINGS = ("no_usable_errors", "cases_alike", "wild_individual")
+_LOUD_WARNINGS = ("no_usable_errors", "cases_alike", "wild_individual", "errors_overdue")
 
 
 @dataclass(frozen=True)
@@ -53,6 +48,7 @@ class SessionReply(Reply):
 class _Call(Settings):
     generation: Generation
     count: Count = 1
+    size: Count | None = None
 
 
 def _checked(generation: int) -> int:
@@ -60,12 +56,9 @@ def _checked(generation: int) -> int:
     return generation if is_plain else _Call.parse({"generation": generation}).generation
 
 
-class _Cases(Settings):
+class _Shape(Settings):
     n_cases: Count
-
-
-class _Shape(_Cases):
-    population_size: Count
+    population_size: Count | None = None
     first_generation: Generation = 0
     keep_refreshes: Count | None = None
 
@@ -82,9 +75,10 @@ class Session:
 
     Args:
         n_cases: How many training cases there are.
-        population_size: How many members the population has.
+        population_size: How many members the population has. Only the paper's loop needs it.
         method: "adaptive" learns from what you `tell` it which cases are hard and which are wrong,
-            and chooses its subsets' size. `roids.downsample` explains the other three.
+            and chooses its subsets' size. `roids.downsample` explains the other three. Or a
+            `Sampler` of your own.
         first_generation: The number of your first generation.
         keep_refreshes: Keep only this many of the latest refreshes' errors, so that a pickle stays
             small. By default all are kept, and any generation can be asked for again.
@@ -102,8 +96,8 @@ class Session:
         self,
         *,
         n_cases: int,
-        population_size: int,
-        method: MethodName = "roids",
+        population_size: int | None = None,
+        method: MethodName | Sampler = "roids",
         rate: float | None = None,
         size: int | None = None,
         outlier_rate: float | Literal["auto"] = 0.05,
@@ -126,15 +120,16 @@ class Session:
         measure_rate: float = DEFAULT_MEASURE_RATE,
         **unknown: Never,
     ) -> None:
-        others, settings = split_arguments(locals(), SessionSettings)
-        shape = _Shape.parse({name: others[name] for name in _Shape.model_fields})
+        given, own = locals(), method if isinstance(method, Sampler) else None
+        settings = settings_of(arguments_for(SessionSettings, given) | unknown, own)
+        shape = _Shape.parse(arguments_for(_Shape, given))
         labels = None if strata is None else labels_of(strata, shape.n_cases)
-        plan = Plan(**vars(shape), settings=settings, strata=labels).checked()
+        plan = Plan(**vars(shape), settings=settings, strata=labels, own_sampler=own).checked()
         self._open(MemoryStorage(plan), range(0), plan.first_generation)
 
     def _open(self, storage: MemoryStorage, drawn_ahead: range, next_generation: int) -> None:
         self._storage = storage
-        self._core = SessionCore(storage, ThisProcess())
+        self._driver = Driver(storage, ThisProcess())
         self._drawn_ahead = drawn_ahead
         self._next_generation = next_generation  # The caller's: later ones may be drawn already.
         self._warned: set[str] = set()
@@ -155,32 +150,41 @@ class Session:
 
     @property
     def next_refresh(self) -> NextRefresh | None:
-        """When errors are next due, and from which parents. None for "rds" and "adaptive"."""
-        return self._due_at(self.latest_generation or 0)
+        """For "roids" and "ids" with a `population_size`: when errors are next due, and whose."""
+        return self._storage.plan.refresh_after(self._storage.view(INTEGER_LIMIT).refreshed_at)
 
     def cases(
-        self, generation: int, errors_of: Callable[[list[int]], Any] | None = None
+        self,
+        generation: int,
+        errors_of: Callable[[list[int]], Any] | None = None,
+        *,
+        size: int | None = None,
     ) -> list[int]:
         """The cases on which to evaluate this generation.
 
-        Every generation up to the next refresh is drawn at once, and all of them count as served.
-
         Args:
             generation: Its number. The same number gives the same cases again.
-            errors_of: Called with a list of members of the population when a refresh is due. It
-                gives their errors on all cases, a row for each member. "roids" and "ids" need it.
+            errors_of: For the paper's loop, which has no `tell`. When "roids" or "ids" is due a
+                refresh, it is called with a list of members, and gives their errors on all cases.
+                All generations up to the next refresh are then drawn at once, and count as served.
+            size: The number of cases in this one subset.
         """
         generation = _checked(generation)
-        if generation not in self._drawn_ahead:
-            due = None if errors_of is None else self._due_at(generation)
-            errors = None
-            if errors_of is not None and due is not None and generation >= due.generation:
-                errors = errors_of(due.parents)
-            served = self._core.serve(generation, errors, self._count_ahead(generation))
-            self._drawn_ahead = range(generation, max(served.subsets) + 1)
-            self._warn(served.method)
+        if size is not None or generation not in self._drawn_ahead:
+            size = size if size is None else _Call.parse({"generation": 0, "size": size}).size
+            has_errors = errors_of is not None
+            question = Question(generation, size=size, ahead=has_errors, will_tell=not has_errors)
+            try:
+                answer = self._driver.ask(question)
+            except ErrorsRequiredError as error:
+                assert errors_of is not None
+                errors = errors_of(error.next_refresh.parents)
+                answer = self._driver.ask(question._replace(errors=errors))
+            self._drawn_ahead = range(generation, max(answer.subsets) + 1)
+            self._warn(answer.sampler)
         self._reach(generation)
-        return self._numbered(self._storage.served[generation])
+        cases: list[int] = (self._storage.served[generation] + self.settings.index_base).tolist()
+        return cases
 
     def tell(
         self,
@@ -188,28 +192,31 @@ class Session:
         errors: Any,
         measure: Callable[[Indices, Indices], Any] | None = None,
     ) -> None:
-        """Tell an adaptive session how a generation did, before you ask for the next one's cases.
+        """Tell the session how some members did on a generation's cases.
+
+        A generation may be told late, out of order, or in several parts. Telling the same values
+        again changes nothing.
 
         Args:
-            generation: Its number. Telling the same values again changes nothing.
+            generation: Its number.
             errors: A row for each member with a value for each of the generation's cases, or one
                 fitness for each member. With a `transform`, the rows are signed residuals, which
                 work best. A masked array's masked cells were not evaluated.
-            measure: Called now and then with an array of those members and an array of cases. It
-                gives their errors in the same way, a row for each member. Without it, the session
-                learns from the subsets alone.
+            measure: Called now and then with an array of those rows and an array of cases. It
+                gives their errors in the same way, a row for each member. "roids" and "ids" need
+                it. Without it, "adaptive" learns from the subsets alone.
         """
         generation = _checked(generation)
-        heard = self._core.telling.tell(generation, errors)
+        outcome = self._driver.tell(generation, errors)
         self._reach(generation)
-        if heard.request is not None and measure is not None:
-            members, cases = (each + self.settings.index_base for each in heard.request)
-            heard = self._core.telling.measure(generation, measure(members, cases))
-        self._warn(heard.method)
+        if outcome.request is not None and measure is not None:
+            members, cases = (each + self.settings.index_base for each in outcome.request)
+            outcome = self._driver.measured(generation, measure(members, cases))
+        self._warn(outcome.sampler)
 
     def findings(self) -> Findings:
-        """The cases that an adaptive session takes for wrong or hard, and what it has saved."""
-        return self._core.telling.findings()
+        """The cases that the session takes for wrong or hard, and the evaluations made."""
+        return self._driver.findings()
 
     def grow(self, n_cases: int, strata: Iterable[Any] | None = None) -> Self:
         """Add cases at the end, from the next generation on. "roids" and "ids" then refresh.
@@ -218,35 +225,31 @@ class Session:
             n_cases: The new total.
             strata: The new cases' labels, in a session with strata. By default they form their own.
         """
-        storage, generation = self._storage, self._next_generation
-        latest = storage.refreshes[-1].generation if storage.refreshes else None
-        total = _Cases.parse({"n_cases": n_cases}).n_cases
-        plan = storage.plan.grown(generation, total, strata, latest)
-        if plan is not storage.plan:
-            self.rewind(generation)
-            storage.plan = plan
+        self._driver.grow(self._next_generation, _Shape.parse({"n_cases": n_cases}).n_cases, strata)
+        self._drawn_ahead = range(0)
         return self
 
-    def downsample(self, generation: int, errors: Any = None, *, count: int = 1) -> SessionReply:
+    def downsample(
+        self, generation: int, errors: Any = None, *, count: int = 1, size: int | None = None
+    ) -> SessionReply:
         """One call, with its whole reply: also the excluded cases and the warnings.
 
         Args:
             generation: The first generation to serve.
             errors: The errors of `next_refresh.parents` on all cases, if they are due.
             count: How many generations in a row. It stops short of the next refresh.
+            size: The number of cases in these subsets.
         """
-        call = _Call.parse({"generation": generation, "count": count})
-        served = self._core.serve(call.generation, errors, call.count)
-        self._reach(max(served.subsets))
-        reply = reply_of(served.method, served.subsets)
-        return SessionReply(**vars(reply), next_refresh=served.next_refresh)
+        call = _Call.parse({"generation": generation, "count": count, "size": size})
+        answer = self._driver.ask(Question(errors=errors, **vars(call)))
+        self._reach(max(answer.subsets))
+        reply = reply_of(answer.sampler, answer.subsets)
+        return SessionReply(**vars(reply), next_refresh=answer.next_refresh)
 
     def rewind(self, generation: int) -> Self:
         """Forget this generation and all later ones, as after a restart from a checkpoint."""
         generation = _checked(generation)
-        before = self._storage.standing(generation - 1).refresh
-        check_can_rewind(self._storage.plan, generation, before is None or before.is_kept)
-        self._storage.rewind(generation)
+        self._driver.rewind(generation)
         self._next_generation = min(self._next_generation, generation)
         self._drawn_ahead = range(0)
         return self
@@ -267,24 +270,8 @@ class Session:
     def _reach(self, generation: int) -> None:
         self._next_generation = max(self._next_generation, generation + 1)
 
-    def _warn(self, method: Method) -> None:
-        for warning in method.warnings:
+    def _warn(self, sampler: Sampler) -> None:
+        for warning in sampler.warnings:
             if warning.code in _LOUD_WARNINGS and warning.code not in self._warned:
                 self._warned.add(warning.code)
                 warnings.warn(warning.detail, stacklevel=3)
-
-    def _due_at(self, generation: int) -> NextRefresh | None:
-        standing = self._storage.standing(generation)
-        latest = standing.refresh.generation if standing.refresh else None
-        if latest is not None and standing.following_refresh is not None:
-            latest = standing.following_refresh
-        return standing.plan.schedule.next_refresh(latest)
-
-    def _count_ahead(self, generation: int) -> int:
-        interval = self.settings.refresh_interval
-        most = max(1, _MOST_INDICES_AHEAD // self.settings.subset_size(self.n_cases))
-        return min(interval - generation % interval, _MOST_GENERATIONS_AHEAD, most)
-
-    def _numbered(self, cases: NDArray[Any]) -> list[int]:
-        numbers: list[int] = (cases + self.settings.index_base).tolist()
-        return numbers

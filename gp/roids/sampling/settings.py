@@ -4,7 +4,7 @@ import functools
 import secrets
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -25,7 +25,7 @@ Count = Annotated[int, Field(ge=1, lt=INTEGER_LIMIT)]
 Generation = Annotated[int, Field(ge=0, lt=INTEGER_LIMIT)]
 Rate = Annotated[float, Field(gt=0, le=1)]
 
-# Each method is the module of that name in `roids.sampling.methods`.
+# Each method is the module of that name in `roids.sampling.samplers`.
 MethodName = Literal["roids", "ids", "rds", "adaptive"]
 Aggregate = Literal["mean", "median"]
 Metric = Literal["euclidean", "manhattan", "hamming"]
@@ -159,16 +159,6 @@ class SessionSettings(SamplingSettings, RefreshSettings):
     """The settings of a sampler that follows a population through its generations."""
 
 
-_Parsed = TypeVar("_Parsed", bound=Settings)
-
-
-def split_arguments(
-    arguments: dict[str, Any], kind: type[_Parsed]
-) -> tuple[dict[str, Any], _Parsed]:
-    """From a public function's `locals()`: its other arguments, and its settings.
-
-    Those in `**unknown` are refused here, with the error that a server would give.
-    """
-    given = {name: arguments[name] for name in kind.model_fields}
-    others = {name: arguments[name] for name in arguments.keys() - {*given, "self", "unknown"}}
-    return others, kind.parse({**given, **arguments["unknown"]})
+def arguments_for(kind: type[Settings], arguments: dict[str, Any]) -> dict[str, Any]:
+    """Those of a public function's `locals()` that are these settings."""
+    return {name: arguments[name] for name in kind.model_fields}

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, Never
 
+import numpy as np
+
 from roids.errors import InvalidInputError
-from roids.sampling.case_errors import SamplingWarning
-from roids.sampling.matrix import as_matrix, by_individual
-from roids.sampling.methods import kind_of, method_for
-from roids.sampling.methods.base import Lesson, Method
+from roids.sampling.records.storage import Subsets
+from roids.sampling.samplers import kind_of, sampler_for
+from roids.sampling.samplers.base import Floats, Sampler
 from roids.sampling.settings import (
     Aggregate,
     Count,
@@ -20,10 +21,11 @@ from roids.sampling.settings import (
     SamplingSettings,
     Settings,
     Transform,
-    split_arguments,
+    arguments_for,
 )
-from roids.sampling.storage import Subsets
-from roids.sampling.strata import labels_of, numbered
+from roids.sampling.values.case_errors import SamplingWarning
+from roids.sampling.values.matrix import by_individual
+from roids.sampling.values.strata import labels_of, numbered
 
 
 @dataclass(frozen=True)
@@ -102,26 +104,27 @@ def downsample(
     Raises:
         InvalidInputError: `errors` or a setting is wrong. The message names the cause.
     """
-    others, settings = split_arguments(locals(), SamplingSettings)
-    call = _Call.parse({name: others[name] for name in _Call.model_fields})
-    blank, lesson = prepare(errors, settings, call.n_cases, strata)
-    return draw(blank, lesson, call.generation, call.count)
+    given = locals()
+    settings = SamplingSettings.parse(arguments_for(SamplingSettings, given) | unknown)
+    call = _Call.parse(arguments_for(_Call, given))
+    blank, matrix = prepare(errors, settings, call.n_cases, strata)
+    return draw(blank, matrix, call.generation, call.count)
 
 
 def prepare(
     errors: Any, settings: SamplingSettings, n_cases: int | None, strata: Any = None
-) -> tuple[Method, Lesson | None]:
-    """A call's method and what it is to learn, before any work is spent."""
-    lesson = None
-    if kind_of(settings.method).listens:
+) -> tuple[Sampler, Floats | None]:
+    """A call's sampler, and the errors if it has a use for them, before any work is spent."""
+    kind, matrix = kind_of(settings.method)(settings=settings), None
+    if kind.learns:
         raise InvalidInputError(
             "session_required",
             f'Method "{settings.method}" learns from one generation to the next. Create a session.',
         )
     if errors is not None:
-        lesson = {"errors": as_matrix(errors)}
-        n_cases = by_individual(lesson["errors"], settings, n_cases).shape[1]
-    elif kind_of(settings.method).refreshes:
+        matrix = by_individual(errors, settings, n_cases)
+        n_cases = matrix.shape[1]
+    elif kind.refreshes:
         raise InvalidInputError(
             "errors_missing",
             f'errors is missing, and method "{settings.method}" needs it. Send a few individuals\' '
@@ -133,24 +136,23 @@ def prepare(
             f'n_cases is missing. Method "{settings.method}" needs it, or errors to count from.',
         )
     numbers = None if strata is None else numbered(labels_of(strata, n_cases))
-    return method_for(settings, n_cases, numbers), lesson
+    return sampler_for(settings, n_cases, numbers), matrix if kind.refreshes else None
 
 
-def draw(blank: Method, lesson: Lesson | None, generation: int, count: int) -> Reply:
-    if lesson is not None and kind_of(blank.settings.method).refreshes:
-        method = blank.learn(lesson)
+def draw(sampler: Sampler, errors: Floats | None, generation: int, count: int) -> Reply:
+    if errors is None:
+        sampler.check_subset_fits()
     else:
-        method = blank
-        method.check_subset_fits()
+        sampler = sampler.measured(np.arange(sampler.n_cases), errors)
     generations = range(generation, generation + count)
-    return reply_of(method, {each: method.subset(each) for each in generations})
+    return reply_of(sampler, {each: sampler.ask(each) for each in generations})
 
 
-def reply_of(method: Method, subsets: Subsets) -> Reply:
-    base = method.settings.index_base
+def reply_of(sampler: Sampler, subsets: Subsets) -> Reply:
+    base = sampler.settings.index_base
     return Reply(
         [Subset(generation, (cases + base).tolist()) for generation, cases in subsets.items()],
-        (method.excluded + base).tolist(),
-        method.settings,
-        list(method.warnings),
+        (sampler.excluded + base).tolist(),
+        sampler.settings,
+        list(sampler.warnings),
     )

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from roids.data.split import Dataset
-from roids.sampling.methods import method_for
+from roids.sampling.samplers import sampler_for
 from roids.sampling.settings import Settings, draw_seed
 from roids.search.checkpoint import Checkpoint
 from roids.search.history import GenerationRecord
@@ -63,7 +63,7 @@ def resolve_settings(
     settings = kind.parse({**chosen, "split": data.by, "sampling": sampling, "gp": gp})
     settings.check()
     if sampler := settings.sampler():
-        method_for(sampler, len(data.train)).check_subset_fits()
+        sampler_for(sampler, len(data.train)).check_subset_fits()
     return settings
 
 

@@ -2,14 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from roids.data.arrays import table_from
 from roids.data.problems.catalog import find_problem
 from roids.data.split import SplitBy, split
 from roids.data.table import Table
-from roids.sampling.methods import method_for
-from roids.sampling.schedule import Schedule
+from roids.sampling.samplers import sampler_for
 from roids.search.presets import resolve_settings
 from roids.search.settings import RunSettings
 from roids_service import limits
@@ -84,12 +81,11 @@ def checked_settings(
 
 
 def _check_sampling_work(settings: RunSettings, n_cases: int) -> None:
-    if sampler := settings.sampler():
-        method, lesson = method_for(sampler, n_cases), None
-        if method.refreshes:
-            n_parents = len(Schedule(sampler, settings.gp.population_size).parents(0))
-            lesson = {"errors": np.broadcast_to(0, (n_parents, n_cases))}
-        limits.SAMPLING_WORK.check(method.work(lesson), "The estimated work of one of the subsets")
+    if own := settings.sampler():
+        work = sampler_for(own, n_cases).work(
+            own.parent_count(settings.gp.population_size) * n_cases
+        )
+        limits.SAMPLING_WORK.check(work, "The estimated work of one of the subsets")
 
 
 def _check_limits(population_size: int, max_size: int) -> None:

@@ -6,15 +6,16 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 
 from roids.errors import InvalidInputError
-from roids.sampling.core import SessionCore
-from roids.sampling.plan import Plan
+from roids.sampling.driver import Driver
+from roids.sampling.driver.asking import Question
+from roids.sampling.driver.telling import Outcome
+from roids.sampling.records.plan import Plan
 from roids.sampling.settings import SessionSettings
 from roids.sampling.stateless import reply_of
-from roids.sampling.strata import labels_of
-from roids.sampling.telling import Heard
+from roids.sampling.values.strata import labels_of
 from roids_service import limits
 from roids_service.heavy.budget import announce, work_of_listing
-from roids_service.sampling.host import MethodCache, SessionHost
+from roids_service.sampling.host import SamplerCache, SessionHost
 from roids_service.sampling.replies import reply_fields
 from roids_service.sampling.values import Values, masked
 from roids_service.store.idempotency import IdempotencyKey
@@ -41,14 +42,14 @@ from roids_wire.sessions import (
 class Sessions:
     def __init__(self, store: SessionStore) -> None:
         self._store = store
-        self._methods = MethodCache()
+        self._samplers = SamplerCache()
 
     def create(self, request: SessionRequest, key: str | None = None) -> SessionInfo:
         settings = SessionSettings.parse(
             request.model_dump(include=set(SessionSettings.model_fields))
         )
         limits.CASES.check(request.n_cases, "n_cases")
-        limits.POPULATION.check(request.population_size, "population_size")
+        limits.POPULATION.check(request.population_size or 0, "population_size")
         strata = None if request.strata is None else labels_of(request.strata, request.n_cases)
         shape = (request.n_cases, request.population_size, request.first_generation)
         plan = Plan(*shape, request.keep_refreshes, settings, strata=strata).checked()
@@ -56,7 +57,7 @@ class Sessions:
             id=new_id(),
             name=request.name,
             n_cases=request.n_cases,
-            population_size=request.population_size,
+            population_size=request.population_size or 0,
             first_generation=request.first_generation,
             keep_refreshes=request.keep_refreshes,
             settings=json.dumps(settings.model_dump()),
@@ -75,19 +76,21 @@ class Sessions:
         self._store.delete(id)
 
     def rewind(self, id: str, request: RewindRequest, key: str | None = None) -> SessionInfo:
-        once = IdempotencyKey.of(key, f"rewind {id}", request)
-        return _info(self._store.rewind(id, request.generation, once))
+        records = self._store.records(id, IdempotencyKey.of(key, f"rewind {id}", request))
+        Driver(records, SessionHost(self._samplers, id)).rewind(request.generation)
+        return _info(records.session)
 
     def case_counts(self, id: str) -> CaseCounts:
         announce(work_of_listing(self._store.get(id).plan.latest_n_cases))
         return CaseCounts(**vars(self._store.case_counts(id)))
 
     def downsample(self, id: str, request: SessionDownsampleRequest) -> SessionDownsampleReply:
+        fields = {name: getattr(request, name) for name in Question._fields}
         errors = masked(request.errors, request.not_evaluated)
-        served = self._core(id).serve(request.generation, errors, request.count)
-        due = served.next_refresh
+        answer = self._driver(id).ask(Question(**fields | {"errors": errors}))
+        due = answer.next_refresh
         return SessionDownsampleReply(
-            **reply_fields(reply_of(served.method, served.subsets)),
+            **reply_fields(reply_of(answer.sampler, answer.subsets)),
             next_refresh=NextRefresh(**vars(due)) if due else None,
         )
 
@@ -96,23 +99,23 @@ class Sessions:
             raise InvalidInputError("invalid_request", "Give errors or fitness, but not both.")
         values = request.errors if request.fitness is None else request.fitness
         told = _required(masked(values, request.not_evaluated), "errors or fitness")
-        return _reply(self._core(id).telling.tell(request.generation, told), request.generation)
+        return _reply(self._driver(id).tell(request.generation, told, offers=True))
 
     def measure(self, id: str, request: MeasurementRequest) -> TellReply:
         errors = _required(masked(request.errors, request.not_evaluated), "errors")
-        heard = self._core(id).telling.measure(request.generation, errors)
-        return _reply(heard, request.generation)
+        return _reply(self._driver(id).measured(request.generation, errors, offers=True))
 
     def findings(self, id: str) -> Findings:
         announce(work_of_listing(self._store.get(id).plan.latest_n_cases))
-        return Findings(**asdict(self._core(id).telling.findings()))
+        return Findings(**asdict(self._driver(id).findings()))
 
     def grow(self, id: str, request: GrowRequest) -> SessionInfo:
         limits.CASES.check(request.n_cases, "n_cases")
-        return _info(self._store.grow(id, request.generation, request.n_cases, request.strata))
+        self._driver(id).grow(request.generation, request.n_cases, request.strata)
+        return self.get(id)
 
-    def _core(self, id: str) -> SessionCore:
-        return SessionCore(self._store.records(id), SessionHost(self._methods, id))
+    def _driver(self, id: str) -> Driver:
+        return Driver(self._store.records(id), SessionHost(self._samplers, id))
 
 
 def _required(values: Values | None, name: str) -> Values:
@@ -121,21 +124,23 @@ def _required(values: Values | None, name: str) -> Values:
     return values
 
 
-def _reply(heard: Heard, generation: int) -> TellReply:
-    method, base = heard.method, heard.method.settings.index_base
-    wanted = heard.request and heard.request._asdict()
-    cases = (method.subset(generation + 1) + base).tolist()
+def _reply(outcome: Outcome) -> TellReply:
+    base, wanted = (
+        outcome.sampler.settings.index_base,
+        outcome.request and outcome.request._asdict(),
+    )
+    ((generation, cases),) = outcome.offered.items()
     return TellReply.model_validate(
         {
             "measure": wanted and {name: (each + base).tolist() for name, each in wanted.items()},
-            "next_subset": {"generation": generation + 1, "cases": cases},
-            "warnings": [vars(warning) for warning in method.warnings],
+            "next_subset": {"generation": generation, "cases": (cases + base).tolist()},
+            "warnings": [vars(warning) for warning in outcome.sampler.warnings],
         }
     )
 
 
 def _info(session: StoredSession) -> SessionInfo:
-    due = session.plan.schedule.next_refresh(session.latest_refresh)
+    due = session.plan.refresh_after(session.latest_refresh)
     return SessionInfo(
         id=session.id,
         name=session.name,

@@ -22,7 +22,7 @@ from sqlalchemy import (
 from roids_service.users import current_user
 
 # The latest migration. Knowing it here spares most starts the import of Alembic.
-REVISION = "0004"
+REVISION = "0005"
 
 metadata = MetaData(
     naming_convention={
@@ -57,34 +57,38 @@ sessions = Table(
     Column("id", String(32), nullable=False, unique=True),
     Column("name", Text),
     Column("n_cases", BigInteger, nullable=False),
-    Column("population_size", BigInteger, nullable=False),
+    Column("population_size", BigInteger, nullable=False),  # 0 if it was not given.
     Column("first_generation", BigInteger, nullable=False),
     Column("keep_refreshes", BigInteger),
     Column("settings", Text, nullable=False),
     Column("created_at", Double, nullable=False),
     Column("latest_generation", BigInteger),
     Column("latest_refresh", BigInteger),
-    # Raised by each refresh and rewind, to refuse a write that was planned before it.
+    # Raised by each change, to refuse a write that was planned before it.
     Column("revision", BigInteger, nullable=False),
     Column("growth", Text),  # When cases were added, and a digest of `strata`.
     Column("strata", Text),  # A label for each case, added ones too.
 )
 
-# A refresh outlives its matrix, because the per-case counts need its excluded cases.
-refreshes = Table(
-    "refreshes",
+# A session's log. An update outlives its state, because the per-case counts need its exclusions.
+updates = Table(
+    "updates",
     metadata,
     _owner("session_id", "sessions.id"),
-    Column("generation", BigInteger, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("generation", BigInteger, nullable=False),
+    Column("since", BigInteger, nullable=False),
     Column("digest", String(64), nullable=False),
-    Column("n_rows", BigInteger, nullable=False),
-    # Null once keep_refreshes has dropped the matrix.
-    Column("matrix_id", String(32)),
+    Column("base", BigInteger, nullable=False),
+    Column("refreshed_at", BigInteger),
+    Column("told_up_to", BigInteger),
+    Column("receipt", Text),
     Column("excluded", LargeBinary, nullable=False),
-    # A method that is told of each generation has these in place of a matrix.
-    Column("told", Text),
-    Column("base", BigInteger),  # The generation of the latest lesson that holds its whole state.
-    Column("lesson", LargeBinary),  # An .npz file. Null once keep_refreshes has dropped it.
+    # A refresh has a matrix, and any other update an .npz file, until keep_refreshes drops it.
+    Column("n_rows", BigInteger, nullable=False),
+    Column("matrix_id", String(32)),
+    Column("state", LargeBinary),
+    Index(None, "session_id", "since", "number"),
 )
 
 matrix_parts = Table(
@@ -101,7 +105,7 @@ subsets = Table(
     metadata,
     _owner("session_id", "sessions.id"),
     Column("generation", BigInteger, primary_key=True),
-    Column("refresh_generation", BigInteger),
+    Column("base", BigInteger),  # That of the update that it was drawn from.
     Column("cases", LargeBinary, nullable=False),
 )
 

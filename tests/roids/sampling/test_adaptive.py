@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import roids
-from roids.sampling.methods.adaptive.drawing import by_weight, sweep
-from roids.sampling.methods.adaptive.neighbours import N_NEIGHBOURS, nearest
+from roids.sampling.samplers.adaptive.drawing import by_weight, sweep
+from roids.sampling.samplers.adaptive.neighbours import N_NEIGHBOURS, nearest
 from tests.support.toy import Toy
 
 

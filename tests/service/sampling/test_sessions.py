@@ -173,7 +173,7 @@ def test_bad_errors_leave_the_session_as_it_was(new_session, errors, named):
     [
         ({"size": 60}, 422, "subset_too_large", "size"),
         ({"name": "a\x00b"}, 422, "invalid_request", "name"),
-        ({"population_size": None}, 422, "invalid_request", "population_size"),
+        ({"population_size": 0}, 422, "invalid_request", "population_size"),
         ({"population_size": 10**12}, 413, "population_too_large", "population_size"),
         ({"n_cases": 10**12}, 413, "too_many_cases", "n_cases"),
     ],

@@ -2,16 +2,17 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from roids.data.table import Indices, Table
-from roids.sampling.methods import method_for
-from roids.sampling.methods.base import Method
-from roids.sampling.methods.listener import Listener
-from roids.sampling.schedule import Schedule
+from roids.sampling.samplers import sampler_for
+from roids.sampling.samplers.base import Sampler
+from roids.sampling.samplers.roids import RobustInformedSampling
+from roids.sampling.samplers.schedule import Schedule
 from roids.sampling.settings import SessionSettings
 from roids.search.checkpoint import Checkpoint
 from roids.search.evolution.threads import WorkerPool
@@ -34,9 +35,9 @@ class CaseFeed:
     ) -> None:
         self._state = state
         self._workers = workers
-        self._sampler = settings.sampler()
+        self._settings = settings.sampler()
         self._population_size = settings.gp.population_size
-        self._method: Method | None = None
+        self._sampler: Sampler | None = None
         self._subsets: dict[int, Indices] = {}
         # The cases that the sampler gets to see, and those that are kept from it for good.
         is_filtered = np.zeros(len(state.rows), np.bool_)
@@ -47,17 +48,17 @@ class CaseFeed:
 
     def next_rows(self, source: ErrorSource) -> Indices:
         state, generation = self._state, self._state.progress.generation
-        if self._sampler is None:
+        if self._settings is None:
             state.included += 1
             return state.rows
-        method = self._method = self._current_method(self._sampler, source)
-        if method.listens:
-            self._subsets[generation] = np.sort(method.subset(generation))
-        elif not self._subsets:
-            self._draw_ahead(method, generation, self._sampler.refresh_interval)
-        cases = self._cases[self._subsets.pop(generation)]
+        sampler = self._sampler = self._refreshed(self._settings, source)
+        if not self._subsets:
+            interval = 1 if sampler.learns else self._settings.refresh_interval
+            self._draw_ahead(sampler, generation, interval)
+        self._latest = self._subsets.pop(generation)
+        cases = self._cases[np.sort(self._latest)]  # The rows are then read in the order of memory.
         state.included[cases] += 1
-        state.excluded[self._filtered if len(self._filtered) else method.excluded] += 1
+        state.excluded[self._filtered if len(self._filtered) else sampler.excluded] += 1
         return state.rows[cases]
 
     def tell(
@@ -65,46 +66,41 @@ class CaseFeed:
         fitness: NDArray[np.float64],
         residuals_of: Callable[[Indices, Indices], NDArray[np.float64]],
     ) -> None:
-        """Each member's loss on this generation's rows. Only `adaptive` has a use for them.
+        """Each member's loss on this generation's rows. `residuals_of(members, rows)` measures."""
+        state, sampler = self._state, self._sampler
+        if sampler is None or not sampler.learns:
+            return
+        sampler = sampler.tell(state.progress.generation, self._latest, fitness)
+        if request := sampler.request:
+            errors = residuals_of(request.members, state.rows[request.cases])
+            sampler = sampler.measured(request.cases, errors)
+        self._sampler, state.sampler = sampler, sampler.snapshot()
+        state.progress.n_excluded = len(sampler.excluded)
 
-        Now and then it calls `residuals_of(members, rows)`, which gives (members, rows).
-        """
-        state, method = self._state, self._method
-        if isinstance(method, Listener):
-            method = method.learn(method.hear(state.progress.generation, fitness))
-            if (request := method.request) is not None:
-                method = method.measured(residuals_of(request.members, state.rows[request.cases]))
-            self._method, state.sampler = method, method.snapshot()
-            state.progress.n_excluded = len(method.excluded)
-
-    def _current_method(self, sampler: SessionSettings, source: ErrorSource) -> Method:
-        progress = self._state.progress
-        blank = method_for(sampler, len(self._cases))
-        if blank.listens:
-            known = self._state.sampler
-            return self._method or (blank.learn(known) if known else blank)
-        if not blank.refreshes:
-            return blank
-        parents = None
-        if progress.generation % sampler.refresh_interval == 0:
-            schedule = Schedule(sampler, self._population_size)
-            parents = np.array(schedule.parents(progress.generation))
-        elif self._method:
-            return self._method
-        if parents is not None and blank.estimates_outliers:
-            progress.n_excluded = source.count_outliers()
+    def _refreshed(self, settings: SessionSettings, source: ErrorSource) -> Sampler:
+        """A checkpoint has the parents of the latest refresh, in place of their errors."""
+        progress, n_cases = self._state.progress, len(self._cases)
+        is_due = progress.generation % settings.refresh_interval == 0
+        if self._sampler and not (is_due and self._sampler.refreshes):
+            return self._sampler
+        sampler, parents = sampler_for(settings, n_cases), None
+        if not sampler.refreshes:
+            return sampler.restored(self._state.sampler) if self._state.sampler else sampler
+        if is_due:
+            parents = Schedule(settings).parents(progress.generation, self._population_size)
+        if isinstance(sampler, RobustInformedSampling) and settings.outlier_rate == "auto":
+            count = source.count_outliers() if is_due else progress.n_excluded
+            sampler = replace(sampler, counted=count)
         errors = source.parent_errors(parents, self._state.rows[self._cases])
-        method = blank.learn({"errors": errors, "n_outliers": np.array(progress.n_excluded)})
-        progress.n_excluded = len(method.excluded) + len(self._filtered)
-        return method
+        sampler = sampler.measured(np.arange(n_cases), errors)
+        progress.n_excluded = len(sampler.excluded) + len(self._filtered)
+        return sampler
 
-    def _draw_ahead(self, method: Method, generation: int, interval: int) -> None:
+    def _draw_ahead(self, sampler: Sampler, generation: int, interval: int) -> None:
         """A traversal can't be shared out, so each thread draws another generation's subset."""
 
         def draw(_thread: int, ahead: int) -> None:
-            cases = method.subset(generation + ahead)
-            cases.sort()  # The rows are then read in the order of memory.
-            self._subsets[generation + ahead] = cases
+            self._subsets[generation + ahead] = sampler.ask(generation + ahead)
 
         self._workers.share(min(self._workers.size, interval - generation % interval), draw)
 

@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from roids.errors import ConflictError, RoidsError
-from roids.sampling.core import ErrorsRequiredError
+from roids.sampling.driver.asking import ErrorsRequiredError
 from roids_service.api.requests.validation import describe
 from roids_service.errors import LimitError, NotFoundError, QueueFullError, UnavailableError
 from roids_service.store.database import OUTAGES, reported

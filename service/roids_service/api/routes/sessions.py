@@ -78,7 +78,7 @@ async def tell_session(
     body: Annotated[TellRequest, Depends(Body(TellRequest))],
     sessions: TheSessions,
 ) -> Response:
-    """Tell an adaptive session how a generation did, and get the next one's cases."""
+    """Tell the session how some members did in a generation, and get the next one's cases."""
     return await heavy_reply(request, sessions.tell, id, body)
 
 
@@ -97,7 +97,7 @@ async def measure_session(
 
 @router.get("/sessions/{id}/findings", response_model=Findings, responses=problems(404, 409, 429))
 async def get_session_findings(id: str, request: Request, sessions: TheSessions) -> Response:
-    """The cases that an adaptive session takes for wrong or hard, and what it has saved."""
+    """The cases that the session takes for wrong or hard, and the evaluations made."""
     return await heavy_reply(request, sessions.findings, id)
 
 

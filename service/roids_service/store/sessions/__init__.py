@@ -1,4 +1,4 @@
-"""Sessions in the database: creating, listing, growing, rewinding and deleting them."""
+"""Sessions in the database: creating, listing and deleting them."""
 
 import json
 from collections.abc import Iterator
@@ -6,18 +6,16 @@ from dataclasses import asdict, fields, replace
 from typing import Any
 
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Connection, Row, Table, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, Table, delete, insert, select
 
-from roids.sampling.findings import CaseCounts, count_cases
-from roids.sampling.plan import Plan
-from roids.sampling.rules import check_can_rewind
-from roids.sampling.storage import History
+from roids.sampling.records.findings import CaseCounts, count_cases
+from roids.sampling.records.plan import Plan
+from roids.sampling.records.storage import History
 from roids_service.errors import not_found
 from roids_service.store.database import Database
 from roids_service.store.idempotency import IdempotencyKey, earlier_reply
 from roids_service.store.listing import checked_id, newest_first, owned
-from roids_service.store.schema import refreshes, sessions, subsets
-from roids_service.store.sessions.matrices import drop_matrices
+from roids_service.store.schema import sessions, subsets, updates
 from roids_service.store.sessions.records import SessionRecords
 from roids_service.store.sessions.rows import SESSION, StoredSession, plan_columns, unpacked
 
@@ -25,7 +23,6 @@ from roids_service.store.sessions.rows import SESSION, StoredSession, plan_colum
 class SessionStore:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._insert_subset = database.insert_if_absent(subsets)
 
     def create(
         self, session: StoredSession, plan: Plan, key: IdempotencyKey | None
@@ -33,8 +30,10 @@ class SessionStore:
         columns = plan_columns(plan)
         session = replace(session, growth=columns["growth"])
         with self._database.write() as connection:
-            if earlier := self._earlier(connection, key, session):
-                return earlier
+            if earlier := earlier_reply(
+                self._database, connection, key, json.dumps(asdict(session))
+            ):
+                return StoredSession(**json.loads(earlier))
             connection.execute(insert(sessions), asdict(session) | columns)
         return session
 
@@ -55,57 +54,21 @@ class SessionStore:
             if not connection.execute(statement).rowcount:
                 raise not_found("session", id)
 
-    def records(self, id: str) -> SessionRecords:
-        return SessionRecords(self._database, self._insert_subset, id)
-
-    def rewind(self, id: str, generation: int, key: IdempotencyKey | None) -> StoredSession:
-        with self._database.write() as connection:
-            session = _get(connection, id, lock=True)
-            changes = _changes(connection, session, generation)
-            if session.plan.rewound(generation).growth != session.plan.growth:
-                changes |= plan_columns(session.whole_plan(connection).rewound(generation))
-            if earlier := self._earlier(connection, key, _changed(session, changes)):
-                return earlier
-            lesson = select(refreshes.c.lesson.is_(None)).where(
-                refreshes.c.session_id == id, refreshes.c.generation == changes["latest_refresh"]
-            )
-            check_can_rewind(session.plan, generation, not connection.scalar(lesson))
-            return _rewind(connection, session, generation, changes)
-
-    def grow(self, id: str, generation: int | None, n_cases: int, strata: Any) -> StoredSession:
-        """Generations from that one on are forgotten, since they were drawn from fewer cases."""
-        with self._database.write() as connection:
-            session = _get(connection, id, lock=True)
-            if generation is None:
-                latest = session.latest_generation
-                generation = session.first_generation if latest is None else latest + 1
-            former = session.whole_plan(connection)
-            plan = former.grown(generation, n_cases, strata, session.latest_refresh)
-            if plan is former:
-                return session
-            changes = _changes(connection, session, generation) | plan_columns(plan)
-            return _rewind(connection, session, generation, changes)
+    def records(self, id: str, key: IdempotencyKey | None = None) -> SessionRecords:
+        return SessionRecords(self._database, id, key)
 
     def case_counts(self, id: str) -> CaseCounts:
         with self._database.snapshot() as connection:
             history = History(
-                _case_lists(connection, subsets, id, subsets.c.refresh_generation, subsets.c.cases),
-                _case_lists(
-                    connection, refreshes, id, refreshes.c.generation, refreshes.c.excluded
-                ),
+                _case_lists(connection, subsets, id, subsets.c.base, subsets.c.cases),
+                _case_lists(connection, updates, id, updates.c.number, updates.c.excluded),
             )
             return count_cases(history, _get(connection, id).plan.latest_n_cases)
 
-    def _earlier(
-        self, connection: Connection, key: IdempotencyKey | None, session: StoredSession
-    ) -> StoredSession | None:
-        reply = earlier_reply(self._database, connection, key, json.dumps(asdict(session)))
-        return StoredSession(**json.loads(reply)) if reply else None
 
-
-def _get(connection: Connection, id: str, *, lock: bool = False) -> StoredSession:
+def _get(connection: Connection, id: str) -> StoredSession:
     query = SESSION.where(sessions.c.id == checked_id("session", id))
-    row = connection.execute(query.with_for_update() if lock else query).first()
+    row = connection.execute(query).first()
     if row is None:
         raise not_found("session", id)
     return _session_of(row)
@@ -113,39 +76,6 @@ def _get(connection: Connection, id: str, *, lock: bool = False) -> StoredSessio
 
 def _session_of(row: Row[*tuple[Any, ...]]) -> StoredSession:
     return StoredSession(*(getattr(row, field.name) for field in fields(StoredSession)))
-
-
-def _changes(connection: Connection, session: StoredSession, generation: int) -> dict[str, Any]:
-    """To the session's row, once this generation and all later ones are forgotten."""
-    return {
-        "latest_generation": _latest_before(connection, subsets, session.id, generation),
-        "latest_refresh": _latest_before(connection, refreshes, session.id, generation),
-        "revision": session.revision + 1,
-    }
-
-
-def _changed(session: StoredSession, changes: dict[str, Any]) -> StoredSession:
-    return replace(session, **{name: value for name, value in changes.items() if name != "strata"})
-
-
-def _rewind(
-    connection: Connection, session: StoredSession, generation: int, changes: dict[str, Any]
-) -> StoredSession:
-    id = session.id
-    connection.execute(update(sessions).where(sessions.c.id == id).values(changes))
-    drop_matrices(connection, id, refreshes.c.generation >= generation)
-    for table in (subsets, refreshes):
-        connection.execute(
-            delete(table).where(table.c.session_id == id, table.c.generation >= generation)
-        )
-    return _changed(session, changes)
-
-
-def _latest_before(connection: Connection, table: Table, id: str, generation: int) -> int | None:
-    query = select(func.max(table.c.generation))
-    query = query.where(table.c.session_id == id, table.c.generation < generation)
-    latest: int | None = connection.scalar(query)
-    return latest
 
 
 def _case_lists(

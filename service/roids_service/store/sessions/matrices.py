@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 from roids_service.errors import not_found
 from roids_service.store.database import Database
 from roids_service.store.listing import new_id
-from roids_service.store.schema import matrix_parts, refreshes, sessions
+from roids_service.store.schema import matrix_parts, sessions, updates
 
 PART_BYTES = 2**20
 # A thread that takes the write connection back at once would starve those that wait for it.
@@ -51,8 +51,8 @@ class Upload:
         """The refresh overtakes the session's other uploads, so their parts are of no more use."""
         connection.execute(insert(matrix_parts), self._parts[-1])
         if len(self._parts) > 1:
-            named = select(refreshes.c.matrix_id).where(
-                refreshes.c.session_id == self._session_id, refreshes.c.matrix_id.is_not(None)
+            named = select(updates.c.matrix_id).where(
+                updates.c.session_id == self._session_id, updates.c.matrix_id.is_not(None)
             )
             connection.execute(
                 delete(matrix_parts).where(
@@ -79,15 +79,15 @@ def read_matrix(
 
 
 def drop_matrices(connection: Connection, session_id: str, which: ColumnElement[bool]) -> None:
-    """Drop the matrices of those of the session's refreshes that meet the condition."""
-    chosen = (refreshes.c.session_id == session_id) & refreshes.c.matrix_id.is_not(None) & which
+    """Drop the matrices of those of the session's updates that meet the condition."""
+    chosen = (updates.c.session_id == session_id) & updates.c.matrix_id.is_not(None) & which
     connection.execute(
         delete(matrix_parts).where(
             matrix_parts.c.session_id == session_id,
-            matrix_parts.c.matrix_id.in_(select(refreshes.c.matrix_id).where(chosen)),
+            matrix_parts.c.matrix_id.in_(select(updates.c.matrix_id).where(chosen)),
         )
     )
-    connection.execute(update(refreshes).where(chosen).values(matrix_id=None))
+    connection.execute(update(updates).where(chosen).values(matrix_id=None))
 
 
 def _parts_of(session_id: str, matrix_id: str) -> ColumnElement[bool]:

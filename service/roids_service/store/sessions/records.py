@@ -1,226 +1,212 @@
-"""One session's refreshes and subsets in the database, as the library's session core needs them."""
+"""One session's log and subsets in the database, as the library's driver needs them."""
 
 import json
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 from sqlalchemy import (
     BigInteger,
     Connection,
-    Insert,
     bindparam,
-    case,
+    delete,
     func,
     insert,
     literal,
-    or_,
     select,
     update,
 )
 
-from roids.sampling.methods.base import Lesson
-from roids.sampling.order import Indices
-from roids.sampling.storage import NewRefresh, Refresh, Standing, Subsets, Told
+from roids.sampling.records.plan import Plan
+from roids.sampling.records.storage import (
+    NewUpdate,
+    OvertakenError,
+    Receipt,
+    Served,
+    Subsets,
+    Update,
+    View,
+)
+from roids.sampling.samplers.base import State
 from roids_service.errors import not_found
 from roids_service.store.database import Database
+from roids_service.store.idempotency import IdempotencyKey, earlier_reply
 from roids_service.store.listing import checked_id
-from roids_service.store.schema import refreshes, sessions
+from roids_service.store.schema import sessions, subsets, updates
 from roids_service.store.sessions.matrices import Upload, drop_matrices, read_matrix
 from roids_service.store.sessions.rows import (
     SESSION,
     StoredSession,
     packed,
-    packed_lesson,
-    unpacked_lesson,
+    packed_state,
+    plan_columns,
+    unpacked,
+    unpacked_state,
 )
 
 # Built once: building these statements takes longer than running them.
 _ID = bindparam("session", type_=sessions.c.id.type)
 _ASKED = bindparam("asked", type_=BigInteger)
-_other = refreshes.alias()
-_IN_FORCE = select(func.max(_other.c.generation)).where(
-    _other.c.session_id == _ID, _other.c.generation <= _ASKED
+_IS_KEPT = updates.c.matrix_id.is_not(None) | updates.c.state.is_not(None)
+_UPDATE = (*updates.c[Update._fields[:-1]], _IS_KEPT)
+_OWN_UPDATES = select(*_UPDATE).where(updates.c.session_id == _ID)
+_other = updates.alias().c
+_IN_FORCE = (
+    select(_other.number)
+    .where(_other.session_id == _ID, _other.since <= _ASKED)
+    .order_by(_other.since.desc(), _other.number.desc())
+    .limit(1)
 )
-_FOLLOWING = select(func.min(_other.c.generation)).where(
-    _other.c.session_id == _ID, _other.c.generation > _ASKED
+_FOLLOWING = select(func.min(_other.refreshed_at)).where(
+    _other.session_id == _ID, _other.since > _ASKED, _other.refreshed_at > _ASKED
 )
-_STANDING = (
-    SESSION.add_columns(
-        refreshes.c.generation,
-        refreshes.c.digest,
-        refreshes.c.matrix_id.is_not(None) | refreshes.c.lesson.is_not(None),
-        refreshes.c.base,
-        refreshes.c.told,
-        _FOLLOWING.scalar_subquery(),
-    )
+_VIEW = (
+    SESSION.add_columns(*_UPDATE, _FOLLOWING.scalar_subquery())
     .outerjoin_from(
         sessions,
-        refreshes,
-        (refreshes.c.session_id == _ID) & (refreshes.c.generation == _IN_FORCE.scalar_subquery()),
+        updates,
+        (updates.c.session_id == _ID) & (updates.c.number == _IN_FORCE.scalar_subquery()),
     )
     .where(sessions.c.id == _ID)
 )
-_LAST = bindparam("last", type_=BigInteger)
-_latest = sessions.c.latest_generation
-_SERVE = (
-    update(sessions)
-    .where(sessions.c.id == _ID, sessions.c.revision == bindparam("planned_at"))
-    .values(latest_generation=case((_latest > _LAST, _latest), else_=_LAST))
+_SUBSETS = select(subsets.c.generation, subsets.c.cases).where(
+    subsets.c.session_id == _ID, subsets.c.generation.between(_ASKED, bindparam("last"))
 )
-_SERVE_REFRESHED = _SERVE.where(or_(_latest.is_(None), _latest < _ASKED)).values(
-    latest_refresh=_ASKED, revision=sessions.c.revision + 1
-)
-_SERVE_TOLD = _SERVE.where(or_(_latest.is_(None), _latest <= _ASKED)).values(
-    latest_refresh=_ASKED, revision=sessions.c.revision + 1
-)
-_ADD = insert(refreshes)
-_REPLACE = update(refreshes).where(refreshes.c.session_id == _ID, refreshes.c.generation == _ASKED)
+_CHANGE = update(sessions).where(sessions.c.id == _ID, sessions.c.revision == bindparam("seen"))
+_ADD_SUBSET, _ADD_UPDATE = insert(subsets), insert(updates)
 
 
 class SessionRecords:
     """The storage of one call. It computes outside any transaction, so it may be overtaken."""
 
-    _session: StoredSession  # As of the latest `standing`.
+    session: StoredSession  # As this call last saw or left it.
 
-    def __init__(self, database: Database, insert_subset: Insert, id: str) -> None:
-        self._database = database
-        self._insert_subset = insert_subset
-        self._id = checked_id("session", id)
+    def __init__(self, database: Database, id: str, key: IdempotencyKey | None = None) -> None:
+        """With a `key`, a rewind acts once."""
+        self._database, self._id, self._key = database, checked_id("session", id), key
 
-    def standing(self, generation: int) -> Standing:
+    def view(self, generation: int) -> View:
         with self._database.read() as connection:
-            row = connection.execute(_STANDING, {"session": self._id, "asked": generation}).first()
+            row = connection.execute(_VIEW, {"session": self._id, "asked": generation}).first()
             if row is None:
                 raise not_found("session", self._id)
-            *session, refreshed_at, digest, is_kept, base, told, following = row
-            self._session = StoredSession(*session)
-            plan = self._session.whole_plan(connection)
-        refresh = None
-        if digest:
-            refresh = Refresh(refreshed_at, digest, bool(is_kept), base, told and _told_of(told))
-        return Standing(plan, self._session.latest_generation, refresh, following)
+            cut = -len(_UPDATE) - 1
+            self.session = session = StoredSession(*row[:cut])
+            plan = session.whole_plan(connection)
+        own = None if row[cut] is None else _update_of(row[cut:-1])
+        return View(plan, session.latest_generation, own, row[-1], session.revision)
 
-    def lessons(self, refresh: Refresh) -> list[Lesson] | None:
-        if refresh.told:
-            return self._told_lessons(refresh)
-        query = select(refreshes.c.matrix_id, refreshes.c.n_rows).where(
-            refreshes.c.session_id == self._id,
-            refreshes.c.generation == refresh.generation,
-            refreshes.c.digest == refresh.digest,
+    def subsets(self, generations: range) -> Subsets:
+        rows = self._read(_SUBSETS, asked=generations[0], last=generations[-1])
+        return {generation: unpacked(cases).astype("i8") for generation, cases in rows}
+
+    def updates(self, generation: int | None = None) -> list[Update]:
+        query = _OWN_UPDATES.order_by(updates.c.number)
+        if generation is not None:
+            query = query.where(updates.c.since >= generation, updates.c.generation == generation)
+        return list(map(_update_of, self._read(query)))
+
+    def states(self, update: Update, first: int, last: int) -> list[State]:
+        query = select(*updates.c["digest", "state", "matrix_id", "n_rows"]).where(
+            updates.c.session_id == self._id, updates.c.number.between(first, last)
         )
         with self._database.read() as connection:
-            row = connection.execute(query).first()
-            matrix = read_matrix(connection, self._id, *row) if row else None
-        return None if matrix is None else [{"errors": matrix}]
+            rows = connection.execute(query.order_by(updates.c.number)).all()
+            if not rows or rows[-1].digest != update.digest:
+                raise OvertakenError
+            if rows[0].state is not None:
+                return [unpacked_state(row.state) for row in rows]
+            matrix = read_matrix(connection, self._id, rows[0].matrix_id, rows[0].n_rows)
+        if matrix is None:
+            raise OvertakenError
+        return [{"errors": matrix}]
 
-    def record(self, source: Refresh | NewRefresh | None, subsets: Subsets) -> bool:
-        rows = self._rows(source.refresh if isinstance(source, NewRefresh) else source, subsets)
-        values = {"session": self._id, "planned_at": self._session.revision, "last": max(subsets)}
-        if isinstance(source, NewRefresh):
-            return self._record_refreshed(source, values, rows)
+    def last_before(self, generation: int, refreshed_at: int) -> Update | None:
+        is_later = (_other.generation >= generation) | (_other.refreshed_at >= refreshed_at)
+        first = select(func.min(_other.number)).where(_other.session_id == _ID, is_later)
+        stays = updates.c.number < func.coalesce(first.scalar_subquery(), updates.c.number + 1)
+        rows = self._read(_OWN_UPDATES.where(stays).order_by(updates.c.number.desc()).limit(1))
+        return _update_of(rows[0]) if rows else None
+
+    def record(self, view: View, served: Served, new: NewUpdate | None = None) -> None:
+        changes = {"latest_generation": max([view.latest_generation or 0, *served.subsets])}
+        owner = {"session_id": self._id, "base": served.source and served.source.base}
+        rows = [{**owner, "generation": g, "cases": packed(c)} for g, c in served.subsets.items()]
+        upload = Upload(self._id, new.state["errors"]) if new and "errors" in new.state else None
+        if new and upload:
+            changes["latest_refresh"] = new.update.since
+            upload.begin(self._database)
         with self._database.write(flush=False) as connection:
-            if not connection.execute(_SERVE, values).rowcount:
-                return False
-            connection.execute(self._insert_subset, rows)
-        return True
-
-    def record_told(self, new: NewRefresh, source: Refresh | None, subset: Indices | None) -> bool:
-        refresh, generation = new.refresh, new.refresh.generation
-        place = {"session": self._id, "asked": generation}
-        row = {
-            "digest": refresh.digest,
-            "n_rows": 0,
-            "excluded": packed(new.excluded),
-            "told": json.dumps(refresh.told),
-            "base": refresh.base,
-            "lesson": packed_lesson(new.lesson),
-        }
-        values = {**place, "planned_at": self._session.revision, "last": generation}
-        with self._database.write(flush=False) as connection:
-            if not connection.execute(_SERVE_TOLD, values).rowcount:
-                return False
-            if subset is None:
-                connection.execute(_REPLACE, row | place)
-            else:
-                connection.execute(self._insert_subset, self._rows(source, {generation: subset}))
-                connection.execute(_ADD, {**row, "session_id": self._id, "generation": generation})
-            if refresh.base == generation and (keep := self._session.keep_refreshes):
-                _drop_lessons(connection, self._id, keep + 1)
-        return True
-
-    def told(self) -> list[tuple[int, Told]]:
-        query = select(refreshes.c.generation, refreshes.c.told).order_by(refreshes.c.generation)
-        with self._database.read() as connection:
-            rows = connection.execute(query.where(refreshes.c.session_id == self._id))
-            return [(generation, _told_of(told)) for generation, told in rows]
-
-    def _told_lessons(self, refresh: Refresh) -> list[Lesson] | None:
-        query = select(refreshes.c.digest, refreshes.c.lesson).where(
-            refreshes.c.session_id == self._id,
-            refreshes.c.generation.between(refresh.start, refresh.generation),
-        )
-        with self._database.read() as connection:
-            rows = connection.execute(query.order_by(refreshes.c.generation)).all()
-        if not rows or rows[-1].digest != refresh.digest or rows[0].lesson is None:
-            return None
-        return [unpacked_lesson(row.lesson) for row in rows]
-
-    def _rows(self, source: Refresh | None, subsets: Subsets) -> list[dict[str, Any]]:
-        owner = {"session_id": self._id, "refresh_generation": source and source.start}
-        return [
-            {**owner, "generation": generation, "cases": packed(cases)}
-            for generation, cases in subsets.items()
-        ]
-
-    def _record_refreshed(
-        self, new: NewRefresh, values: dict[str, Any], rows: list[dict[str, Any]]
-    ) -> bool:
-        values = {**values, "asked": new.refresh.generation}
-        upload = Upload(self._id, new.lesson["errors"])
-        upload.begin(self._database)
-        with self._database.write(flush=False) as connection:
-            if not connection.execute(_SERVE_REFRESHED, values).rowcount:
+            if self._change(connection, view, changes):
+                if rows:
+                    connection.execute(_ADD_SUBSET, rows)
+                if new:
+                    self._add(connection, new, upload, view.plan.n_bases_kept)
+                return
+            if upload:
                 upload.abandon(connection)
-                return False
-            upload.complete(connection)
-            connection.execute(self._insert_subset, rows)
-            _add_refresh(connection, self._session, new, upload.id)
-        return True
+        raise OvertakenError
 
-
-def _told_of(text: str) -> Told:
-    return Told(*json.loads(text))
-
-
-def _drop_lessons(connection: Connection, session_id: str, n_snapshots: int) -> None:
-    """All before the latest `n_snapshots` snapshots."""
-    kept = (refreshes.c.session_id == session_id) & refreshes.c.lesson.is_not(None)
-    snapshots = select(refreshes.c.generation).where(
-        kept, refreshes.c.base == refreshes.c.generation
-    )
-    latest = snapshots.order_by(refreshes.c.generation.desc())
-    oldest = connection.scalar(latest.offset(literal(n_snapshots - 1, BigInteger)).limit(1))
-    if oldest is not None:
-        expired = update(refreshes).where(kept, refreshes.c.generation < oldest)
-        connection.execute(expired.values(lesson=None))
-
-
-def _add_refresh(
-    connection: Connection, session: StoredSession, new: NewRefresh, matrix_id: str
-) -> None:
-    row = {
-        "session_id": session.id,
-        "generation": new.refresh.generation,
-        "digest": new.refresh.digest,
-        "n_rows": len(new.lesson["errors"]),
-        "matrix_id": matrix_id,
-        "excluded": packed(new.excluded),
-    }
-    connection.execute(insert(refreshes), row)
-    if session.keep_refreshes is not None:
-        own = select(refreshes.c.generation).where(refreshes.c.session_id == session.id)
-        older = own.order_by(refreshes.c.generation.desc()).offset(
-            literal(session.keep_refreshes, BigInteger)
+    def rewind(self, view: View, generation: int, last: Update | None, plan: Plan) -> None:
+        forgotten = updates.c.number > (last.number if last else -1)
+        is_own = subsets.c.session_id == self._id
+        latest = select(func.max(subsets.c.generation)).where(
+            is_own, subsets.c.generation < generation
         )
-        expired = connection.scalar(older.limit(1))
-        if expired is not None:
-            drop_matrices(connection, session.id, refreshes.c.generation <= expired)
+        with self._database.write() as connection:
+            changes: dict[str, Any] = {
+                "latest_generation": connection.scalar(latest),
+                "latest_refresh": last and last.refreshed_at,
+            }
+            columns = {} if plan.growth == view.plan.growth else plan_columns(plan)
+            after = replace(
+                self.session, growth=columns.get("growth", self.session.growth), **changes
+            )
+            earlier = earlier_reply(
+                self._database, connection, self._key, json.dumps(asdict(after))
+            )
+            self.session = StoredSession(**json.loads(earlier)) if earlier else after
+            if earlier:
+                return
+            if not self._change(connection, view, changes | columns):
+                raise OvertakenError
+            drop_matrices(connection, self._id, forgotten)
+            connection.execute(delete(updates).where(updates.c.session_id == self._id, forgotten))
+            connection.execute(delete(subsets).where(is_own, subsets.c.generation >= generation))
+
+    def _read(self, query: Any, **values: int) -> Sequence[Any]:
+        with self._database.read() as connection:
+            return connection.execute(query, {"session": self._id, **values}).all()
+
+    def _change(self, connection: Connection, view: View, changes: dict[str, Any]) -> bool:
+        place = {"session": self._id, "seen": view.revision, "revision": view.revision + 1}
+        return bool(connection.execute(_CHANGE, changes | place).rowcount)
+
+    def _add(
+        self, connection: Connection, new: NewUpdate, upload: Upload | None, n_kept: int | None
+    ) -> None:
+        row = dict(zip(Update._fields[:-1], new.update, strict=False)) | {
+            "session_id": self._id,
+            "receipt": json.dumps(new.update.receipt),
+            "excluded": packed(new.excluded),
+            "n_rows": len(new.state["errors"]) if upload else 0,
+            "matrix_id": upload and upload.id,
+            "state": None if upload else packed_state(new.state),
+        }
+        if upload:
+            upload.complete(connection)
+        connection.execute(_ADD_UPDATE, row)
+        if n_kept and new.update.base == new.update.number:
+            kept = (updates.c.session_id == self._id) & _IS_KEPT
+            bases = select(updates.c.number).where(kept, updates.c.base == updates.c.number)
+            newest = bases.order_by(updates.c.number.desc())
+            oldest = connection.scalar(newest.offset(literal(n_kept - 1, BigInteger)).limit(1))
+            if oldest is not None:
+                drop_matrices(connection, self._id, updates.c.number < oldest)
+                expired = update(updates).where(kept, updates.c.number < oldest)
+                connection.execute(expired.values(state=None))
+
+
+def _update_of(row: Sequence[Any]) -> Update:
+    *place, receipt, is_kept = row
+    return Update._make([*place, Receipt(*json.loads(receipt or "[]")), bool(is_kept)])

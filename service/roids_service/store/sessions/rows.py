@@ -1,4 +1,4 @@
-"""A session's own row, and how its lists of cases and its lessons are packed."""
+"""A session's own row, and how its lists of cases and its states are packed."""
 
 import hashlib
 import io
@@ -12,10 +12,10 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 from sqlalchemy import Connection, select
 
-from roids.sampling.methods.base import Lesson
 from roids.sampling.order import Indices
-from roids.sampling.plan import Plan
-from roids.sampling.rules import OvertakenError
+from roids.sampling.records.plan import Plan
+from roids.sampling.records.storage import OvertakenError
+from roids.sampling.samplers.base import State
 from roids.sampling.settings import SessionSettings
 from roids_service.store.listing import owned
 from roids_service.store.schema import sessions
@@ -63,8 +63,9 @@ class StoredSession:
         return _remembered(key, replace(self.plan, strata=tuple(json.loads(labels))), len(labels))
 
     @property
-    def _shape(self) -> tuple[int, int, int, int | None]:
-        return self.n_cases, self.population_size, self.first_generation, self.keep_refreshes
+    def _shape(self) -> tuple[int, int | None, int, int | None]:
+        population_size = self.population_size or None
+        return self.n_cases, population_size, self.first_generation, self.keep_refreshes
 
     def _parsed(self) -> Plan:
         steps = json.loads(self.growth)["steps"] if self.growth else ()
@@ -92,13 +93,13 @@ def plan_columns(plan: Plan) -> dict[str, str | None]:
     return {"growth": json.dumps(growth) if any(growth.values()) else None, "strata": labels}
 
 
-def packed_lesson(lesson: Lesson) -> bytes:
+def packed_state(state: State) -> bytes:
     file = io.BytesIO()
-    np.savez(file, allow_pickle=False, **lesson)
+    np.savez(file, allow_pickle=False, **state)
     return file.getvalue()
 
 
-def unpacked_lesson(content: bytes) -> Lesson:
+def unpacked_state(content: bytes) -> State:
     with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
         return dict(arrays)
 

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import func, select
 
 import roids
-from roids.sampling.storage import NewRefresh, Refresh
+from roids.sampling.records.storage import NewUpdate, OvertakenError, Served, Update
 from roids_service.sampling.sessions import Sessions
 from roids_service.store.schema import matrix_parts
 from roids_service.store.sessions import SessionStore
@@ -66,10 +66,11 @@ def test_expiry_rewind_and_deletion_free_the_matrices(database, sessions, id):
 def test_a_refresh_that_another_call_overtook_leaves_nothing_behind(database, sessions, id):
     store = SessionStore(database)
     outdated = store.records(id)
-    outdated.standing(0)
+    view = outdated.view(0)
     sessions.rewind(id, RewindRequest(generation=0))
-    refresh = NewRefresh(Refresh(0, "digest"), {"errors": errors(0)}, np.arange(2))
-    assert not outdated.record(refresh, {0: np.arange(5)})
+    refresh = NewUpdate(Update(0, 0, 0, "digest", 0, 0), {"errors": errors(0)}, np.arange(2))
+    with pytest.raises(OvertakenError):
+        outdated.record(view, Served({0: np.arange(5)}, refresh.update), refresh)
     assert (stored_parts(database), store.case_counts(id).generations) == (0, 0)
 
 

@@ -1,8 +1,0 @@
-"""`adaptive`: subsets that lean towards the errors which can be learnt, and leave out the rest.
-
-Only arithmetic, square roots and stable sorts decide a subset, so that every machine agrees on it.
-"""
-
-from roids.sampling.methods.adaptive.method import Adaptive
-
-METHOD = Adaptive

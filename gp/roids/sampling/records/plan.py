@@ -1,0 +1,153 @@
+"""What a session is created with, and the cases that have joined it since."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+from roids.errors import ConflictError, InvalidInputError
+from roids.sampling.order import Indices
+from roids.sampling.samplers import kind_of, sampler_for
+from roids.sampling.samplers.base import Sampler
+from roids.sampling.samplers.schedule import NextRefresh, Schedule
+from roids.sampling.settings import SessionSettings
+from roids.sampling.values.strata import Label, labels_of, numbered
+
+
+@dataclass(frozen=True)
+class Plan:
+    n_cases: int  # At the start.
+    population_size: int | None
+    first_generation: int
+    keep_refreshes: int | None
+    settings: SessionSettings
+    growth: tuple[tuple[int, int], ...] = ()  # From each of these generations on, so many cases.
+    strata: tuple[Label, ...] | None = None  # Of all cases, also those that joined later.
+    own_sampler: Sampler | None = None  # The caller's, in place of a method's name.
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        grown_at = tuple(generation for generation, _ in self.growth)
+        return Schedule(self.settings, self.first_generation, grown_at)
+
+    @cached_property
+    def learns(self) -> bool:
+        """Whether what is told changes the subsets."""
+        return self._kind.learns
+
+    @cached_property
+    def refreshes(self) -> bool:
+        return self._kind.refreshes
+
+    @property
+    def n_bases_kept(self) -> int | None:
+        """A sampler that learns needs one more, for the generation that it was last told of."""
+        return self.keep_refreshes and self.keep_refreshes + self.learns
+
+    @property
+    def latest_n_cases(self) -> int:
+        return self.growth[-1][1] if self.growth else self.n_cases
+
+    def n_cases_at(self, generation: int) -> int:
+        return next((n for start, n in reversed(self.growth) if start <= generation), self.n_cases)
+
+    def sampler_at(self, generation: int) -> Sampler:
+        """For the cases of that generation, before it has learnt anything."""
+        n_cases = self.n_cases_at(generation)
+        strata = None if self.strata is None else self._strata[:n_cases]
+        if self.own_sampler is None:
+            return sampler_for(self.settings, n_cases, strata)
+        return replace(self.own_sampler, settings=self.settings, n_cases=n_cases, strata=strata)
+
+    def refresh_at(self, generation: int | None) -> NextRefresh | None:
+        """None if no parents can be named: without a population's size, a tell asks for them."""
+        if generation is None or not (self.refreshes and self.population_size):
+            return None
+        parents = self.schedule.parents(generation, self.population_size)
+        return NextRefresh(generation, (parents + self.settings.index_base).tolist())
+
+    def refresh_after(self, latest_refresh: int | None) -> NextRefresh | None:
+        return self.refresh_at(self.schedule.due_after(latest_refresh))
+
+    def reaching(self, generation: int) -> Self:
+        """Raises InvalidInputError for a generation before the first."""
+        if generation < self.first_generation:
+            raise InvalidInputError(
+                "generation_too_early",
+                f"generation is {generation}, but the session's first_generation is "
+                f"{self.first_generation}. Start from there.",
+            )
+        return self
+
+    def digest(self, generation: int, *digests: str) -> str:
+        """One digest for `digests` together with the cases of that generation."""
+        n_cases = self.n_cases_at(generation)
+        digest = hashlib.sha256(f"{n_cases} {digests}".encode())
+        if self.strata is not None:  # Only those of added cases can differ within a session.
+            digest.update(self._strata[self.n_cases : n_cases].astype("<i8").tobytes())
+        return digest.hexdigest()
+
+    def checked(self) -> Self:
+        """Raises InvalidInputError if the settings don't fit the population or the cases."""
+        parents = self.settings.parents
+        if parents and self.population_size and parents > self.population_size:
+            raise InvalidInputError(
+                "invalid_request",
+                f"parents is {parents}, but population_size is {self.population_size}. Lower it.",
+            )
+        self.sampler_at(self.growth[-1][0] if self.growth else 0).check_subset_fits()
+        return self
+
+    def grown(self, generation: int, n_cases: int, strata: Any, known_up_to: int | None) -> Self:
+        """The plan with `n_cases` in all from `generation` on; itself, if that is nothing new."""
+        known = self.latest_n_cases
+        if n_cases == known or (generation, n_cases) in self.growth:
+            return self
+        if n_cases < known:
+            raise InvalidInputError(
+                "invalid_request",
+                f"n_cases is {n_cases}, but the session already has {known} cases. Give the new "
+                "total, not the number added.",
+            )
+        earliest = max(self.growth[-1][0] if self.growth else 0, _after(known_up_to))
+        if generation < earliest:
+            raise ConflictError(
+                "generation_conflict",
+                f"generation is {generation}, but cases can join only from generation {earliest} "
+                f"on. To go back, rewind the session to generation {generation} first.",
+            )
+        labels = self.strata
+        if labels is not None:
+            added = n_cases - known
+            labels += (None,) * added if strata is None else labels_of(strata, added)
+        elif strata is not None:
+            raise InvalidInputError(
+                "invalid_request", "strata is given, but the session was created without them."
+            )
+        return replace(self, growth=(*self.growth, (generation, n_cases)), strata=labels).checked()
+
+    def rewound(self, generation: int) -> Self:
+        """Cases that joined before `generation` was asked for stay."""
+        plan = replace(self, growth=tuple(each for each in self.growth if each[0] <= generation))
+        return replace(plan, strata=plan.strata and plan.strata[: plan.latest_n_cases])
+
+    @property
+    def _kind(self) -> Sampler:
+        return self.own_sampler or kind_of(self.settings.method)(settings=self.settings)
+
+    @cached_property
+    def _strata(self) -> Indices:
+        return numbered(self.strata or ())
+
+
+def settings_of(given: Mapping[str, Any], own_sampler: Sampler | None) -> SessionSettings:
+    """With a sampler of the caller's, `method` is the name of its class."""
+    if own_sampler is None:
+        return SessionSettings.parse(given)
+    settings = SessionSettings.parse({**given, "method": None})
+    return settings.model_copy(update={"method": type(own_sampler).__name__})
+
+
+def _after(generation: int | None) -> int:
+    return 0 if generation is None else generation + 1

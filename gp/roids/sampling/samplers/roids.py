@@ -1,0 +1,78 @@
+"""Robust informed down-sampling (Geiger et al.): informed, without the cases that look worst."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roids.sampling.order import Indices, first_in_order
+from roids.sampling.samplers.auto_rate import MOST_OUTLIERS, count_outliers
+from roids.sampling.samplers.ids import Exclusion, InformedSampling
+from roids.sampling.settings import share_of
+from roids.sampling.values.case_errors import CaseErrors, SamplingWarning
+from roids.streams import stream_for
+
+
+@dataclass(frozen=True)
+class RobustInformedSampling(InformedSampling):
+    counted: int | None = None  # For "auto", by a caller who can count the outliers better.
+
+    @property
+    def n_outliers(self) -> int:
+        rate = self.settings.outlier_rate
+        return len(self.excluded) if rate == "auto" else int(share_of(rate, self.n_cases))
+
+    def exclude(self, errors: CaseErrors) -> Exclusion:
+        is_excluded, warnings = super().exclude(errors)
+        count = self.n_outliers
+        if self.settings.outlier_rate == "auto":
+            count = count_outliers(errors.shortfalls()) if self.counted is None else self.counted
+            count = min(count, self.n_cases - self.size, int(self.n_cases * MOST_OUTLIERS))
+            detail = (
+                f'outlier_rate "auto" excluded {count} of {self.n_cases} cases. A later release '
+                "may judge better; give a number for subsets that never change."
+            )
+            warnings += (SamplingWarning("auto_outlier_rate", detail),)
+        if count:
+            badness = errors.badness(self.settings.aggregate)
+            warnings += _mark_worst(badness, count, self.settings.seed, is_excluded)
+            if self.settings.aggregate == "mean":
+                warnings += _of_wild_individuals(errors, np.flatnonzero(is_excluded))
+        return is_excluded, warnings
+
+
+def _of_wild_individuals(errors: CaseErrors, excluded: Indices) -> tuple[SamplingWarning, ...]:
+    """A warning if one individual's errors got a quarter of the excluded cases there."""
+    doubtful = excluded[errors.ruled_by_one(excluded)]
+    if 4 * len(doubtful) < len(excluded):
+        return ()
+    medians = errors.badness("median")
+    count = np.count_nonzero(medians[doubtful] < np.sort(medians)[-len(excluded)])
+    if 4 * count < len(excluded):
+        return ()
+    detail = (
+        f"{count} of the {len(excluded)} excluded cases are out only because one individual's "
+        'error on them is huge, so true outliers may be in. Set aggregate to "median".'
+    )
+    return (SamplingWarning("wild_individual", detail),)
+
+
+def _mark_worst(
+    badness: NDArray[np.float64], count: int, seed: int | str, marks: NDArray[np.bool_]
+) -> tuple[SamplingWarning, ...]:
+    cut = np.partition(badness, -count)[-count]
+    np.greater(badness, cut, out=marks)
+    tied = np.flatnonzero(badness == cut)
+    places = count - int(np.count_nonzero(marks))
+    if len(tied) == places:
+        marks[tied] = True
+        return ()
+    marks[first_in_order(tied, places, stream_for("ties", seed))] = True
+    detail = (
+        f"{len(tied)} cases share the mean at the outlier cut; the seed chose which {places} of "
+        "them to exclude."
+    )
+    return (SamplingWarning("tie_at_cut", detail),)
+
+
+SAMPLER = RobustInformedSampling

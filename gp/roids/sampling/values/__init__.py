@@ -1,0 +1,1 @@
+"""What a caller sends, checked: errors, cells that were not evaluated, and strata."""

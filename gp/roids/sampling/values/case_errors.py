@@ -1,0 +1,170 @@
+"""What a matrix of errors says about each case: how bad it is, and where it lies among the rest."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roids.errors import InvalidInputError
+from roids.sampling.settings import Aggregate, SamplingSettings
+from roids.sampling.values.gaps import filled, gaps_of
+from roids.sampling.values.matrix import sum_of_rows
+
+# Scaling by a power of two is exact. Values are scaled to just under these powers, where no sum of
+# them (for means) or of their squares (for distances) can overflow, and the least underflows.
+_MEAN_EXPONENT = 960
+_DISTANCE_EXPONENT = 480
+
+CASES_ALIKE = "cases_alike"
+
+
+@dataclass(frozen=True)
+class SamplingWarning:
+    """Something that the sampler did on the caller's behalf."""
+
+    code: str
+    detail: str
+
+
+class CaseErrors:
+    """The errors of the individuals that did not fail everywhere, as (individuals, cases).
+
+    The transform "squared" is put off until the values have been scaled, so that it can't overflow.
+    """
+
+    def __init__(self, matrix: NDArray[np.float64], settings: SamplingSettings) -> None:
+        self._settings = settings
+        self._maximize = settings.direction == "maximize"
+        self._values = matrix if settings.transform == "none" else np.abs(matrix)
+        self._failed: NDArray[np.bool_] | None = None
+        self.warnings: list[SamplingWarning] = []
+        failed = ~np.isfinite(matrix)
+        if (threshold := settings.failure_threshold) is not None:
+            values = self._unscaled()
+            failed |= values <= threshold if self._maximize else values >= threshold
+        if not self._maximize:
+            refuse_negative(self._values, failed, settings.index_base)
+        if failed.any() and (is_gap := gaps_of(matrix)).any():
+            failed = self._fill(is_gap, failed & ~is_gap)
+        if failed.any() or not failed.size:
+            self._set_failures(failed)
+
+    @property
+    def n_individuals(self) -> int:
+        return len(self._values)
+
+    def badness(self, aggregate: Aggregate) -> NDArray[np.float64]:
+        """Each case's average over the individuals, up to a common factor; the worst is highest."""
+        values = self._without_failures()
+        if aggregate == "median":
+            averages = np.median(values, axis=0) * (-1 if self._maximize else 1)
+        else:
+            averages = sum_of_rows(values) / (-len(values) if self._maximize else len(values))
+        if self._failed is not None:
+            averages[self._failed.all(axis=0)] = np.inf
+        return np.asarray(averages)
+
+    def ruled_by_one(self, cases: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """On which of `cases` one individual's error is over ten times all the others' together."""
+        if self._maximize or self.n_individuals < 3:
+            return np.zeros(len(cases), np.bool_)
+        failed = False if self._failed is None else self._failed[:, cases]
+        values = self._scaled(np.where(failed, 0.0, self._values[:, cases]), _MEAN_EXPONENT)
+        return np.asarray(values.max(axis=0) * 1.1 > values.sum(axis=0))
+
+    def shortfalls(self) -> NDArray[np.float64]:
+        """The errors, or each score's gap to the individual's best, up to a factor. NaN: failed."""
+        failed = False if self._failed is None else self._failed
+        values = self._scaled(np.where(failed, 0.0, self._values), _DISTANCE_EXPONENT)
+        values[failed] = np.nan
+        return np.nanmax(values, axis=1, keepdims=True) - values if self._maximize else values
+
+    def coordinates(self, cases: NDArray[np.int64]) -> NDArray[np.float64]:
+        """The points that distances are taken between, as (individuals, `cases`)."""
+        if self._settings.metric == "hamming":
+            return self._solved().take(cases, axis=1).astype(np.float64)
+        values = self._values
+        if self._failed is not None:
+            extreme, start = (np.min, np.inf) if self._maximize else (np.max, -np.inf)
+            worst = extreme(values, axis=1, where=~self._failed, initial=start, keepdims=True)
+            values = np.where(self._failed, worst, values)
+        return self._scaled(values.take(cases, axis=1), _DISTANCE_EXPONENT)
+
+    def _without_failures(self) -> NDArray[np.float64]:
+        """The scaled values, with the individual's median for each failure."""
+        if self._failed is None:
+            return self._scaled(self._values, _MEAN_EXPONENT)
+        values = self._scaled(np.where(self._failed, 0.0, self._values), _MEAN_EXPONENT)
+        rows = np.flatnonzero(self._failed.any(axis=1))
+        medians = np.nanmedian(np.where(self._failed[rows], np.nan, values[rows]), axis=1)
+        values[rows] = np.where(self._failed[rows], medians[:, None], values[rows])
+        return values
+
+    def _fill(self, is_gap: NDArray[np.bool_], failed: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Stand in for the cells that were not evaluated. Gives the failures after that."""
+        squared, median = self._settings.transform == "squared", self._settings.aggregate != "mean"
+        values = filled(self._values, is_gap, failed, squared=squared, median=median)
+        took_part = ~is_gap.all(axis=1)
+        self._values = values[took_part]
+        return np.asarray(failed | ~np.isfinite(values))[took_part]
+
+    def _solved(self) -> NDArray[np.bool_]:
+        values, threshold = self._unscaled(), self._settings.solved_threshold
+        solved = values >= threshold if self._maximize else values <= threshold
+        return solved if self._failed is None else solved & ~self._failed
+
+    def _unscaled(self) -> NDArray[np.float64]:
+        """The transformed values in the caller's units, to compare with a threshold."""
+        if self._settings.transform != "squared":
+            return self._values
+        with np.errstate(over="ignore", under="ignore"):
+            squares = np.square(self._values)
+        # A square too small for a float is still more than zero.
+        return np.where((squares == 0) & (self._values != 0), math.ulp(0.0), squares)
+
+    def _scaled(self, values: NDArray[np.float64], exponent: int) -> NDArray[np.float64]:
+        squared = self._settings.transform == "squared"
+        _, current = math.frexp(max(values.max(), -values.min()))
+        with np.errstate(under="ignore"):
+            scaled: NDArray[np.float64] = np.ldexp(
+                values, (exponent // 2 if squared else exponent) - current, order="C"
+            )
+            return np.square(scaled, out=scaled) if squared else scaled
+
+    def _set_failures(self, failed: NDArray[np.bool_]) -> None:
+        if failed.size:
+            self._warn(
+                "failed_cases",
+                f"{failed.sum()} of {failed.size} values are null, not finite or at "
+                "failure_threshold or past it, and count as failures.",
+            )
+        usable = ~failed.all(axis=1)
+        self._values, self._failed = self._values[usable], failed[usable]
+        if not usable.any():
+            self._warn(
+                "no_usable_errors",
+                f"Every individual {'failed on every case' if failed.size else 'was left out'}, so "
+                "the subset is random and nothing is excluded.",
+            )
+        elif not usable.all():
+            self._warn(
+                "dropped_individuals",
+                f"{(~usable).sum()} of {len(failed)} individuals failed on every case and were "
+                "left out.",
+            )
+
+    def _warn(self, code: str, detail: str) -> None:
+        self.warnings.append(SamplingWarning(code, detail))
+
+
+def refuse_negative(values: NDArray[np.float64], failed: NDArray[np.bool_], base: int) -> None:
+    negative = (values < 0) & ~failed
+    if negative.any():
+        individual, case = divmod(int(negative.argmax()), negative.shape[1])
+        raise InvalidInputError(
+            "negative_errors",
+            f"errors is negative for individual {individual + base} on case {case + base}. "
+            'For signed residuals set transform to "absolute" or "squared"; for scores set '
+            'direction to "maximize".',
+        )
