@@ -35,6 +35,11 @@ def test_a_python_example_solves_its_problem_alike_with_and_without_a_server(
     assert output_of(sys.executable, EXAMPLES / script) == output
 
 
+def test_the_own_sampler_takes_under_forty_lines_and_serves_a_run():
+    assert len((EXAMPLES / "own_sampler.py").read_text().splitlines()) < 40
+    assert output_of(sys.executable, EXAMPLES / "own_sampler.py").strip() == "The slope is 2.00"
+
+
 # In the next three, a fit that the outliers had bent would be off by more than 1.
 
 

@@ -143,7 +143,7 @@ export interface paths {
         put?: never;
         /**
          * Tell Session
-         * @description Tell an adaptive session how a generation did, and get the next one's cases.
+         * @description Tell the session how some members did in a generation, and get the next one's cases.
          */
         post: operations["tell_session"];
         delete?: never;
@@ -181,7 +181,7 @@ export interface paths {
         };
         /**
          * Get Session Findings
-         * @description The cases that an adaptive session takes for wrong or hard, and what it has saved.
+         * @description The cases that the session takes for wrong or hard, and the evaluations made.
          */
         get: operations["get_session_findings"];
         put?: never;
@@ -1225,7 +1225,7 @@ export interface components {
         };
         /**
          * Findings
-         * @description What an adaptive session has learnt. An evaluation is of one member on one case.
+         * @description What a session has learnt. An evaluation is of one member on one case.
          * @example {
          *       "evaluations": 408,
          *       "hard": [
@@ -2170,6 +2170,7 @@ export interface components {
             /**
              * Population Size
              * Format: int64
+             * @description 0 if it was not given.
              */
             population_size: number;
             /**
@@ -3037,6 +3038,21 @@ export interface components {
              * @description Generations in a row; stops short of the next refresh. Default: `1`.
              */
             count?: number;
+            /**
+             * Ahead
+             * @description In place of `count`: up to the next refresh. Default: `false`.
+             */
+            ahead?: boolean;
+            /**
+             * Size
+             * @description The number of cases in these subsets.
+             */
+            size?: number | null;
+            /**
+             * Will Tell
+             * @description A refresh that is due can wait for the next tell. By default, that holds in a session that has been told or has no `population_size`.
+             */
+            will_tell?: boolean | null;
         };
         /**
          * SessionRequest
@@ -3139,9 +3155,9 @@ export interface components {
             n_cases: number;
             /**
              * Population Size
-             * Format: int64
+             * @description Only for the paper's loop, in which `next_refresh` names parents.
              */
-            population_size: number;
+            population_size?: number | null;
             /**
              * First Generation
              * Format: int64
@@ -3758,6 +3774,12 @@ export interface operations {
                 generation?: number;
                 /** @description Only with a `.npy` body. */
                 count?: number;
+                /** @description Only with a `.npy` body. */
+                ahead?: boolean;
+                /** @description Only with a `.npy` body. */
+                size?: number | null;
+                /** @description Only with a `.npy` body. */
+                will_tell?: boolean | null;
             };
             header?: never;
             path: {

@@ -102,10 +102,7 @@ export class Session {
   }
 
   /** One request, with its whole reply: also the excluded cases and the warnings. */
-  async downsample(
-    generation: number,
-    options: Question = {},
-  ): Promise<Reply> {
+  async downsample(generation: number, options: Question = {}): Promise<Reply> {
     const reply = await this.#downsample(generation, options);
     this.#reach(reply.subsets.at(-1)!.generation);
     return reply;

@@ -217,7 +217,6 @@ def test_an_individual_that_fails_on_a_case_ranks_last(failure):
         (toolbox_with(aggregate=lambda line, errors: 1.0), lines, "aggregate must return a tuple"),
         (toolbox_with(), partial(lines, fitness_with(1.0)), 'direction="maximize"'),
         (toolbox_with(), partial(lines, fitness_with(-1.0, -1.0)), "2 weights"),
-        (toolbox_with(), partial(lines, count=39), "population_size is 40"),
     ],
 )
 def test_a_wrong_set_up_is_refused_with_the_way_out(toolbox, population, named):
@@ -274,3 +273,14 @@ def test_copies_keep_every_fitness_value_where_the_session_chooses_their_number(
     assert len(member.fitness.values) == len(cases) > 2
     for each in toolbox.clone(member), hall[0], toolbox.clone(hall[0]):
         assert each.fitness.values == member.fitness.values
+
+
+@pytest.mark.parametrize("method", ["ids", "adaptive"])
+@pytest.mark.parametrize("population_size", [None, 40])
+def test_a_population_may_shrink_and_grow(method, population_size):
+    session = roids.Session(n_cases=100, population_size=population_size, method=method, seed=1)
+    for generation in range(22):
+        population = lines(count=[3, 40, 70][generation % 3])
+        roids.deap.evaluate(population, toolbox_with(), session, generation)
+        assert all(each.fitness.valid for each in population)
+    assert session.findings().measured > 0
