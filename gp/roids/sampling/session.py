@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Never, Self
 
 from roids.sampling.driver import Driver
@@ -179,7 +179,7 @@ class Session:
             except ErrorsRequiredError as error:
                 assert errors_of is not None
                 errors = errors_of(error.next_refresh.parents)
-                answer = self._driver.ask(question._replace(errors=errors))
+                answer = self._driver.ask(replace(question, errors=errors))
             self._drawn_ahead = range(generation, max(answer.subsets) + 1)
             self._warn(answer.sampler)
         self._reach(generation)

@@ -85,9 +85,9 @@ class Sessions:
         return CaseCounts(**vars(self._store.case_counts(id)))
 
     def downsample(self, id: str, request: SessionDownsampleRequest) -> SessionDownsampleReply:
-        fields = {name: getattr(request, name) for name in Question._fields}
+        fields = request.model_dump(exclude={"errors", "not_evaluated"})
         errors = masked(request.errors, request.not_evaluated)
-        answer = self._driver(id).ask(Question(**fields | {"errors": errors}))
+        answer = self._driver(id).ask(Question(**fields, errors=errors))
         due = answer.next_refresh
         return SessionDownsampleReply(
             **reply_fields(reply_of(answer.sampler, answer.subsets)),

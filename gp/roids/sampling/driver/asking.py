@@ -1,6 +1,6 @@
 """Serving subsets. In the paper's loop, the errors of a refresh come with the call."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from roids.errors import ConflictError, InvalidInputError
@@ -29,7 +29,8 @@ class ErrorsRequiredError(ConflictError):
     next_refresh: NextRefresh
 
 
-class Question(NamedTuple):
+@dataclass(frozen=True)
+class Question:
     generation: int
     errors: Any = None
     count: int = 1
