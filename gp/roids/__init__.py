@@ -6,6 +6,8 @@ Other modules are internal.
 
 from roids.errors import ConflictError, InvalidInputError, RoidsError
 from roids.expression.model import Model
+from roids.racing.calls import best, race
+from roids.racing.step import Race
 from roids.sampling.samplers.base import Measurement, Sampler
 from roids.sampling.session import Session
 from roids.sampling.stateless import Reply, Subset, downsample
@@ -17,10 +19,13 @@ __all__ = [
     "InvalidInputError",
     "Measurement",
     "Model",
+    "Race",
     "Reply",
     "RoidsError",
     "Sampler",
     "Session",
     "Subset",
+    "best",
     "downsample",
+    "race",
 ]

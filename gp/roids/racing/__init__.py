@@ -1,0 +1,1 @@
+"""Races: finding the member with the best mean, with few evaluations."""
