@@ -1,4 +1,5 @@
 import asyncio
+import inspect
 import subprocess
 import sys
 from types import ModuleType
@@ -35,10 +36,10 @@ def test_the_sdk_imports_neither_the_library_nor_the_service():
     assert not imported & {"roids", "roids_service", "numba", "fastapi", "sqlalchemy"}
 
 
-@pytest.mark.parametrize("name", ["Client", "Session", "Run"])
+@pytest.mark.parametrize("name", ["Client", "Session", "Run", "Study"])
 def test_the_async_classes_have_the_same_methods(name):
     def methods(kind):
-        return {each for each in vars(getattr(roids_client, kind)) if not each.startswith("_")}
+        return {each for each in dir(getattr(roids_client, kind)) if not each.startswith("_")}
 
     assert methods(name) == methods(f"Async{name}")
 
@@ -52,7 +53,7 @@ def test_500_generations_take_50_calls_and_50_evaluations(server):
 
     with Client(server.url) as client:
         session = client.sessions.create(n_cases=60, population_size=300, seed=7)
-        client._driver.http.event_hooks = {"request": [requests.append]}
+        client._connection.http.event_hooks = {"request": [requests.append]}
         for generation in range(500):
             assert session.cases(generation, errors_of) == expected_cases(generation, asked[-1])
         assert (len(requests), len(asked)) == (50, 50)
@@ -125,3 +126,11 @@ def test_the_async_client_does_what_the_blocking_one_does(server, client):
 
     twin = client.runs.create(**options).wait(PATIENCE_SECONDS)
     assert asyncio.run(use()) == (twin.result.formula, twin.history())
+
+
+def test_help_shows_a_calls_own_parameters_and_result():
+    blocking, awaited = roids_client.Study.wait, roids_client.AsyncStudy.wait
+    assert [inspect.iscoroutinefunction(each) for each in (blocking, awaited)] == [False, True]
+    for method in (blocking, awaited):
+        assert str(inspect.signature(method)) == "(self, timeout: float | None = None) -> Self"
+        assert inspect.getdoc(method).startswith("Wait until all its runs")

@@ -3,10 +3,11 @@
 from typing import Any, ClassVar, Self
 from urllib.parse import quote
 
-from pydantic import PrivateAttr
+from pydantic import ConfigDict, PrivateAttr
 
 from roids_client._calls import Call, get
 from roids_client._flow import Flow, fetch
+from roids_client._operation import Methods
 from roids_wire.base import Reply
 
 
@@ -16,6 +17,8 @@ def path_of(collection: str, id: str) -> str:
 
 class Handle(Reply):
     """A session, a run or a study. Its fields are those of the latest reply about it."""
+
+    model_config = ConfigDict(ignored_types=(Methods,))
 
     _collection: ClassVar[str]
     _connection: Any = PrivateAttr()

@@ -4,7 +4,8 @@ from typing import Self, Unpack
 
 from roids_client._calls import get, post_errors
 from roids_client._drivers import AsyncDriver, Driver
-from roids_client._flow import fetch, fetch_all
+from roids_client._flow import Flow, fetch, fetch_all
+from roids_client._operation import Awaited, Blocking, operation
 from roids_client.datasets import AsyncDatasets, Datasets
 from roids_client.options import DownsampleOptions, Errors
 from roids_client.runs import AsyncRuns, Runs
@@ -19,7 +20,26 @@ _TIMEOUT = 300.0
 _RETRY_SECONDS = 60.0
 
 
-class Client:
+class _Client:
+    @operation
+    def downsample(
+        self, errors: Errors | None = None, **options: Unpack[DownsampleOptions]
+    ) -> Flow[DownsampleReply]:
+        """Pick cases from `errors`, of shape (individuals, cases). The server stores nothing."""
+        return fetch(post_errors("/downsample", errors, options), DownsampleReply)
+
+    @operation
+    def problems(self) -> Flow[list[Problem]]:
+        """The built-in problems."""
+        return fetch_all("/problems", ProblemPage)
+
+    @operation
+    def health(self) -> Flow[Health]:
+        """Returns once the server can take work."""
+        return fetch(get("/health"), Health)
+
+
+class Client(_Client, Blocking):
     """A connection to a ROIDS server, which threads may share.
 
     `api_key` defaults to ROIDS_API_KEY. `timeout` is the longest wait for one reply. A call that
@@ -34,28 +54,14 @@ class Client:
         timeout: float | None = _TIMEOUT,
         retry_seconds: float = _RETRY_SECONDS,
     ) -> None:
-        self._driver = Driver(url, api_key, timeout, retry_seconds)
-        self.sessions = Sessions(self._driver)
-        self.datasets = Datasets(self._driver)
-        self.runs = Runs(self._driver)
-        self.studies = Studies(self._driver)
-
-    def downsample(
-        self, errors: Errors | None = None, **options: Unpack[DownsampleOptions]
-    ) -> DownsampleReply:
-        """Pick cases from `errors`, of shape (individuals, cases). The server stores nothing."""
-        return self._driver.run(fetch(post_errors("/downsample", errors, options), DownsampleReply))
-
-    def problems(self) -> list[Problem]:
-        """The built-in problems."""
-        return self._driver.run(fetch_all("/problems", ProblemPage))
-
-    def health(self) -> Health:
-        """Returns once the server can take work."""
-        return self._driver.run(fetch(get("/health"), Health))
+        self._connection = Driver(url, api_key, timeout, retry_seconds)
+        self.sessions = Sessions(self._connection)
+        self.datasets = Datasets(self._connection)
+        self.runs = Runs(self._connection)
+        self.studies = Studies(self._connection)
 
     def close(self) -> None:
-        self._driver.http.close()
+        self._connection.http.close()
 
     def __enter__(self) -> Self:
         return self
@@ -64,7 +70,7 @@ class Client:
         self.close()
 
 
-class AsyncClient:
+class AsyncClient(_Client, Awaited):
     """`Client` for asyncio: the same calls, awaited."""
 
     def __init__(
@@ -75,26 +81,14 @@ class AsyncClient:
         timeout: float | None = _TIMEOUT,
         retry_seconds: float = _RETRY_SECONDS,
     ) -> None:
-        self._driver = AsyncDriver(url, api_key, timeout, retry_seconds)
-        self.sessions = AsyncSessions(self._driver)
-        self.datasets = AsyncDatasets(self._driver)
-        self.runs = AsyncRuns(self._driver)
-        self.studies = AsyncStudies(self._driver)
-
-    async def downsample(
-        self, errors: Errors | None = None, **options: Unpack[DownsampleOptions]
-    ) -> DownsampleReply:
-        call = post_errors("/downsample", errors, options)
-        return await self._driver.run(fetch(call, DownsampleReply))
-
-    async def problems(self) -> list[Problem]:
-        return await self._driver.run(fetch_all("/problems", ProblemPage))
-
-    async def health(self) -> Health:
-        return await self._driver.run(fetch(get("/health"), Health))
+        self._connection = AsyncDriver(url, api_key, timeout, retry_seconds)
+        self.sessions = AsyncSessions(self._connection)
+        self.datasets = AsyncDatasets(self._connection)
+        self.runs = AsyncRuns(self._connection)
+        self.studies = AsyncStudies(self._connection)
 
     async def close(self) -> None:
-        await self._driver.http.aclose()
+        await self._connection.http.aclose()
 
     async def __aenter__(self) -> Self:
         return self

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from roids_client._calls import Call, get, post_file
-from roids_client._drivers import AsyncDriver, Driver
-from roids_client._flow import delete, fetch, fetch_all
+from roids_client._flow import Flow, delete, fetch, fetch_all
 from roids_client._handle import path_of
+from roids_client._operation import Awaited, Blocking, operation
 from roids_client.options import TableOptions
 from roids_wire.datasets import DatasetInfo, DatasetPage, DatasetPreview
 
@@ -24,48 +24,37 @@ def _upload(path: str, file: File, options: TableOptions) -> Call:
     return post_file(path, Path(file), fields)
 
 
-class Datasets:
+class _Datasets:
+    def __init__(self, driver: object) -> None:
+        self._connection = driver
+
+    @operation
+    def create(self, file: File, **options: Unpack[TableOptions]) -> Flow[DatasetInfo]:
+        """Upload a text, xlsx, Parquet or ARFF file. The default target is its last column."""
+        return fetch(_upload(_COLLECTION, file, options), DatasetInfo)
+
+    @operation
+    def preview(self, file: File, **options: Unpack[TableOptions]) -> Flow[DatasetPreview]:
+        """How each of the file's columns would be read. Nothing is stored."""
+        return fetch(_upload(_PREVIEW, file, options), DatasetPreview)
+
+    @operation
+    def get(self, id: str) -> Flow[DatasetInfo]:
+        return fetch(get(path_of(_COLLECTION, id)), DatasetInfo)
+
+    @operation
+    def delete(self, id: str) -> Flow[None]:
+        return delete(path_of(_COLLECTION, id))
+
+    @operation
+    def list(self) -> Flow[list[DatasetInfo]]:
+        """All data sets, newest first."""
+        return fetch_all(_COLLECTION, DatasetPage)
+
+
+class Datasets(_Datasets, Blocking):
     """`client.datasets`."""
 
-    def __init__(self, driver: Driver) -> None:
-        self._driver = driver
 
-    def create(self, file: File, **options: Unpack[TableOptions]) -> DatasetInfo:
-        """Upload a text, xlsx, Parquet or ARFF file. The default target is its last column."""
-        return self._driver.run(fetch(_upload(_COLLECTION, file, options), DatasetInfo))
-
-    def preview(self, file: File, **options: Unpack[TableOptions]) -> DatasetPreview:
-        """How each of the file's columns would be read. Nothing is stored."""
-        return self._driver.run(fetch(_upload(_PREVIEW, file, options), DatasetPreview))
-
-    def get(self, id: str) -> DatasetInfo:
-        return self._driver.run(fetch(get(path_of(_COLLECTION, id)), DatasetInfo))
-
-    def delete(self, id: str) -> None:
-        self._driver.run(delete(path_of(_COLLECTION, id)))
-
-    def list(self) -> list[DatasetInfo]:
-        """All data sets, newest first."""
-        return self._driver.run(fetch_all(_COLLECTION, DatasetPage))
-
-
-class AsyncDatasets:
+class AsyncDatasets(_Datasets, Awaited):
     """`Datasets`, awaited."""
-
-    def __init__(self, driver: AsyncDriver) -> None:
-        self._driver = driver
-
-    async def create(self, file: File, **options: Unpack[TableOptions]) -> DatasetInfo:
-        return await self._driver.run(fetch(_upload(_COLLECTION, file, options), DatasetInfo))
-
-    async def preview(self, file: File, **options: Unpack[TableOptions]) -> DatasetPreview:
-        return await self._driver.run(fetch(_upload(_PREVIEW, file, options), DatasetPreview))
-
-    async def get(self, id: str) -> DatasetInfo:
-        return await self._driver.run(fetch(get(path_of(_COLLECTION, id)), DatasetInfo))
-
-    async def delete(self, id: str) -> None:
-        await self._driver.run(delete(path_of(_COLLECTION, id)))
-
-    async def list(self) -> list[DatasetInfo]:
-        return await self._driver.run(fetch_all(_COLLECTION, DatasetPage))
