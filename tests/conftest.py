@@ -16,6 +16,7 @@ from tests.support.server import PATIENCE_SECONDS, SHARED_DATA, Server  # noqa: 
 
 os.environ["ROIDS_PROBLEMS_DIR"] = str(SHARED_DATA)
 os.environ["_ROIDS_SLICE_SECONDS"] = "0.6"
+Server.may_fork = True
 # A shell's background job ignores Ctrl-C, and so would the processes that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -31,7 +32,8 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """One server with one slot for all tests. A test that kills a server starts its own."""
-    with Server(tmp_path_factory.mktemp("server"), slots=1) as running:
+    # Started as users start it, so that what it imports only when needed is not there already.
+    with Server(tmp_path_factory.mktemp("server"), slots=1, launcher=["env"]) as running:
         yield running
     assert "Traceback" not in running.log, running.log
     assert "py.warnings" not in running.log, running.log

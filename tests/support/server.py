@@ -13,6 +13,8 @@ from urllib.request import urlopen
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.support.forking import Fork
+
 T = TypeVar("T")
 
 # Third-party data, if it is there. With this as ROIDS_PROBLEMS_DIR, no test ever downloads.
@@ -24,15 +26,19 @@ PATIENCE_SECONDS = 240
 
 def eventually(condition: Callable[[], T]) -> T:
     """Poll until `condition` gives something true, and return that."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    start = time.monotonic()
     while not (outcome := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)
+        waited = time.monotonic() - start
+        assert waited < PATIENCE_SECONDS, "the condition never came true"
+        # Asking takes processor time from the workers that the test is waiting for.
+        time.sleep(min(0.02 + waited / 10, 0.15))
     return outcome
 
 
 class Server:
     """Takes a free port at its first start, and keeps that port and its data from then on."""
+
+    may_fork = False  # Scripts also use this class, with other releases and fewer packages.
 
     def __init__(
         self,
@@ -44,8 +50,12 @@ class Server:
         launcher: Sequence[str] = (),
         has_own_group: bool = False,
     ) -> None:
-        """`launcher` is a command that ends by executing its further arguments."""
-        self._command = [*launcher, sys.executable, "-m", "roids_service", "serve", *arguments]
+        """`launcher` is a command that ends by executing its further arguments.
+
+        With one, the server is a new Python process. Otherwise it may be a fork.
+        """
+        self._launcher = launcher
+        self._arguments = ["serve", *arguments]
         self.data_dir = data_dir
         self.slots = slots
         self._has_own_group = has_own_group
@@ -57,7 +67,7 @@ class Server:
             **(environment or {}),
         }
         self._log = data_dir / "server.log"
-        self._process: subprocess.Popen[str] | None = None
+        self._process: subprocess.Popen[str] | Fork | None = None
 
     @property
     def url(self) -> str:
@@ -85,21 +95,12 @@ class Server:
 
     def start(self) -> Self:
         self.data_dir.mkdir(parents=True, exist_ok=True)
-        arguments = ["--host", "127.0.0.1", "--port", str(self.port), "--slots", str(self.slots)]
-        with self._log.open("a") as log:
-            self._process = subprocess.Popen(
-                [*self._command, *arguments],
-                env=self._environment,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                text=True,
-                process_group=0 if self._has_own_group else None,
-            )
-        assert self._process.stdout is not None
-        with self._process.stdout as output:
-            announced = re.search(r"http://127\.0\.0\.1:(\d+)", output.readline())
+        place = ["--host", "127.0.0.1", "--port", str(self.port), "--slots", str(self.slots)]
+        self._process = self._launch([*self._arguments, *place])
+        announced = re.search(r"http://127\.0\.0\.1:(\d+)", self._process.stdout.readline())
         if announced is None:
-            self.kill()
+            self._process.kill()
+            self._process = None
             raise RuntimeError(f"The server did not start:\n{self.log}")
         self.port = int(announced[1])
         return self
@@ -119,6 +120,19 @@ class Server:
     def workers(self) -> list[int]:
         return [pid for pid, command in self._children() if "spawn_main" in command]
 
+    def _launch(self, arguments: list[str]) -> subprocess.Popen[str] | Fork:
+        with self._log.open("a") as log:
+            if self.may_fork and not (self._launcher or self._has_own_group):
+                return Fork(arguments, self._environment, log)
+            return subprocess.Popen(
+                [*self._launcher, sys.executable, "-m", "roids_service", *arguments],
+                env=self._environment,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                process_group=0 if self._has_own_group else None,
+            )
+
     def _children(self) -> list[tuple[int, str]]:
         rows = (line.split(None, 2) for line in _ps("-A", "-o", "pid=,ppid=,args=").splitlines())
         return [(int(pid), command) for pid, parent, command in rows if int(parent) == self.pid]
@@ -132,6 +146,7 @@ class Server:
             return process.wait(PATIENCE_SECONDS)
         finally:
             process.kill()
+            process.stdout.close()
 
     def __enter__(self) -> Self:
         return self.start()
