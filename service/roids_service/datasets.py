@@ -12,11 +12,11 @@ from pydantic import Field
 from roids_service import limits
 from roids_service.errors import LimitError
 from roids_service.heavy.budget import announce, work_of_reading
-from roids_service.store.datasets import DatasetStore, Job
+from roids_service.store.datasets import DatasetStore
 from roids_service.store.idempotency import IdempotencyKey
 from roids_service.store.listing import new_id
 from roids_wire.base import Count, Name, Notice, Request
-from roids_wire.datasets import ColumnInfo, DatasetInfo, DatasetPage, DatasetPreview
+from roids_wire.datasets import ColumnInfo, DatasetInfo, DatasetPreview
 
 if TYPE_CHECKING:
     from roids.data.files import FileLimits
@@ -58,7 +58,7 @@ class UploadFields(FileFields):
 
 class Datasets:
     def __init__(self, store: DatasetStore) -> None:
-        self._store = store
+        self.store = store
 
     def create(self, content: bytes, fields: UploadFields, key: str | None = None) -> DatasetInfo:
         from roids.data.files import read_table
@@ -94,7 +94,7 @@ class Datasets:
         body = fields.model_copy(update={"name": hashlib.sha256(content).hexdigest() + fields.name})
         # With the table, they stay with its runs when the data set is deleted.
         table = replace(file.table, warnings=tuple((w.code, w.detail) for w in file.warnings))
-        return self._store.create(info, table.to_bytes(), IdempotencyKey.of(key, "datasets", body))
+        return self.store.create(info, table.to_bytes(), IdempotencyKey.of(key, "datasets", body))
 
     def preview(self, content: bytes, fields: UploadFields) -> DatasetPreview:
         from roids.data.files import preview_columns
@@ -102,18 +102,6 @@ class Datasets:
         announce(work_of_reading(content))
         with file_limits() as most:
             return DatasetPreview(**asdict(preview_columns(content, most, **fields.reading())))
-
-    def get(self, id: str) -> DatasetInfo:
-        return self._store.get(id)
-
-    def page(self, limit: int, cursor: str | None = None) -> DatasetPage:
-        return self._store.page(limit, cursor)
-
-    def unfinished_jobs(self, id: str) -> list[Job]:
-        return self._store.unfinished_jobs(id)
-
-    def delete(self, id: str) -> None:
-        self._store.delete(id)
 
 
 @contextmanager

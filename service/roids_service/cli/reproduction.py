@@ -66,7 +66,7 @@ def _request(part: Part, chosen: set[str], runs: int | None) -> StudyRequest:
 def _start(studies: Studies, requests: Mapping[str, StudyRequest]) -> dict[str, StudyInfo]:
     """Take up the studies of an earlier call with these options, and hold any others."""
     wanted = {request.name for request in requests.values()}
-    earlier = {study.name: study for study in studies.page(limit=1000).items}
+    earlier = {study.name: study for study in studies.store.page(1000, None, None).items}
     for name, study in earlier.items():
         if study.status not in ENDED and (name in wanted) == (study.status == "paused"):
             studies.command(study.id, "resume" if name in wanted else "pause")

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from roids_service.errors import LimitError
 from roids_service.heavy.fair_queue import FairQueue
-from roids_service.processes.child import ChildProcess, ProcessLostError
+from roids_service.processes.child import ChildProcess, WorkerLostError
 
 T = TypeVar("T")
 
@@ -49,7 +49,7 @@ def _call(process: ChildProcess, function: Callable[[], T]) -> T:
     try:
         process.start()
         return process.call(function)
-    except (ProcessLostError, MemoryError):
+    except (WorkerLostError, MemoryError):
         raise LimitError(
             "out_of_memory",
             "The process that worked on this call died, most likely for lack of memory. Send less.",

@@ -10,7 +10,7 @@ from typing import Any
 from distributed import Client
 
 from roids_service.jobs import dask_worker
-from roids_service.jobs.slot import WorkerLostError
+from roids_service.processes.child import WorkerLostError
 from roids_service.store.jobs.slices import Failure, SliceResult, Task
 
 

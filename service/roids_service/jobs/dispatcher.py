@@ -14,7 +14,8 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from roids_service import metrics
-from roids_service.jobs.slot import OVERDUE_SECONDS, Slot, WorkerLostError
+from roids_service.jobs.slot import OVERDUE_SECONDS, Slot
+from roids_service.processes.child import WorkerLostError
 from roids_service.store.database import OUTAGES, cause_of
 from roids_service.store.jobs.queue import Claim, Lease, RunQueue
 from roids_service.store.jobs.slices import Failure, SliceResult

@@ -9,10 +9,6 @@ from roids_service.store.jobs.slices import Failure, SliceResult, Task
 OVERDUE_SECONDS = 4.0
 
 
-class WorkerLostError(Exception):
-    """The worker is gone. Its slice may well succeed on another."""
-
-
 class Slot(Protocol):
     """Computes one slice at a time, for one thread. Any thread may interrupt or close it."""
 

@@ -30,8 +30,8 @@ NICENESS = 10
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
-class ProcessLostError(Exception):
-    """The process died, or was killed."""
+class WorkerLostError(Exception):
+    """The process died, was killed or is out of reach. Its call may well succeed on another."""
 
 
 class _Running(NamedTuple):
@@ -51,10 +51,10 @@ class ChildProcess:
         self.has_answered = False  # With a result, since it last started.
 
     def start(self) -> None:
-        """Unless it is running. Raises ProcessLostError."""
+        """Unless it is running. Raises WorkerLostError."""
         with self._lock:
             if self._is_closed:
-                raise ProcessLostError("the process is closed")
+                raise WorkerLostError("the process is closed")
             if self._running is not None:
                 if self._running.process.is_alive():
                     return
@@ -70,9 +70,9 @@ class ChildProcess:
             self.has_answered = False
 
     def call(self, function: Callable[[], T]) -> T:
-        """Raises what `function` raises, or ProcessLostError."""
+        """Raises what `function` raises, or WorkerLostError."""
         if (running := self._running) is None:
-            raise ProcessLostError("the process is not running")
+            raise WorkerLostError("the process is not running")
         process, pipe = running.process, running.pipe
         result: T
         try:
@@ -82,7 +82,7 @@ class ChildProcess:
             self.kill()  # The pipe is out of step.
             if isinstance(cause, EOFError | OSError):
                 process.join()
-                raise ProcessLostError(f"exit code {process.exitcode}") from cause
+                raise WorkerLostError(f"exit code {process.exitcode}") from cause
             raise
         if error is not None:
             raise error

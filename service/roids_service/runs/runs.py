@@ -4,7 +4,7 @@ The engine is imported where it is used, so that a server answers its first subs
 """
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from roids_service.datasets import PredictFields
@@ -12,16 +12,14 @@ from roids_service.heavy.budget import announce, work_of_listing, work_of_readin
 from roids_service.store.database import OUTAGES
 from roids_service.store.datasets import DatasetStore
 from roids_service.store.idempotency import IdempotencyKey
-from roids_service.store.jobs.runs import NewRun, RunStore
+from roids_service.store.jobs.runs import Command, NewRun, RunStore
 from roids_wire.runs import (
     ExtendRequest,
     FilePrediction,
-    HistoryPage,
     Prediction,
     PredictRequest,
     RunCaseCounts,
     RunInfo,
-    RunPage,
     RunRequest,
     Status,
 )
@@ -33,10 +31,12 @@ _LEAST_BYTES_PER_ROW = 16  # An input and the target.
 
 
 class Runs:
+    """What needs no more than the database is asked of `store`."""
+
     def __init__(
         self, store: RunStore, datasets: DatasetStore, wake_slots: Callable[[], None]
     ) -> None:
-        self._store = store
+        self.store = store
         self._datasets = datasets
         self._wake_slots = wake_slots
 
@@ -48,7 +48,7 @@ class Runs:
         found, fraction = find_data(request.data, seed, self._datasets), request.data.test_fraction
         settings = checked_settings(found, request, seed, fraction, request.data.split)
         planned = NewRun(request.name, found.source, json.dumps(settings.model_dump()), fraction)
-        run = self._store.create(planned, IdempotencyKey.of(key, "runs", request))
+        run = self.store.create(planned, IdempotencyKey.of(key, "runs", request))
         self._wake_slots()
         return run
 
@@ -60,54 +60,24 @@ class Runs:
             own = extended(stored_settings(json.loads(settings)), checkpoint, request.seconds)
             return json.dumps(own.model_dump())
 
-        run = self._store.extend(id, longer, IdempotencyKey.of(key, f"extend {id}", request))
+        run = self.store.extend(id, longer, IdempotencyKey.of(key, f"extend {id}", request))
         self._wake_slots()
         return run
-
-    def get(self, id: str) -> RunInfo:
-        return self._store.get(id)
-
-    def page(
-        self,
-        limit: int,
-        cursor: str | None = None,
-        *,
-        status: Status | None = None,
-        name: str | None = None,
-        study_id: str | None = None,
-        ids: Sequence[str] | None = None,
-    ) -> RunPage:
-        return self._store.page(limit, cursor, status=status, name=name, study_id=study_id, ids=ids)
 
     def counts(self) -> dict[Status, int]:
         """Empty while the database is away, when the other metrics matter most."""
         try:
-            return self._store.counts()
+            return self.store.counts()
         except OUTAGES:
             return {}
 
-    def rename(self, id: str, name: str) -> RunInfo:
-        return self._store.rename(id, name)
-
-    def delete(self, id: str) -> None:
-        self._store.delete(id)
-
-    def pause(self, id: str) -> RunInfo:
-        return self._store.command(id, "pause")
-
-    def resume(self, id: str) -> RunInfo:
-        run = self._store.command(id, "resume")
+    def command(self, id: str, command: Command) -> RunInfo:
+        run = self.store.command(id, command)
         self._wake_slots()
         return run
 
-    def cancel(self, id: str) -> RunInfo:
-        return self._store.command(id, "cancel")
-
-    def history(self, id: str, limit: int, cursor: str | None = None) -> HistoryPage:
-        return self._store.history(id, limit, cursor)
-
     def case_counts(self, id: str) -> RunCaseCounts:
-        announce(work_of_listing(self._store.table_size(id) // _LEAST_BYTES_PER_ROW))
+        announce(work_of_listing(self.store.table_size(id) // _LEAST_BYTES_PER_ROW))
         return self.results(id).case_counts()
 
     def predict(self, id: str, request: PredictRequest) -> Prediction:
@@ -121,4 +91,4 @@ class Runs:
     def results(self, id: str) -> "RunResults":
         from roids_service.runs.results import RunResults
 
-        return RunResults(self._store, id)
+        return RunResults(self.store, id)

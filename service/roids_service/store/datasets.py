@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select
 
 from roids.errors import ConflictError, shortened
 from roids_service.errors import not_found
 from roids_service.store.database import Database
 from roids_service.store.idempotency import IdempotencyKey, earlier_reply
-from roids_service.store.listing import checked_id, new_id, newest_first, owned
+from roids_service.store.listing import new_id, newest_first, own_row
 from roids_service.store.schema import datasets, runs, studies, tables
 from roids_service.store.tables import drop_unused
 from roids_wire.datasets import DatasetInfo, DatasetPage
@@ -52,20 +52,15 @@ class DatasetStore:
         return info
 
     def get(self, id: str) -> DatasetInfo:
-        query = select(datasets.c.description).where(_is_own(id))
         with self._database.read() as connection:
-            description = connection.scalar(query)
-        if description is None:
-            raise not_found("dataset", id)
-        return DatasetInfo.model_validate_json(description)
+            row = own_row(connection, datasets, "dataset", id)
+        return DatasetInfo.model_validate_json(row["description"])
 
     def with_table(self, id: str) -> StoredDataset:
-        query = select(datasets.c.description, tables).join_from(datasets, tables)
-        with self._database.read() as connection:
-            row = connection.execute(query.where(_is_own(id))).first()
-        if row is None:
-            raise not_found("dataset", id)
-        return StoredDataset(DatasetInfo.model_validate_json(row.description), row.id, row.content)
+        with self._database.snapshot() as connection:
+            row = own_row(connection, datasets, "dataset", id)
+            table = connection.execute(select(tables).where(tables.c.id == row["table_id"])).one()
+        return StoredDataset(DatasetInfo.model_validate_json(row["description"]), *table)
 
     def page(self, limit: int, cursor: str | None) -> DatasetPage:
         with self._database.read() as connection:
@@ -79,11 +74,8 @@ class DatasetStore:
             return _unfinished_jobs(connection, id)
 
     def delete(self, id: str) -> None:
-        query = select(datasets.c.table_id).where(_is_own(id)).with_for_update()
         with self._database.deletion() as connection:
-            table_id = connection.scalar(query)
-            if table_id is None:
-                raise not_found("dataset", id)
+            table_id = own_row(connection, datasets, "dataset", id, lock=True)["table_id"]
             if jobs := _unfinished_jobs(connection, id):
                 raise ConflictError(
                     "dataset_in_use", f"{jobs[0]} needs the data set. Let it end, or cancel it."
@@ -111,7 +103,3 @@ def hold_datasets(connection: Connection, ids: Iterable[str]) -> None:
         query = select(datasets.c.id).where(datasets.c.id == id).with_for_update(read=True)
         if connection.scalar(query) is None:
             raise not_found("dataset", id)
-
-
-def _is_own(id: str) -> ColumnElement[bool]:
-    return (datasets.c.id == checked_id("dataset", id)) & owned(datasets)

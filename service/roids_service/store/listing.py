@@ -33,6 +33,17 @@ def owned(table: Table) -> ColumnElement[bool]:
     return table.c.owner == bindparam(None, callable_=current_user)
 
 
+def own_row(
+    connection: Connection, table: Table, kind: str, id: str, *, lock: bool = False
+) -> dict[str, Any]:
+    """Raises NotFoundError, also for another user's row."""
+    query = select(table).where(table.c.id == checked_id(kind, id), owned(table))
+    row = connection.execute(query.with_for_update() if lock else query).first()
+    if row is None:
+        raise not_found(kind, id)
+    return row._asdict()
+
+
 def newest_first(
     connection: Connection,
     table: Table,

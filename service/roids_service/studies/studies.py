@@ -16,7 +16,7 @@ from roids_service.store.idempotency import IdempotencyKey
 from roids_service.store.jobs.runs import Command, RunStore
 from roids_service.store.jobs.studies import StudyStore
 from roids_service.studies.reports import Reports
-from roids_wire.studies import StudyFormat, StudyInfo, StudyPage, StudyRequest, StudyTables
+from roids_wire.studies import StudyFormat, StudyInfo, StudyRequest, StudyTables
 
 if TYPE_CHECKING:
     from roids.study.analysis.results import StudyResults
@@ -41,7 +41,7 @@ class StudyStatistics:
 class Studies:
     def __init__(self, database: Database, wake_slots: Callable[[], None]) -> None:
         self._database = database
-        self._store = StudyStore(database)
+        self.store = StudyStore(database)
         self._wake_slots = wake_slots
         self._reports = Reports()
         kept = LRUCache[object, StudyStatistics](_KEPT_ROWS, StudyStatistics.n_rows)
@@ -52,32 +52,26 @@ class Studies:
 
         design, planned = plan_study(request, DatasetStore(self._database))
         once = IdempotencyKey.of(key, "studies", request)
-        study = self._store.create(request.name, design, planned, once)
+        study = self.store.create(request.name, design, planned, once)
         self._wake_slots()
         return study
 
     def get(self, id: str, *, tables: bool = True) -> StudyInfo:
-        study = self._store.get(id)
+        study = self.store.get(id)
         return (
             study.model_copy(update={"tables": self.statistics(study).tables}) if tables else study
         )
 
-    def page(self, limit: int, cursor: str | None = None, name: str | None = None) -> StudyPage:
-        return self._store.page(limit, cursor, name)
-
     def command(self, id: str, command: Command) -> StudyInfo:
-        study = self._store.command(id, command)
+        study = self.store.command(id, command)
         self._wake_slots()
         return study
-
-    def delete(self, id: str) -> None:
-        self._store.delete(id)
 
     def results(self, study: StudyInfo, *, inclusion: bool = False) -> "StudyResults":
         from roids_service.studies.gathering import inclusions_of, results_of
 
-        settings = self._store.first_settings(study.id, study.n_runs // study.repetitions)
-        results = results_of(study, self._store.ended_runs(study.id), settings)
+        settings = self.store.first_settings(study.id, study.n_runs // study.repetitions)
+        results = results_of(study, self.store.ended_runs(study.id), settings)
         if inclusion:
             return replace(results, inclusion=inclusions_of(results, RunStore(self._database)))
         return results
@@ -87,7 +81,7 @@ class Studies:
         from roids.study.output import exports
         from roids.study.output.tables import grids
 
-        results = self.results(self._store.get(id))
+        results = self.results(self.store.get(id))
         if format == "runs_csv":
             return exports.runs_csv(results.trials)
         summary = summarize(results)
@@ -98,7 +92,7 @@ class Studies:
         return (exports.latex if format == "latex" else exports.markdown)(grids(results, summary))
 
     def report(self, id: str) -> str:
-        study = self._store.get(id)
+        study = self.store.get(id)
         return self._reports.page(_version(study), lambda: self.results(study, inclusion=True))
 
     def _gather_statistics(self, study: StudyInfo) -> StudyStatistics:

@@ -23,9 +23,9 @@ def run_table(id: str, runs: TheRuns, datasets: TheDatasets) -> dict[str, Any]:
     table = runs.results(id).dataset().source
     warnings = [detail for _, detail in table.warnings]
     # A table that an earlier release stored has its warnings only in the data set.
-    if not warnings and (dataset_id := runs.get(id).dataset_id):
+    if not warnings and (dataset_id := runs.store.get(id).dataset_id):
         with suppress(NotFoundError):
-            warnings = [warning.detail for warning in datasets.get(dataset_id).warnings]
+            warnings = [warning.detail for warning in datasets.store.get(dataset_id).warnings]
     return {"n_rows": len(table.y), "warnings": warnings}
 
 
@@ -40,7 +40,7 @@ def run_fit(id: str, runs: TheRuns, size: int | None = None) -> dict[str, Any]:
     return {
         "mathml": mathml(model, assessment.digits),
         "size": model.size,
-        "target": model.encoding.target or runs.get(id).target or "y",
+        "target": model.encoding.target or runs.store.get(id).target or "y",
         "columns": [
             asdict(column) | {"is_used": position in used}
             for position, column in enumerate(model.encoding.columns)
@@ -54,7 +54,7 @@ def run_fit(id: str, runs: TheRuns, size: int | None = None) -> dict[str, Any]:
 @router.get("/datasets/{id}/jobs")
 def dataset_jobs(id: str, datasets: TheDatasets) -> list[dict[str, Any]]:
     """The studies and single runs that keep the data set from being deleted."""
-    return [asdict(job) for job in datasets.unfinished_jobs(id)]
+    return [asdict(job) for job in datasets.store.unfinished_jobs(id)]
 
 
 @router.get("/studies/{id}")

@@ -7,7 +7,7 @@ from sqlalchemy.exc import OperationalError
 
 from roids_service.jobs.dispatcher import Dispatcher
 from roids_service.jobs.slices import compute_slice
-from roids_service.jobs.slot import WorkerLostError
+from roids_service.processes.child import WorkerLostError
 from roids_service.store.jobs.queue import MOST_ATTEMPTS, RunQueue
 from roids_service.store.jobs.runs import NewRun, RunStore, Source
 from roids_service.store.jobs.slices import Failure

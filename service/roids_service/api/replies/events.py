@@ -29,9 +29,9 @@ async def run_events(
     pause = _SHORTEST_POLL
     try:
         while not is_stopping():
-            run = await run_in_threadpool(runs.get, id)
+            run = await run_in_threadpool(runs.store.get, id)
             if first < run.generation:
-                page = await run_in_threadpool(runs.history, id, _PAGE, str(first))
+                page = await run_in_threadpool(runs.store.history, id, _PAGE, str(first))
                 for record in page.items:
                     yield ServerSentEvent(data=record, id=str(record.generation))
                 first = int(page.next_cursor or max(run.generation, first + len(page.items)))

@@ -1,6 +1,6 @@
 """What routes take besides their bodies."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, Header, Request
 from pydantic import BaseModel, ConfigDict, Field
@@ -14,31 +14,17 @@ from roids_wire.runs import ModelFormat, Status
 from roids_wire.studies import StudyFormat
 
 
-# These are coroutines because FastAPI would send a plain function to a thread.
-async def _sessions(request: Request) -> Sessions:
-    sessions: Sessions = request.app.state.backend.sessions
-    return sessions
+def _service(name: str) -> Any:
+    async def of(request: Request) -> Any:  # FastAPI would send a plain function to a thread.
+        return getattr(request.app.state.backend, name)
+
+    return Depends(of)
 
 
-async def _runs(request: Request) -> Runs:
-    runs: Runs = request.app.state.backend.runs
-    return runs
-
-
-async def _datasets(request: Request) -> Datasets:
-    datasets: Datasets = request.app.state.backend.datasets
-    return datasets
-
-
-async def _studies(request: Request) -> Studies:
-    studies: Studies = request.app.state.backend.studies
-    return studies
-
-
-TheDatasets = Annotated[Datasets, Depends(_datasets)]
-TheStudies = Annotated[Studies, Depends(_studies)]
-TheSessions = Annotated[Sessions, Depends(_sessions)]
-TheRuns = Annotated[Runs, Depends(_runs)]
+TheDatasets = Annotated[Datasets, _service("datasets")]
+TheStudies = Annotated[Studies, _service("studies")]
+TheSessions = Annotated[Sessions, _service("sessions")]
+TheRuns = Annotated[Runs, _service("runs")]
 Key = Annotated[
     str | None,
     Header(
@@ -63,7 +49,7 @@ def _first_event(
         ),
     ] = None,
 ) -> int:
-    runs.get(id)  # An unknown id must be refused before the stream starts.
+    runs.store.get(id)  # An unknown id must be refused before the stream starts.
     return 0 if last is None else last + 1
 
 

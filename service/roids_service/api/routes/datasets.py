@@ -51,16 +51,16 @@ async def preview_dataset(
 @router.get("/datasets")
 def list_datasets(query: Annotated[PageQuery, Query()], datasets: TheDatasets) -> DatasetPage:
     """The data sets, newest first."""
-    return datasets.page(query.limit, query.cursor)
+    return datasets.store.page(query.limit, query.cursor)
 
 
 @router.get("/datasets/{id}", responses=problems(404))
 def get_dataset(id: str, datasets: TheDatasets) -> DatasetInfo:
     """What was read from the file."""
-    return datasets.get(id)
+    return datasets.store.get(id)
 
 
 @router.delete("/datasets/{id}", status_code=204, responses=problems(404, 409))
 def delete_dataset(id: str, datasets: TheDatasets) -> None:
     """Refused while a run on it has not ended. Ended runs keep its rows until they are deleted."""
-    datasets.delete(id)
+    datasets.store.delete(id)

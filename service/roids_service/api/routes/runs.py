@@ -66,20 +66,14 @@ async def create_run(
 @router.get("/runs")
 def list_runs(query: Annotated[RunsQuery, Query()], runs: TheRuns) -> RunPage:
     """The runs that pass every filter, newest first."""
-    return runs.page(
-        query.limit,
-        query.cursor,
-        status=query.status,
-        name=query.name,
-        study_id=query.study_id,
-        ids=query.id,
-    )
+    filters = query.model_dump(include={"status", "name", "study_id"})
+    return runs.store.page(query.limit, query.cursor, ids=query.id, **filters)
 
 
 @router.get("/runs/{id}", responses=problems(404))
 def get_run(id: str, runs: TheRuns) -> RunInfo:
     """The run's status, and its best model so far."""
-    return runs.get(id)
+    return runs.store.get(id)
 
 
 @router.patch("/runs/{id}", responses=problems(404, 413))
@@ -87,31 +81,31 @@ def rename_run(
     id: str, request: Annotated[RunChanges, Depends(Body(RunChanges))], runs: TheRuns
 ) -> RunInfo:
     """Give the run another name. Nothing else about it changes."""
-    return runs.rename(id, request.name)
+    return runs.store.rename(id, request.name)
 
 
 @router.delete("/runs/{id}", status_code=204, responses=problems(404, 409))
 def delete_run(id: str, runs: TheRuns) -> None:
     """Stop the run if need be, and forget it with its data and model."""
-    runs.delete(id)
+    runs.store.delete(id)
 
 
 @router.post("/runs/{id}/pause", responses=problems(404, 409))
 def pause_run(id: str, runs: TheRuns) -> RunInfo:
     """Hold the run at its latest checkpoint."""
-    return runs.pause(id)
+    return runs.command(id, "pause")
 
 
 @router.post("/runs/{id}/resume", responses=problems(404, 409, 429))
 def resume_run(id: str, runs: TheRuns) -> RunInfo:
     """Queue a paused run again. It ends as it would have without the pause."""
-    return runs.resume(id)
+    return runs.command(id, "resume")
 
 
 @router.post("/runs/{id}/cancel", responses=problems(404, 409))
 def cancel_run(id: str, runs: TheRuns) -> RunInfo:
     """End the run at its latest checkpoint, keeping its best model so far."""
-    return runs.cancel(id)
+    return runs.command(id, "cancel")
 
 
 @router.post("/runs/{id}/extend", status_code=202, responses=problems(404, 409, 413, 429))
@@ -128,7 +122,7 @@ def extend_run(
 @router.get("/runs/{id}/history", responses=problems(404))
 def get_run_history(id: str, query: Annotated[HistoryQuery, Query()], runs: TheRuns) -> HistoryPage:
     """The completed generations, oldest first."""
-    return runs.history(id, query.limit, query.cursor)
+    return runs.store.history(id, query.limit, query.cursor)
 
 
 @router.get("/runs/{id}/events", response_class=EventSourceResponse, responses=problems(404))

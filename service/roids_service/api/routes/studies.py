@@ -37,7 +37,7 @@ async def create_study(
 @router.get("/studies")
 def list_studies(query: Annotated[NameQuery, Query()], studies: TheStudies) -> StudyPage:
     """The studies, newest first, without their tables."""
-    return studies.page(query.limit, query.cursor, query.name)
+    return studies.store.page(query.limit, query.cursor, query.name)
 
 
 @router.get("/studies/{id}", responses=problems(404))
@@ -49,7 +49,7 @@ def get_study(id: str, query: Annotated[StudyQuery, Query()], studies: TheStudie
 @router.delete("/studies/{id}", status_code=204, responses=problems(404))
 def delete_study(id: str, studies: TheStudies) -> None:
     """Stop the study if need be, and forget it with all its runs."""
-    studies.delete(id)
+    studies.store.delete(id)
 
 
 @router.post("/studies/{id}/pause", responses=problems(404, 409))

@@ -13,7 +13,7 @@ from roids_service.errors import not_found
 from roids_service.store.database import Database
 from roids_service.store.datasets import hold_datasets
 from roids_service.store.idempotency import IdempotencyKey, earlier_reply
-from roids_service.store.listing import checked_id, is_id, new_id, newest_first, owned
+from roids_service.store.listing import checked_id, is_id, new_id, newest_first, own_row, owned
 from roids_service.store.schema import run_history, run_states, runs, tables
 from roids_service.store.tables import drop_unused, table_of_run
 from roids_service.users import SHARED, current_user
@@ -68,7 +68,7 @@ class RunStore:
     ) -> RunInfo:
         """Copy an ended run, and queue the copy. `longer` turns its settings into the copy's."""
         with self._database.write() as connection:
-            old = _row(connection, id, lock=True)
+            old = own_row(connection, runs, "run", id, lock=True)
             if old["status"] not in ENDED:
                 raise ConflictError(
                     "run_not_ended", f"The run is {old['status']}. Extend it once it has ended."
@@ -100,7 +100,7 @@ class RunStore:
 
     def get(self, id: str) -> RunInfo:
         with self._database.read() as connection:
-            return _info(_row(connection, id))
+            return _info(own_row(connection, runs, "run", id))
 
     def page(
         self,
@@ -112,13 +112,8 @@ class RunStore:
         study_id: str | None = None,
         ids: Sequence[str] | None = None,
     ) -> RunPage:
-        conditions = []
-        if status is not None:
-            conditions.append(runs.c.status == status)
-        if name is not None:
-            conditions.append(runs.c.name == name)
-        if study_id is not None:
-            conditions.append(runs.c.study_id == study_id)
+        filters = {"status": status, "name": name, "study_id": study_id}
+        conditions = [runs.c[key] == value for key, value in filters.items() if value is not None]
         if ids is not None:
             conditions.append(runs.c.id.in_([id for id in ids if is_id(id)]))
         with self._database.read() as connection:
@@ -127,13 +122,13 @@ class RunStore:
 
     def rename(self, id: str, name: str) -> RunInfo:
         with self._database.write() as connection:
-            row = _row(connection, id, lock=True)
+            row = own_row(connection, runs, "run", id, lock=True)
             connection.execute(update(runs).where(runs.c.id == id).values(name=name))
         return _info(row | {"name": name})
 
     def delete(self, id: str) -> None:
         with self._database.deletion() as connection:
-            row = _row(connection, id, lock=True)
+            row = own_row(connection, runs, "run", id, lock=True)
             if row["study_id"] is not None:
                 raise ConflictError(
                     "run_in_study",
@@ -145,7 +140,7 @@ class RunStore:
     def command(self, id: str, command: Command) -> RunInfo:
         """Takes effect at once: a slice that is under way loses its lease, and is not stored."""
         with self._database.write() as connection:
-            row = _row(connection, id, lock=True)
+            row = own_row(connection, runs, "run", id, lock=True)
             if row["status"] in ENDED and row["last_command"] != command:
                 raise ConflictError(
                     "run_ended",
@@ -169,7 +164,7 @@ class RunStore:
             own, last.between(first, func.coalesce(end.scalar_subquery(), first + limit))
         )
         with self._database.read() as connection:
-            _row(connection, id)
+            own_row(connection, runs, "run", id)
             slices = connection.scalars(query.order_by(last)).all()
         records = [
             each for text in slices for each in json.loads(text) if each["generation"] >= first
@@ -187,7 +182,7 @@ class RunStore:
 
     def table(self, id: str) -> bytes:
         with self._database.read() as connection:
-            table = table_of_run(connection, _row(connection, id)["id"])
+            table = table_of_run(connection, own_row(connection, runs, "run", id)["id"])
         if table is None:
             raise not_found("run", id)
         return table
@@ -251,14 +246,6 @@ def new_row(run: NewRun, now: float) -> dict[str, Any]:
         "lease": 0,
         "attempts": 0,
     }
-
-
-def _row(connection: Connection, id: str, *, lock: bool = False) -> dict[str, Any]:
-    query = select(runs).where(runs.c.id == checked_id("run", id), owned(runs))
-    row = connection.execute(query.with_for_update() if lock else query).first()
-    if row is None:
-        raise not_found("run", id)
-    return row._asdict()
 
 
 def _info(row: Mapping[str, Any]) -> RunInfo:

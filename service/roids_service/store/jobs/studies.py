@@ -8,7 +8,6 @@ from typing import Any, get_args
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from roids.errors import ConflictError
-from roids_service.errors import not_found
 from roids_service.store.database import Database
 from roids_service.store.idempotency import IdempotencyKey, earlier_reply
 from roids_service.store.jobs.runs import (
@@ -20,7 +19,7 @@ from roids_service.store.jobs.runs import (
     check_room,
     new_row,
 )
-from roids_service.store.listing import checked_id, new_id, newest_first, owned
+from roids_service.store.listing import new_id, newest_first, own_row
 from roids_service.store.schema import runs, studies
 from roids_service.store.tables import drop_unused
 from roids_wire.runs import ENDED, Status
@@ -93,7 +92,7 @@ class StudyStore:
 
     def get(self, id: str) -> StudyInfo:
         with self._database.snapshot() as connection:
-            return _current(connection, _row(connection, id))
+            return _current(connection, own_row(connection, studies, "study", id))
 
     def page(self, limit: int, cursor: str | None, name: str | None) -> StudyPage:
         conditions = [] if name is None else [studies.c.name == name]
@@ -117,7 +116,7 @@ class StudyStore:
 
     def command(self, id: str, command: Command) -> StudyInfo:
         with self._database.write() as connection:
-            row = _row(connection, id, lock=True)
+            row = own_row(connection, studies, "study", id, lock=True)
             status = _current(connection, row).status
             if status in ENDED and row["last_command"] != command:
                 raise ConflictError(
@@ -141,7 +140,7 @@ class StudyStore:
 
     def delete(self, id: str) -> None:
         with self._database.deletion() as connection:
-            _row(connection, id, lock=True)
+            own_row(connection, studies, "study", id, lock=True)
             own = runs.c.study_id == id
             _lock_runs(connection, own)
             used = connection.scalars(select(runs.c.table_id).where(own).distinct()).all()
@@ -152,14 +151,6 @@ class StudyStore:
 def _lock_runs(connection: Connection, condition: Any) -> None:
     """In the order of their ids, as the queue asks of whoever waits for several."""
     connection.execute(select(runs.c.id).where(condition).order_by(runs.c.id).with_for_update())
-
-
-def _row(connection: Connection, id: str, *, lock: bool = False) -> dict[str, Any]:
-    query = select(studies).where(studies.c.id == checked_id("study", id), owned(studies))
-    row = connection.execute(query.with_for_update() if lock else query).first()
-    if row is None:
-        raise not_found("study", id)
-    return row._asdict()
 
 
 def _current(connection: Connection, row: Mapping[str, Any]) -> StudyInfo:
