@@ -3,6 +3,7 @@
 Usage: python -m tests.contract.python_reference
 """
 
+import re
 from pathlib import Path
 
 import griffe
@@ -56,7 +57,8 @@ def _members(owner, prefix):
         ):
             continue
         if member.is_function:
-            yield from [f"#### {prefix}.{name}", *_described(member, name)]
+            signature = _signature(name, member, owner.all_members.get("_kind"))
+            yield from [f"#### {prefix}.{name}", signature, *_docstring(member)]
         elif "property" in member.labels:
             yield from [f"#### {prefix}.{name}", f"`{member.annotation}`", *_docstring(member)]
         elif owner.name == "Client" and isinstance(member.value, griffe.ExprCall):
@@ -65,7 +67,8 @@ def _members(owner, prefix):
             yield from _members(calls, f"{prefix}.{name}")
 
 
-def _signature(name, function):
+def _signature(name, function, kind=None):
+    """`kind` names the class of handle that the owner's type variable stands for."""
     parts, kinds = [], griffe.ParameterKind
     for each in function.parameters:
         stars = {kinds.var_positional: "*", kinds.var_keyword: "**"}.get(each.kind, "")
@@ -76,6 +79,9 @@ def _signature(name, function):
             default = "" if stars or each.default is None else f" = {_value(each.default)}"
             parts.append(f"{stars}{each.name}{annotation}{default}")
     returns = "" if function.name == "__init__" else f" -> {function.returns}"
+    returns = re.sub(r"Flow\[(.*)\]", r"\1", returns)  # An operation gives its flow's result.
+    if kind:
+        returns = re.sub(r"\b[A-Z]\b", str(kind.value), returns)
     text = f"{name}({', '.join(parts)}){returns}"
     if len(text) > 100:
         text = f"{name}(\n" + "".join(f"    {part},\n" for part in parts) + f"){returns}"
