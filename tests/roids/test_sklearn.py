@@ -46,6 +46,8 @@ def test_categories_booleans_dates_and_gaps_are_inputs():
         )
     assert "[sex = male]" in fitted.model_.export("text")
     assert fitted.score(new.iloc[:, ::-1], expected) > 0.999
+    with pytest.raises(ValueError, match='gap in row 2, with no value for "length"'):
+        fitted.predict(new.assign(length=new.length.mask(new.index == 2)))
 
 
 def test_weights_decide_between_two_laws():

@@ -37,7 +37,7 @@ def page_sizes(content: bytes, metadata: Any) -> Iterator[int]:
 
 def _integers(protocol: Any, budget: Iterator[int]) -> dict[int, int]:
     """A struct's 32-bit fields, by their numbers. Thrift's own `skip` has no limit on values."""
-    fields = {}
+    fields: dict[int, int] = {}
     protocol.readStructBegin()
     for _ in budget:
         _name, kind, number = protocol.readFieldBegin()
