@@ -55,6 +55,16 @@ class Constant(Reply):
 
     value: float
     standard_error: float | None
+    name: str | None = Field(default=None, description="Its name in `form.formula`.")
+    meaning: str | None = Field(default=None, description="What it is, in a standard form.")
+
+
+class Form(Reply):
+    """A standard form that was chosen, or the one given as `gp.formula`."""
+
+    name: str | None = Field(description="Null for the form given as `gp.formula`.")
+    formula: str = Field(description="With the names of the constants.")
+    rivals: list[str] = Field(description="Other standard forms that fit about as well.")
 
 
 class Assessment(Reply):
@@ -80,15 +90,16 @@ class Assessment(Reply):
         }
     )
 
-    verdict: str = Field(description="One plain sentence.")
+    verdict: str = Field(description="One plain sentence, and another if `form` has rivals.")
     left_side: str = Field(description="What the formula gives: the target, or its log-odds.")
     legend: list[str] = Field(description="Lines that explain the formula's inputs.")
     classes: list[str] | None = Field(description="The labels for no and yes.")
     errors: list[PartErrors]
-    constants: list[Constant] = Field(description="Those of the `text` export, from the left.")
+    constants: list[Constant] = Field(description="The fitted ones, from the left.")
     suspects: list[Point] = Field(description="The worst first, and at most 1,000.")
     n_suspects: int
     largest: list[Point] = Field(description="The ten rows with the largest residuals.")
     others: list[Point] = Field(description="Up to 3,000 rows that are not suspects, to plot.")
     noise: str = Field(description="`absolute`, or `relative` if errors grow with the target.")
     digits: int = Field(description="With so many, the formula as shown fits as well as stated.")
+    form: Form | None = Field(default=None, description="Null if the search composed the formula.")

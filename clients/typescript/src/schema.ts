@@ -854,7 +854,7 @@ export interface components {
         Assessment: {
             /**
              * Verdict
-             * @description One plain sentence.
+             * @description One plain sentence, and another if `form` has rivals.
              */
             verdict: string;
             /**
@@ -876,7 +876,7 @@ export interface components {
             errors: components["schemas"]["PartErrors"][];
             /**
              * Constants
-             * @description Those of the `text` export, from the left.
+             * @description The fitted ones, from the left.
              */
             constants: components["schemas"]["Constant"][];
             /**
@@ -910,6 +910,8 @@ export interface components {
              * @description With so many, the formula as shown fits as well as stated.
              */
             digits: number;
+            /** @description Null if the search composed the formula. */
+            form?: components["schemas"]["Form"] | null;
         };
         /**
          * CaseCounts
@@ -1031,6 +1033,16 @@ export interface components {
             value: number;
             /** Standard Error */
             standard_error: number | null;
+            /**
+             * Name
+             * @description Its name in `form.formula`.
+             */
+            name?: string | null;
+            /**
+             * Meaning
+             * @description What it is, in a standard form.
+             */
+            meaning?: string | null;
         };
         /**
          * DatasetInfo
@@ -1311,6 +1323,27 @@ export interface components {
              * Format: int64
              */
             n_hard: number;
+        };
+        /**
+         * Form
+         * @description A standard form that was chosen, or the one given as `gp.formula`.
+         */
+        Form: {
+            /**
+             * Name
+             * @description Null for the form given as `gp.formula`.
+             */
+            name: string | null;
+            /**
+             * Formula
+             * @description With the names of the constants.
+             */
+            formula: string;
+            /**
+             * Rivals
+             * @description Other standard forms that fit about as well.
+             */
+            rivals: string[];
         };
         /**
          * Front

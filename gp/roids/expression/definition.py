@@ -30,5 +30,6 @@ class Operator:
     # Without it, the operator is never evolved, but only written into formulas that were found.
     on_lanes: Callable[[], OnLanes] | None = None
     variant_of: str | None = None  # The primitive that allows it, if it is not one itself.
+    is_primitive: bool = True  # Whether `gp.primitives` may name it.
     is_odd: bool = False  # Whether it is unary, and f(−x) = −f(x).
     is_even: bool = False  # Whether it is unary, and f(−x) = f(x).

@@ -11,6 +11,7 @@ from roids.data.encoding import Encoding, plain_encoding
 from roids.data.linear import probability
 from roids.expression.export import formats, stored
 from roids.expression.export.code.formula import numpy_formula
+from roids.expression.form import Form
 from roids.expression.prediction import evaluated, predict_rows
 from roids.expression.trees import Tree
 
@@ -27,6 +28,8 @@ class Model:
         tree: The formula's nodes. Their form is internal.
         feature_names: The names of the columns that `predict` takes, in order.
         encoding: How each column was read, and becomes the tree's variables. Its form is internal.
+        form: The standard form or the user's own that was fitted, with its `name` and its
+            constants' names. None for a formula that the search composed.
     """
 
     __module__ = "roids"  # What pickles record.
@@ -34,6 +37,7 @@ class Model:
     tree: Tree
     feature_names: tuple[str, ...]
     encoding: Encoding = _AS_THEY_ARE
+    form: Form | None = None
 
     def __post_init__(self) -> None:
         if self.encoding is _AS_THEY_ARE:
@@ -56,6 +60,12 @@ class Model:
     def variables(self) -> dict[str, str]:
         """The column that each of `x0`, `x1`, … stands for."""
         return {f"x{column}": name for column, name in enumerate(self.feature_names)}
+
+    @property
+    def constants(self) -> dict[str, float]:
+        """The value of each named constant. Only a model with a `form` has any."""
+        named = self.form.constants if self.form else ()
+        return {each.name: float(self.tree.values[each.places[0]]) for each in named}
 
     @property
     def size(self) -> int:

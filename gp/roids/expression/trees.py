@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.data.encoding import Encoding
+from roids.expression.form import Form
 from roids.expression.operators import ARITY, OPERATORS, VARIABLE, check_opcode
 
 Value = TypeVar("Value")
@@ -52,6 +53,9 @@ class NamedTree(Protocol):
 
     @property
     def encoding(self) -> Encoding: ...
+
+    @property
+    def form(self) -> Form | None: ...
 
 
 class Forest(NamedTuple):

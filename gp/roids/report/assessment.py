@@ -9,12 +9,13 @@ from roids.data.baseline import baseline_predictions
 from roids.data.split import Dataset, frozen_generator
 from roids.errors import shortened
 from roids.expression.export.text.legend import left_side, legend
+from roids.expression.export.text.readable import form_text
 from roids.expression.model import Model
 from roids.expression.prediction import used_inputs
 from roids.report.measures.constants import Constant, constants_of
 from roids.report.measures.digits import enough_digits
 from roids.report.measures.metrics import PartErrors, part_errors
-from roids.report.verdict import verdict
+from roids.report.verdict import on_rivals, verdict
 from roids.search.cross_validation import HeldOut
 from roids.search.fitting.noise import NoiseSetting
 from roids.search.fitting.suspects import complete_rows, list_suspects, noise_in
@@ -36,6 +37,15 @@ class Point:
 
 
 @dataclass(frozen=True)
+class FormSummary:
+    """`formula` has the constants' names. The user's own form has no `name`."""
+
+    name: str | None
+    formula: str
+    rivals: list[str]
+
+
+@dataclass(frozen=True)
 class Assessment:
     """`suspects` and `largest` have the worst first. `others` is a sample of a large table."""
 
@@ -51,6 +61,7 @@ class Assessment:
     others: list[Point]
     noise: str  # "absolute" or "relative".
     digits: int  # Enough to show the formula with.
+    form: FormSummary | None
 
 
 def assess(
@@ -65,7 +76,8 @@ def assess(
     predicted = model.of_inputs(table.X)
     is_complete = complete_rows(model, data)
     listed, n_suspects = list_suspects(predicted, table, is_complete, noise)
-    kind = noise_in(predicted, table, noise).kind
+    form = model.form
+    kind = form.noise if form else noise_in(predicted, table, noise).kind
     scores = {suspect.row: suspect.score for suspect in listed}
     both = predicted, baseline_predictions(data)
     parts = {"training": data.fitted, "test": data.test}
@@ -99,7 +111,8 @@ def assess(
     return Assessment(
         verdict=verdict(
             judged, shortened(table.target or "y"), bool(used_inputs(model)), table.y.mean()
-        ),
+        )
+        + on_rivals(form),
         left_side=left_side(model),
         legend=legend(model),
         classes=table.classes,
@@ -113,6 +126,7 @@ def assess(
         others=points(np.setdiff1d(sample, list(scores)).tolist()),
         noise=kind,
         digits=enough_digits(model, table),
+        form=FormSummary(form.name, form_text(model), list(form.rivals)) if form else None,
     )
 
 
@@ -130,9 +144,11 @@ def error_table(assessment: Assessment) -> list[list[str]]:
 
 
 def constant_texts(assessment: Assessment) -> list[str]:
-    """Such as "0.005522 ± 0.000021"."""
+    """Such as "0.005522 ± 0.000021", or "Km = 0.0641 ± 0.0083"."""
     return [
-        f"{each.value:.5g} ± {'?' if each.standard_error is None else f'{each.standard_error:.2g}'}"
+        (f"{each.name} = " if each.name else "")
+        + f"{each.value:.5g} ± "
+        + ("?" if each.standard_error is None else f"{each.standard_error:.2g}")
         for each in assessment.constants
     ]
 

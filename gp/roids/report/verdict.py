@@ -7,6 +7,7 @@ from statistics import NormalDist
 import numpy as np
 
 from roids.data.files.messages import listed_rows
+from roids.expression.form import Form
 from roids.report.measures.metrics import PartErrors
 
 _LEAST_R2, _LEAST_AUC = 0.05, 0.56
@@ -33,6 +34,16 @@ def verdict(errors: PartErrors, target: str, has_inputs: bool, share_of_yes: flo
     return (
         f"{_of_numbers(rest, target, place, has_inputs)}; that is without "
         f"{listed_rows(np.array(ruled.rows))}, which alone {verb} R² to {_shown(errors.model.r2)}."
+    )
+
+
+def on_rivals(form: Form | None) -> str:
+    """A second sentence, if the data can't tell the formula's form from others."""
+    if form is None or not form.rivals:
+        return ""
+    return (
+        f" Other forms fit about as well ({'; '.join(form.rivals)}), and may part from this one "
+        "beyond the data."
     )
 
 

@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from roids.data.encoding import Encoding, plain_encoding
 from roids.errors import InvalidInputError
-from roids.expression.operators import ARITY, NAMES, VARIABLE
+from roids.expression.form import Form
+from roids.expression.operators import ARITY, CONSTANT, NAMES, VARIABLE
 from roids.expression.trees import NamedTree, Tree, tree_of
 
 _FORMAT = 2  # Format 1 is the same, for plain numbers alone.
@@ -24,6 +25,7 @@ class _Stored(BaseModel):
     features: Annotated[list[str], Field(min_length=1)]
     nodes: list[tuple[str, FiniteFloat]]
     encoding: Encoding | None = None
+    form: Form | None = None
 
 
 def to_json(model: NamedTree) -> str:
@@ -33,11 +35,13 @@ def to_json(model: NamedTree) -> str:
     stored = {"format": _FORMAT, "features": model.feature_names, "nodes": nodes}
     if encoding != plain_encoding(model.feature_names):
         stored["encoding"] = asdict(encoding)
+    if model.form:
+        stored["form"] = asdict(model.form)
     return json.dumps(stored)
 
 
-def from_json(text: str | bytes) -> tuple[Tree, tuple[str, ...], Encoding]:
-    """The tree, the names of its columns and how they are read. Raises InvalidInputError."""
+def from_json(text: str | bytes) -> tuple[Tree, tuple[str, ...], Encoding, Form | None]:
+    """The tree, its columns' names, how they are read, and its form. Raises InvalidInputError."""
     try:
         if _Version.model_validate_json(text).format > _FORMAT:
             raise InvalidInputError(
@@ -51,7 +55,7 @@ def from_json(text: str | bytes) -> tuple[Tree, tuple[str, ...], Encoding]:
     if not (_is_a_tree(stored, len(encoding.inputs)) and _fits(encoding, names)):
         raise _not_a_model()
     nodes = [(NAMES.index(name), value) for name, value in stored.nodes]
-    return tree_of(nodes), names, encoding
+    return tree_of(nodes), names, encoding, stored.form
 
 
 def _fits(encoding: Encoding, names: tuple[str, ...]) -> bool:
@@ -78,6 +82,10 @@ def _fits(encoding: Encoding, names: tuple[str, ...]) -> bool:
 def _is_a_tree(stored: _Stored, n_inputs: int) -> bool:
     for name, value in stored.nodes:
         if name not in NAMES or (name == NAMES[VARIABLE] and not 0 <= value < n_inputs):
+            return False
+    numbers = {at for at, (name, _) in enumerate(stored.nodes) if name == NAMES[CONSTANT]}
+    for constant in stored.form.constants if stored.form else ():
+        if not constant.places or not numbers.issuperset(constant.places):
             return False
     steps = (ARITY[NAMES.index(name)] - 1 for name, _ in stored.nodes)
     *open_places, left = itertools.accumulate(steps, initial=1)

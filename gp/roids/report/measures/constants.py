@@ -28,6 +28,18 @@ class Constant:
 
     value: float
     standard_error: float | None
+    name: str | None = None
+    meaning: str | None = None
+
+
+def fitted_places(model: Model) -> tuple[Tree, list[list[int]]]:
+    """The tree as it is shown, and for each of its constants the nodes that hold it."""
+    if model.form:
+        return model.tree, [list(each.places) for each in model.form.constants]
+    tree = simplified(model.tree)
+    # A 1 is part of the shape, as in 1/x, and was not fitted.
+    places = np.flatnonzero((tree.ops == CONSTANT) & ((tree.values != 1) | (len(tree.ops) == 1)))
+    return tree, places[:, None].tolist()
 
 
 @np.errstate(all="ignore")
@@ -38,31 +50,37 @@ def constants_of(
 
     `left_out` are rows that the search passed over. For a yes/no target it passes over none.
     """
-    tree, table = simplified(model.tree), data.table
-    places = np.flatnonzero(tree.ops == CONSTANT)
+    (tree, places), table = fitted_places(model), data.table
     every = data.fitted if table.classes else np.setdiff1d(data.fitted, list(left_out))
     rows = frozen_generator("constants", 0).permutation(every)[:_MOST_ROWS]
     errors = np.full(len(places), np.nan)
     if 0 < len(places) <= _MOST_CONSTANTS and len(rows) > len(places):
         X, weights = table.X[rows], table.row_weights[rows]
         values = evaluated(tree, X)
+        residuals = values - table.y[rows]
         if table.classes:
             weights = weights * probability(values) * probability(-values)
+        elif is_relative and (values * table.y[rows] > 0).all():
+            weights, residuals = weights / values**2, values * np.log(values / table.y[rows])
         elif is_relative:
             weights = weights / (values**2 + (1e-3 * np.median(values)) ** 2)
-        slopes = np.column_stack([_derivative(tree, place, X) for place in places.tolist()])
+        slopes = np.column_stack([_derivative(tree, place, X) for place in places])
         errors, rank = _standard_errors(slopes * np.sqrt(weights)[:, None])
         if not table.classes:
-            errors *= np.sqrt(weights @ (values - table.y[rows]) ** 2 / (len(rows) - rank))
+            errors *= np.sqrt(weights @ residuals**2 / (len(rows) - rank))
         errors *= np.sqrt(len(rows) / len(every))
-    return list(map(Constant, tree.values[places].tolist(), map(finite_or_none, errors)))
+    named = [(each.name, each.meaning) for each in model.form.constants] if model.form else None
+    return [
+        Constant(float(tree.values[place[0]]), finite_or_none(error), *(named[at] if named else ()))
+        for at, (place, error) in enumerate(zip(places, errors, strict=True))
+    ]
 
 
-def _derivative(tree: Tree, place: int, X: Floats) -> Floats:
+def _derivative(tree: Tree, places: list[int], X: Floats) -> Floats:
     step = np.zeros(len(tree.values))
-    step[place] = _RELATIVE_STEP * (abs(tree.values[place]) or 1.0)
+    step[places] = _RELATIVE_STEP * (abs(tree.values[places[0]]) or 1.0)
     above, below = (evaluated(Tree(tree.ops, tree.values + sign * step), X) for sign in (1, -1))
-    return np.nan_to_num((above - below) / (2 * float(step[place])), posinf=0, neginf=0)
+    return np.nan_to_num((above - below) / (2 * float(step[places[0]])), posinf=0, neginf=0)
 
 
 def _standard_errors(slopes: Floats) -> tuple[Floats, int]:

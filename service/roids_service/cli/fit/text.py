@@ -33,6 +33,12 @@ def _formula(model: Model, assessment: Assessment) -> str:
 
 
 def _constants(assessment: Assessment) -> str:
+    if form := assessment.form:
+        title = f"{form.name or 'Your form'}: {assessment.left_side} = {form.formula}"
+        texts = constant_texts(assessment)
+        rows = zip(texts, (each.meaning or "" for each in assessment.constants), strict=True)
+        named = (f"  {text:{max(map(len, texts))}}   {meaning}".rstrip() for text, meaning in rows)
+        return "\n".join([*map(printable, [title[0].upper() + title[1:], *named]), CAVEAT])
     # No line ends inside a pair.
     pairs = ", ".join(text.replace(" ", "\0") for text in constant_texts(assessment))
     lines = textwrap.fill(f"Constants: {pairs}.", _WIDTH, break_on_hyphens=False)

@@ -87,14 +87,18 @@ export function errorsOf(fit) {
   ];
 }
 
-export function constantsOf({ constants }) {
+export function constantsOf({ constants, form, left_side }) {
   if (!constants.length) return quiet("The formula has none that was fitted.");
-  const rows = constants.map(({ value, standard_error }) => [
+  const rows = constants.map(({ name, meaning, value, standard_error }) => [
+    ...(form ? [meaning ? `${name}: ${meaning}` : name] : []),
     figure(value, digitsFor(value, standard_error)),
     figure(standard_error, 2),
   ]);
   return [
-    table(["constant", "standard error"], rows, "", 0),
+    form && el("p", {}, `The form is ${form.name ?? "your own"}: ${left_side} = ${form.formula}`),
+    form
+      ? table(["constant", "value", "standard error"], rows, "", 1)
+      : table(["constant", "standard error"], rows, "", 0),
     quiet(
       "A standard error says how well the data pin a constant down. It assumes that the formula has the right form.",
     ),

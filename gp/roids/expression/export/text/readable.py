@@ -1,17 +1,20 @@
 """A model for people to read: simplified, and with the columns' names."""
 
+from collections.abc import Callable
+
 from roids.expression.algebra.simplify import simplified
 from roids.expression.export.infix import Dialect, expression
 from roids.expression.export.text.latex_text import latex_text
 from roids.expression.export.text.legend import legend, safe_name
-from roids.expression.trees import NamedTree
+from roids.expression.operators import VARIABLE
+from roids.expression.trees import NamedTree, Tree
 
 _LATEX_CALLS = {"sqrt": r"\sqrt{{{}}}", "abs": r"\left|{}\right|"}
 
 
-def plain_text(model: NamedTree, digits: int | None) -> str:
-    dialect = Dialect(
-        lambda position: model.encoding.name(position, safe_name),
+def _plain_dialect(name: Callable[[int], str], digits: int | None) -> Dialect:
+    return Dialect(
+        name,
         lambda v: _number(v, digits),
         language="text",
         square="{}^2",
@@ -19,6 +22,20 @@ def plain_text(model: NamedTree, digits: int | None) -> str:
         pi="pi",
         divides_constants=True,
     )
+
+
+def form_text(model: NamedTree) -> str:
+    """With the names of its form's constants in place of their values."""
+    ops, values = (array.copy() for array in model.tree)
+    names = [model.encoding.name(at, safe_name) for at in range(len(model.encoding.inputs))]
+    for constant in model.form.constants if model.form else ():
+        ops[list(constant.places)], values[list(constant.places)] = VARIABLE, len(names)
+        names.append(constant.name)
+    return expression(Tree(ops, values), _plain_dialect(names.__getitem__, None))
+
+
+def plain_text(model: NamedTree, digits: int | None) -> str:
+    dialect = _plain_dialect(lambda position: model.encoding.name(position, safe_name), digits)
     text = expression(simplified(model.tree), dialect)
     text = f"1/(1 + exp(-({text})))" if model.encoding.classes else text
     return "\n  ".join([text, *legend(model, safe_name)])

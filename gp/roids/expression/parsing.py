@@ -1,0 +1,230 @@
+"""From a formula as people type it to a tree. The text is only read, and never executed."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from roids.errors import InvalidInputError, shortened
+from roids.expression.operators import (
+    ADD,
+    CONSTANT,
+    DIVIDE,
+    MULTIPLY,
+    NAMES,
+    NEGATE,
+    POWER,
+    SQUARE,
+    SUBTRACT,
+    VARIABLE,
+)
+from roids.expression.trees import Tree, tree_of
+
+Nodes = list[tuple[int, float]]
+
+LONGEST_TEXT = 2000
+_DEEPEST, _MOST_NODES = 40, 500
+_TOKEN = re.compile(
+    r"""(?P<number>([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?)
+    |(?P<name>[^\W\d][\w.]*)
+    |(?P<quoted>"([^"\\]|\\.)*"|'[^']*'|`[^`]*`|\[[^][=]*=[^]]*\])
+    |(?P<sign>\*\*|\S)""",
+    re.VERBOSE,
+)
+_SPELLINGS = {"**": "^", "−": "-", "–": "-", "×": "*", "·": "*", "~": "="}
+_CLOSERS = {"(": ")", "[": "]"}
+
+
+def _applied(name: str) -> Callable[[Nodes], Nodes]:
+    return lambda x: [(NAMES.index(name), 0.0), *x]
+
+
+def _joined(op: int, first: Nodes, last: Nodes | float) -> Nodes:
+    return [(op, 0.0), *first, *(last if isinstance(last, list) else [(CONSTANT, last)])]
+
+
+def _hyperbolic(op: int) -> Callable[[Nodes], Nodes]:
+    exp, minus = _applied("exp"), _applied("negative")
+    return lambda x: _joined(DIVIDE, _joined(op, exp(x), exp(minus(x))), 2.0)
+
+
+FUNCTIONS: Mapping[str, Callable[[Nodes], Nodes]] = {
+    **{name: _applied(name) for name in ("abs", "arctan", "cos", "exp", "sin", "tanh")},
+    "atan": _applied("arctan"),
+    "cosh": _hyperbolic(ADD),
+    "ln": _applied("plain_log"),
+    "log": _applied("plain_log"),
+    "log2": lambda x: _joined(DIVIDE, _applied("plain_log")(x), math.log(2)),
+    "log10": lambda x: _joined(DIVIDE, _applied("plain_log")(x), math.log(10)),
+    "sinh": _hyperbolic(SUBTRACT),
+    "sqrt": _applied("plain_sqrt"),
+    "tan": lambda x: _joined(DIVIDE, _applied("sin")(x), _applied("cos")(x)),
+}
+
+
+class Formula(NamedTuple):
+    """A tree with named constants, which have no values yet.
+
+    They are variables with negative numbers: `constants[0]` is −1, the next −2, and so on.
+    """
+
+    tree: Tree
+    constants: tuple[str, ...]
+
+    def places(self, constant: int) -> tuple[int, ...]:
+        ops, values = self.tree
+        return tuple(((ops == VARIABLE) & (values == -1 - constant)).nonzero()[0].tolist())
+
+    def with_values(self, values: list[float]) -> Tree:
+        tree = Tree(self.tree.ops.copy(), self.tree.values.copy())
+        for constant, value in enumerate(values):
+            places = list(self.places(constant))
+            tree.ops[places], tree.values[places] = CONSTANT, value
+        return tree
+
+
+class _Token(NamedTuple):
+    kind: str
+    text: str
+    start: int
+
+
+def parse(text: str, variables: Mapping[str, Nodes | str], target: str | None = None) -> Formula:
+    """`variables` has what each name stands for, or else why it can't be used.
+
+    Any other name is a constant. The text may begin with `target =`. Raises InvalidInputError.
+    """
+    return _Parser(text, variables, target).formula()
+
+
+class _Parser:
+    def __init__(self, text: str, variables: Mapping[str, Nodes | str], target: str | None) -> None:
+        self._text, self._variables, self._target = text, variables, target
+        found = [_Token(m.lastgroup or "", m[0], m.start()) for m in _TOKEN.finditer(text)]
+        self._tokens = [each._replace(text=_SPELLINGS.get(each.text, each.text)) for each in found]
+        self._tokens.append(_Token("end", "", len(text)))
+        self._constants: dict[str, int] = {}
+        self._depth = 0
+
+    def formula(self) -> Formula:
+        if len(self._tokens) > 2 and self._tokens[1].text == "=":
+            if self._name(left := self._tokens[0]) not in (self._target, "y"):
+                raise self._error(left, f'the left side must be the target, "{self._target}"')
+            del self._tokens[:2]
+        nodes = self._sum()
+        self._expect("")
+        return Formula(tree_of(nodes), tuple(self._constants))
+
+    def _sum(self) -> Nodes:
+        nodes = self._product()
+        while sign := self._taken("+", "-"):
+            nodes = _joined(ADD if sign == "+" else SUBTRACT, nodes, self._product())
+        return self._checked(nodes)
+
+    def _product(self) -> Nodes:
+        nodes = self._signed()
+        while sign := self._taken("*", "/"):
+            nodes = _joined(MULTIPLY if sign == "*" else DIVIDE, nodes, self._signed())
+        return nodes
+
+    def _signed(self) -> Nodes:
+        """As in mathematics, −x^2 is −(x^2), and x^y^z is x^(y^z)."""
+        self._depth += 1
+        if self._depth > _DEEPEST:
+            raise self._error(self._tokens[0], f"it is nested over {_DEEPEST} deep")
+        if sign := self._taken("+", "-"):
+            nodes = [(NEGATE, 0.0)] * (sign == "-") + self._signed()
+        else:
+            nodes = self._atom()
+            if self._taken("^"):
+                above = self._signed()
+                is_square = above == [(CONSTANT, 2.0)]
+                nodes = [(SQUARE, 0.0), *nodes] if is_square else _joined(POWER, nodes, above)
+        self._depth -= 1
+        return nodes
+
+    def _atom(self) -> Nodes:
+        token = self._tokens[0]
+        if token.text in _CLOSERS:
+            return self._bracketed()
+        if token.kind not in ("number", "name", "quoted"):
+            raise self._error(token, "a number, a name or a bracket should come here")
+        del self._tokens[0]
+        if token.kind == "number":
+            if not math.isfinite(value := float(token.text)):
+                raise self._error(token, "the number is too large")
+            return [(CONSTANT, value)]
+        if token.kind == "name" and self._tokens[0].text in _CLOSERS:
+            if token.text.lower() not in FUNCTIONS:
+                raise self._error(
+                    token,
+                    f'there is no function "{shortened(token.text)}". Write * for a product, or '
+                    f"use one of {', '.join(sorted(FUNCTIONS))}",
+                )
+            return self._checked(FUNCTIONS[token.text.lower()](self._bracketed()))
+        return self._named(token)
+
+    def _named(self, token: _Token) -> Nodes:
+        name = self._name(token)
+        if isinstance(nodes := self._variables.get(name), str):
+            raise self._error(token, nodes)
+        if nodes is not None:
+            return nodes
+        if name == self._target:
+            raise self._error(token, "the target can't be on the right side")
+        if token.kind == "quoted":
+            raise self._error(token, f"the table has no {shortened(token.text)}")
+        if name in FUNCTIONS:
+            raise self._error(token, f"{name} needs brackets, as in {name}(x)")
+        if name in ("pi", "π"):
+            return [(CONSTANT, math.pi)]
+        return [(VARIABLE, -1.0 - self._constants.setdefault(name, len(self._constants)))]
+
+    def _name(self, token: _Token) -> str:
+        """An indicator is named `[column = label]`, however it was spaced and quoted."""
+        if token.kind != "quoted":
+            return token.text
+        if token.text[0] != "[":
+            return _unquoted(token.text)
+        column, _, label = token.text[1:-1].partition("=")
+        return f"[{_unquoted(column.strip())} = {_unquoted(label.strip())}]"
+
+    def _bracketed(self) -> Nodes:
+        closer = _CLOSERS[self._tokens.pop(0).text]
+        nodes = self._sum()
+        self._expect(closer)
+        return nodes
+
+    def _taken(self, *signs: str) -> str | None:
+        return self._tokens.pop(0).text if self._tokens[0].text in signs else None
+
+    def _expect(self, closer: str) -> None:
+        if (token := self._tokens.pop(0)).text == closer:
+            return
+        if token.kind == "end":
+            raise self._error(token, f'a "{closer}" is missing')
+        if token.kind != "sign" or token.text in _CLOSERS:
+            raise self._error(token, "a sign is missing. Write * for a product")
+        raise self._error(token, f'"{token.text}" is out of place')
+
+    def _checked(self, nodes: Nodes) -> Nodes:
+        if len(nodes) > _MOST_NODES:
+            raise self._error(self._tokens[0], f"it has over {_MOST_NODES} nodes")
+        return nodes
+
+    def _error(self, token: _Token, cause: str) -> InvalidInputError:
+        rest = self._text[token.start :][:12]
+        place = f'character {token.start + 1} ("{rest}")' if rest else "its end"
+        return InvalidInputError(
+            "invalid_formula", f"The formula can't be read at {place}: {cause}."
+        )
+
+
+def _unquoted(text: str) -> str:
+    if len(text) < 2 or text[0] != text[-1] or text[0] not in "\"'`":
+        return text
+    try:
+        return str(json.loads(text))
+    except ValueError:
+        return text[1:-1]
