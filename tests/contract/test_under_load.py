@@ -57,7 +57,7 @@ def test_32_clients_without_retries_all_get_the_in_process_subsets(server):
 def test_small_calls_finish_while_a_million_case_call_is_in_flight(tmp_path, route):
     body, gate = npy(some_errors(n_cases=1_000_000, individuals=5)), Gate(tmp_path)
     with (
-        Server(tmp_path, launcher=gate.launcher) as server,
+        Server(tmp_path, child_python=gate.python) as server,
         Client(server.url) as client,
         ThreadPoolExecutor(1) as thread,
     ):

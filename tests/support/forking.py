@@ -7,6 +7,7 @@ import atexit
 import functools
 import importlib
 import json
+import multiprocessing
 import os
 import signal
 import socket
@@ -27,11 +28,11 @@ _starting = threading.Lock()
 class Fork:
     """As much of `subprocess.Popen` as a server needs. Standard error goes to the file `log`."""
 
-    def __init__(self, arguments, environment, log):
+    def __init__(self, arguments, environment, log, *, python, group):
         self._socket, theirs = socket.socketpair()
         with theirs, _starting:
             socket.send_fds(_origin(), [b"f"], [theirs.fileno(), log.fileno()])
-        self._socket.sendall(json.dumps([arguments, environment]).encode() + b"\n")
+        self._socket.sendall(json.dumps([arguments, environment, python, group]).encode() + b"\n")
         self.stdout = self._socket.makefile()
         self.pid = int(self.stdout.readline())
 
@@ -80,9 +81,9 @@ def _supervise(line, log):
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     test = socket.socket(fileno=line)
     try:
-        arguments, environment = json.loads(test.makefile().readline())
+        command = json.loads(test.makefile().readline())
         if (pid := os.fork()) == 0:
-            _run(arguments, environment, line, log)
+            _run(*command, line, log)
         end = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
         test.sendall(b"%d\n" % (end.si_status if end.si_code == os.CLD_EXITED else -end.si_status))
         test.shutdown(socket.SHUT_WR)
@@ -92,7 +93,7 @@ def _supervise(line, log):
         os._exit(0)
 
 
-def _run(arguments, environment, out, log):
+def _run(arguments, environment, python, group, out, log):
     from roids_service.cli.main import main
 
     status = 1
@@ -103,6 +104,9 @@ def _run(arguments, environment, out, log):
         os.environ.clear()
         os.environ.update(environment)
         tempfile.tempdir = None
+        multiprocessing.set_executable(python)
+        if group:
+            os.setpgid(0, 0)
         print(os.getpid(), flush=True)
         status = main(arguments)
     except BaseException:

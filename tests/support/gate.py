@@ -10,23 +10,16 @@ while "--multiprocessing-fork" in sys.argv and os.path.exists(sys.argv[0] + ".sh
     time.sleep(0.02)
 os.execv(sys.executable, [sys.executable, *sys.argv[1:]])
 """
-_SERVE = """
-import multiprocessing, runpy, sys
-gate, _python, _dash_m, module, *sys.argv[1:] = sys.argv[1:]
-multiprocessing.set_executable(gate)
-runpy.run_module(module, run_name="__main__")
-"""
 
 
 class Gate:
-    """Shut within a `with` block. Give `launcher` to the server."""
+    """Shut within a `with` block. Give `python` to the server as `child_python`."""
 
     def __init__(self, folder: Path) -> None:
-        script = folder / "gate"
-        script.write_text(_WAIT.format(python=sys.executable))
-        script.chmod(0o700)
+        self.python = folder / "gate"
+        self.python.write_text(_WAIT.format(python=sys.executable))
+        self.python.chmod(0o700)
         self._shut = folder / "gate.shut"
-        self.launcher = [sys.executable, "-c", _SERVE, str(script)]
 
     def __enter__(self) -> None:
         self._shut.touch()

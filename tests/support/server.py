@@ -23,6 +23,9 @@ SHARED_DATA = Path(__file__).parents[3] / "shared" / "data"
 # Long enough for the kernels to compile on a busy machine. Only a failing test waits it out.
 PATIENCE_SECONDS = 240
 
+# For a server that is killed or frozen, so that its runs are free again sooner.
+SHORT_LEASES = {"_ROIDS_LEASE_SECONDS": "2"}
+
 
 def eventually(condition: Callable[[], T]) -> T:
     """Poll until `condition` gives something true, and return that."""
@@ -48,17 +51,19 @@ class Server:
         environment: Mapping[str, str] | None = None,
         arguments: Sequence[str] = (),
         launcher: Sequence[str] = (),
+        child_python: Path | None = None,
         has_own_group: bool = False,
     ) -> None:
         """`launcher` is a command that ends by executing its further arguments.
 
-        With one, the server is a new Python process. Otherwise it may be a fork.
+        With one, the server is a new Python process. Otherwise it may be a fork, which can
+        lead a process group, and start its children with `child_python`.
         """
         self._launcher = launcher
         self._arguments = ["serve", *arguments]
         self.data_dir = data_dir
         self.slots = slots
-        self._has_own_group = has_own_group
+        self._of_fork = {"python": str(child_python or sys.executable), "group": has_own_group}
         self.port = 0
         self._environment = {
             **{name: value for name, value in os.environ.items() if not name.startswith("ROIDS_")},
@@ -122,15 +127,14 @@ class Server:
 
     def _launch(self, arguments: list[str]) -> subprocess.Popen[str] | Fork:
         with self._log.open("a") as log:
-            if self.may_fork and not (self._launcher or self._has_own_group):
-                return Fork(arguments, self._environment, log)
+            if self.may_fork and not self._launcher:
+                return Fork(arguments, self._environment, log, **self._of_fork)
             return subprocess.Popen(
                 [*self._launcher, sys.executable, "-m", "roids_service", *arguments],
                 env=self._environment,
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,
-                process_group=0 if self._has_own_group else None,
             )
 
     def _children(self) -> list[tuple[int, str]]:

@@ -67,7 +67,7 @@ def test_heavy_calls_queue_apart_and_end_with_their_callers_or_the_server(tmp_pa
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT], ids=lambda how: how.name)
 def test_a_signal_to_the_group_gives_503_also_while_a_process_starts(tmp_path, how):
     gate = Gate(tmp_path)
-    server = Server(tmp_path, launcher=gate.launcher, has_own_group=True)
+    server = Server(tmp_path, child_python=gate.python, has_own_group=True)
     with server, Client(server.url) as client, ExitStack() as stack:
         client.downsample(method="rds", n_cases=10, size=1, count=10_000)
         callers = [stack.enter_context(send(server, MINUTES_OF_WORK))]
@@ -84,7 +84,7 @@ def test_a_signal_to_the_group_gives_503_also_while_a_process_starts(tmp_path, h
 
 def test_a_report_that_the_servers_end_cuts_short_gives_503(tmp_path):
     gate = Gate(tmp_path)
-    server = Server(tmp_path, launcher=gate.launcher)
+    server = Server(tmp_path, child_python=gate.python)
     with server, Client(server.url) as client, ThreadPoolExecutor(1) as thread:
         study = client.studies.create(problems=["friedman1"], repetitions=1)
         others = server.workers()
@@ -108,7 +108,7 @@ def test_a_process_that_ignores_sigterm_does_not_keep_python_from_exiting():
 def test_a_refusal_does_not_wait_for_the_first_process_to_start(tmp_path):
     gate, million = Gate(tmp_path), 10**6
     with (
-        Server(tmp_path, launcher=gate.launcher) as server,
+        Server(tmp_path, child_python=gate.python) as server,
         httpx.Client(base_url=server.url, headers=JSON, timeout=PATIENCE_SECONDS) as http,
         gate,
     ):
@@ -131,7 +131,7 @@ def test_a_refusal_does_not_wait_for_the_first_process_to_start(tmp_path):
 def test_long_replies_are_made_apart_from_other_calls(tmp_path):
     gate, rows = Gate(tmp_path), range(200_000)
     with (
-        Server(tmp_path, launcher=gate.launcher) as server,
+        Server(tmp_path, child_python=gate.python) as server,
         Client(server.url) as client,
         ThreadPoolExecutor() as threads,
     ):

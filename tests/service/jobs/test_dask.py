@@ -4,6 +4,7 @@ import asyncio
 import os
 import shutil
 import sys
+from contextlib import contextmanager
 
 import psutil
 import pytest
@@ -18,26 +19,34 @@ from tests.support.server import PATIENCE_SECONDS, Server, eventually, is_runnin
 from tests.support.twins import assert_like_unbroken, start_endless, wait_for_progress
 
 
-@pytest.fixture
-def cluster(tmp_path):
-    with Cluster(tmp_path) as processes:
-        yield processes
+@contextmanager
+def dask_and_its_server(folder):
+    with (
+        Cluster(folder) as cluster,
+        Server(folder, environment={"ROIDS_DASK_SCHEDULER": cluster.address}) as server,
+        Client(server.url) as client,
+    ):
+        yield cluster, server, client
+    assert "Traceback" not in server.log, server.log
 
 
 @pytest.fixture
-def server(tmp_path, cluster):
-    with Server(tmp_path, environment={"ROIDS_DASK_SCHEDULER": cluster.address}) as running:
-        yield running
-    assert "Traceback" not in running.log, running.log
+def own(tmp_path):
+    """A cluster with no process yet, its server, and a client."""
+    with dask_and_its_server(tmp_path) as parts:
+        yield parts
 
 
-@pytest.fixture
-def client(server):
-    with Client(server.url) as connected:
-        yield connected
+@pytest.fixture(scope="module")
+def steady(tmp_path_factory):
+    """A client and the one worker of a cluster, for tests that kill neither."""
+    with dask_and_its_server(tmp_path_factory.mktemp("steady")) as (cluster, _, client):
+        cluster.start_scheduler()
+        yield client, psutil.Process(cluster.start_worker().pid)
 
 
-def test_a_run_that_loses_its_worker_is_like_an_unbroken_one(cluster, server, client):
+def test_a_run_that_loses_its_worker_is_like_an_unbroken_one(own):
+    cluster, server, client = own
     cluster.start_scheduler()
     first_worker = cluster.start_worker()
     run = start_endless(client)
@@ -56,25 +65,22 @@ def test_a_run_that_loses_its_worker_is_like_an_unbroken_one(cluster, server, cl
     assert_like_unbroken(run.cancel())
 
 
-def test_a_study_on_dask_has_the_results_of_one_on_a_local_slot(cluster, client, tmp_path):
-    cluster.start_scheduler()
-    cluster.start_worker()
+def test_a_study_on_dask_has_the_results_of_one_on_a_local_slot(steady, client):
+    with_dask, _ = steady
     options = {
         "problems": ["nguyen6-even-outliers"],
         "repetitions": 3,
         "preset": "paper",
         "seed": 1,
     }
-    on_dask = client.studies.create(**options)
-    with Server(tmp_path / "local", slots=1) as other, Client(other.url) as local:
-        expected = local.studies.create(**options).wait(PATIENCE_SECONDS).tables
+    on_dask = with_dask.studies.create(**options)
+    expected = client.studies.create(**options).wait(PATIENCE_SECONDS).tables
     assert on_dask.wait(PATIENCE_SECONDS).runs["succeeded"] == 9
     assert on_dask.tables == expected
 
 
-def test_an_endless_generation_makes_room_and_ends_when_it_is_cancelled(cluster, server, client):
-    cluster.start_scheduler()
-    worker = psutil.Process(cluster.start_worker().pid)
+def test_an_endless_generation_makes_room_and_ends_when_it_is_cancelled(steady):
+    client, worker = steady
     gp = {"population_size": 100_000, "selection": "lexicase"}
     endless = client.runs.create(problem="friedman1", engine="deap", gp=gp)
     eventually(lambda: endless.reload().status == "running")
@@ -86,7 +92,8 @@ def test_an_endless_generation_makes_room_and_ends_when_it_is_cancelled(cluster,
     eventually(lambda: not is_running(busy.pid))
 
 
-def test_a_worker_of_this_version_but_other_code_gets_no_run(cluster, server, client, tmp_path):
+def test_a_worker_of_this_version_but_other_code_gets_no_run(own, tmp_path):
+    cluster, server, client = own
     other = shutil.copytree(roids_wire.__path__[0], tmp_path / "other" / "roids_wire")
     with (other / "runs.py").open("a") as source:
         source.write("CHANGED = True\n")
@@ -97,7 +104,8 @@ def test_a_worker_of_this_version_but_other_code_gets_no_run(cluster, server, cl
     assert run.reload().status == "queued"
 
 
-def test_runs_wait_for_a_scheduler_that_is_late_or_restarts(cluster, server, client):
+def test_runs_wait_for_a_scheduler_that_is_late_or_restarts(own):
+    cluster, server, client = own
     run = start_endless(client, "deap")
     processes = [cluster.start_scheduler(), cluster.start_worker()]
     wait_for_progress(run)

@@ -13,7 +13,7 @@ import roids
 from roids_client import Client
 from roids_service.store.database import Database
 from tests.support.bodies import assert_refused, some_errors
-from tests.support.server import Server, eventually, is_running
+from tests.support.server import SHORT_LEASES, Server, eventually, is_running
 from tests.support.twins import assert_like_unbroken, start_endless, wait_for_progress
 
 
@@ -41,24 +41,25 @@ def test_what_was_acknowledged_is_there_after_a_kill(tmp_path, database_url):
         assert (run.reload().status, session.case_counts().generations) == ("paused", 3)
 
 
-@pytest.mark.parametrize("engine", ["native", "deap"])
-def test_a_run_that_is_paused_and_loses_its_worker_is_like_an_unbroken_one(tmp_path, engine):
+def test_a_run_that_is_paused_and_loses_its_worker_is_like_an_unbroken_one(tmp_path):
     with Server(tmp_path, slots=1) as server, Client(server.url) as client:
-        run = start_endless(client, engine)
-        wait_for_progress(run)
-        assert run.pause().status == "paused"
-        run.resume().resume()
-        eventually(lambda: run.reload().status == "running")
-        [worker] = server.workers()
-        os.kill(worker, signal.SIGKILL)
-        wait_for_progress(run)
-        assert_like_unbroken(run.cancel())
-        assert "worker lost" in server.log
+        for n_losses, engine in enumerate(["native", "deap"], 1):
+            run = start_endless(client, engine)
+            wait_for_progress(run)
+            assert run.pause().status == "paused"
+            run.resume().resume()
+            eventually(lambda run=run: run.reload().status == "running")
+            [worker] = server.workers()
+            os.kill(worker, signal.SIGKILL)
+            wait_for_progress(run)
+            assert_like_unbroken(run.cancel())
+            assert server.log.count("worker lost") == n_losses
         assert "Traceback" not in server.log
 
 
 def test_runs_and_their_follower_ride_out_a_killed_server(tmp_path):
-    with Server(tmp_path, slots=2) as server, Client(server.url) as client:
+    server = Server(tmp_path, slots=2, environment=SHORT_LEASES)
+    with server, Client(server.url) as client:
         runs = [start_endless(client, engine) for engine in ("native", "deap")]
         events = runs[0].events()
         first = next(events)
@@ -133,7 +134,8 @@ def test_a_run_rides_out_a_crash_of_postgresql(tmp_path, postgres):
 def test_a_frozen_server_loses_its_run_to_another_and_cannot_write_on_waking(tmp_path, postgres):
     environment = {"ROIDS_DATABASE_URL": postgres.new_database()}
     with ExitStack() as stack:
-        sleeper = stack.enter_context(Server(tmp_path / "a", slots=1, environment=environment))
+        sleeper = Server(tmp_path / "a", slots=1, environment=environment | SHORT_LEASES)
+        stack.enter_context(sleeper)
         id = start_endless(stack.enter_context(Client(sleeper.url))).id
         eventually(lambda: sleeper.metric("roids_busy_slots"))
         os.kill(sleeper.pid, signal.SIGSTOP)

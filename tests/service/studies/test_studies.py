@@ -7,7 +7,7 @@ from scipy import stats
 
 from roids_client import Client, ConflictError, NotFoundError
 from tests.support.bodies import assert_refused
-from tests.support.server import Server, eventually
+from tests.support.server import SHORT_LEASES, Server, eventually
 
 SMALL = {"preset": "paper", "gp": {"population_size": 50, "generations": 12}}
 HOSTILE = "<script>alert(1)</script> $x^"
@@ -50,8 +50,10 @@ def test_each_run_of_a_study_is_the_run_that_its_settings_and_seed_give(client, 
 
 
 def test_the_tables_are_those_of_the_runs(study):
+    rows = trials(study)
+
     def errors(problem, method):
-        own = (row for row in trials(study) if (row["problem"], row["method"]) == (problem, method))
+        own = (row for row in rows if (row["problem"], row["method"]) == (problem, method))
         return [float(row["test_mse"]) for row in own]
 
     assert (len(study.tables.medians), len(study.tables.comparisons)) == (6, 4)
@@ -80,12 +82,17 @@ def test_the_report_holds_its_figures_and_keeps_names_as_text(study):
     assert "&lt;script&gt;alert(1)&lt;/script&gt; $x^" in page
 
 
-def test_an_interrupted_study_equals_an_unbroken_one(client, tmp_path, database_url):
-    design = DESIGN | {"repetitions": 25}
-    unbroken = client.studies.create(**design)
-    server = Server(tmp_path, slots=1, environment={"ROIDS_DATABASE_URL": database_url})
+@pytest.fixture(scope="module")
+def unbroken(client):
+    return client.studies.create(**DESIGN | {"repetitions": 25})
+
+
+def test_an_interrupted_study_equals_an_unbroken_one(unbroken, tmp_path, database_url):
+    server = Server(
+        tmp_path, slots=1, environment={"ROIDS_DATABASE_URL": database_url} | SHORT_LEASES
+    )
     with server, Client(server.url) as other:
-        study = other.studies.create(**design)
+        study = other.studies.create(**DESIGN | {"repetitions": unbroken.repetitions})
         eventually(lambda: other.runs.list(status="succeeded"))
         assert study.pause().status == study.pause().status == "paused"
         assert 0 < study.runs["succeeded"] < study.n_runs

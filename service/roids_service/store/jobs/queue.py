@@ -12,6 +12,7 @@ order of their ids, and any other skips locked runs, so servers can't deadlock.
 
 import json
 import logging
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -81,7 +82,8 @@ class Claim:
 class RunQueue:
     def __init__(self, database: Database, lease_seconds: float = LEASE_SECONDS) -> None:
         self._database = database
-        self.lease_seconds = lease_seconds
+        # The variable is no setting: it lets the tests wait less for a killed server's runs.
+        self.lease_seconds = float(os.environ.get("_ROIDS_LEASE_SECONDS", lease_seconds))
         self._turns: Counter[str] = Counter()
         self._latest_user = ""
 
