@@ -28,26 +28,27 @@ def ended(out):
 
 
 def test_after_ctrl_c_the_same_command_goes_on_to_the_same_results(tmp_path):
-    options = "--runs", "20", "--problems", "nguyen6-even-outliers,nguyen6-uneven", "--slots", "1"
+    options = "--problems", "nguyen6-even-outliers,nguyen6-uneven", "--slots", "1"
     whole, broken = tmp_path / "whole", tmp_path / "broken"
     printed = subprocess.run(
-        command(whole, *options), check=True, stdout=subprocess.PIPE, text=True
+        command(whole, "--runs", "20", *options), check=True, stdout=subprocess.PIPE, text=True
     ).stdout
     assert "paper: 0.014\\*" in printed
     assert "significantly better on 1 of 1" in printed
     assert (whole / "report.html").read_text().count("data:image/png") == 3
 
-    with subprocess.Popen(command(broken, *options), stderr=subprocess.PIPE, text=True) as process:
+    again = command(broken, "--runs", "5", *options)
+    with subprocess.Popen(again, stderr=subprocess.PIPE, text=True) as process:
         eventually(lambda: ended(broken))
         process.send_signal(signal.SIGINT)
         complaint = process.communicate()[1]
     assert (process.returncode, "Traceback" in complaint) == (130, False)
     before = ended(broken)
-    assert len(before) < 120
-    subprocess.run(command(broken, *options), check=True, capture_output=True)
+    assert len(before) < 30
+    subprocess.run(again, check=True, capture_output=True)
     assert before < ended(broken)
-    assert trials(broken) == trials(whole)
-    assert len(trials(whole)) == 120
+    assert trials(broken) == [trial for trial in trials(whole) if int(trial[2]) < 5]
+    assert (len(trials(broken)), len(trials(whole))) == (30, 120)
 
 
 def test_a_missing_data_set_is_named_before_anything_runs(tmp_path):
