@@ -25,6 +25,7 @@ from roids.data.split import split
 from roids.data.table import LEAST_ROWS, Table
 from roids.errors import InvalidInputError
 from roids.expression.prediction import Predicted, predict_rows
+from roids.search.fitting.uncertainty import with_uncertainty
 from roids.search.presets import resolve_settings
 from roids.search.results import front_models
 from roids.search.run import advance
@@ -95,7 +96,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         assert run.result is not None
         self.model_ = run.model
         self.formula_ = run.model.without_link().formula
-        self.front_ = front_models(run.checkpoint, run.model)
+        self.front_ = {
+            size: with_uncertainty(model, data, settings.gp.noise)
+            for size, model in front_models(run.checkpoint, run.model).items()
+        }
         suspects = [
             (row, each.score)
             for each in run.result.outliers

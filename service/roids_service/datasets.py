@@ -15,7 +15,7 @@ from roids_service.heavy.budget import announce, work_of_reading
 from roids_service.store.datasets import DatasetStore
 from roids_service.store.idempotency import IdempotencyKey
 from roids_service.store.listing import new_id
-from roids_wire.base import Count, Name, Notice, Request
+from roids_wire.base import Count, Interval, Name, Notice, Request
 from roids_wire.datasets import ColumnInfo, DatasetInfo, DatasetPreview
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ class FileFields(Request):
 
 class PredictFields(FileFields):
     size: Count | None = Field(default=None, description="Use the front's model of this size.")
+    interval: Interval | None = None
 
 
 class UploadFields(FileFields):

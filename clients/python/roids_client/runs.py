@@ -48,25 +48,39 @@ class _Run(RunInfo, Job):
         return self
 
     @operation
-    def predict(self, X: ArrayLike, *, size: int | None = None) -> Flow[Floats]:
+    def predict(
+        self, X: ArrayLike, *, size: int | None = None, interval: float | None = None
+    ) -> Flow[Floats]:
         """The model's value for each row, NaN where not finite. `size` picks from the front.
 
         A DataFrame's columns are matched by name. For a yes/no target, the value is the probability
         of yes. It warns of unseen labels, and of rows outside the range that was fitted.
+
+        With an `interval` such as 0.95, it gives three rows: the values, and the lower and the
+        upper ends of their prediction intervals.
         """
-        body = {"X": cells_of(X), "feature_names": names_of(X), "size": size}
+        body = {"X": cells_of(X), "feature_names": names_of(X), "size": size, "interval": interval}
         prediction = yield from fetch(post(f"{self._path}/predict", body), Prediction)
         for warning in prediction.warnings:
             if warning.code != "not_finite":  # The values show it.
                 warnings.warn(warning.detail, stacklevel=4)
-        return np.array(prediction.y, dtype=np.float64)
+        rows = (
+            prediction.y if interval is None else [prediction.y, prediction.lower, prediction.upper]
+        )
+        return np.array(rows, dtype=np.float64)
 
     @operation
     def predict_file(
-        self, file: File, *, size: int | None = None, **options: Unpack[FileOptions]
+        self,
+        file: File,
+        *,
+        size: int | None = None,
+        interval: float | None = None,
+        **options: Unpack[FileOptions],
     ) -> Flow[FilePrediction]:
         """The model's value for each row of a file, whose columns are matched by name."""
-        call = post_file(f"{self._path}/predict/file", Path(file), {"size": size, **options})
+        fields = {"size": size, "interval": interval, **options}
+        call = post_file(f"{self._path}/predict/file", Path(file), fields)
         return fetch(call, FilePrediction)
 
     @operation

@@ -48,6 +48,20 @@ class Point(Reply):
     predicted: float | None
     is_test: bool
     score: float | None = Field(description="For a suspect: 1 at the cut.")
+    x: float | None = Field(default=None, description="The formula's input, if it has only one.")
+
+
+class Band(Reply):
+    """Prediction intervals to plot. For a yes/no target they are those of the probability."""
+
+    input: str | None = Field(description="What `x` is. If null, it is a typical row's prediction.")
+    level: float
+    x: list[float]
+    predicted: list[float | None]
+    lower: list[float | None]
+    upper: list[float | None]
+    is_log_x: bool = Field(description="Whether a logarithmic axis suits it.")
+    is_log_y: bool
 
 
 class Constant(Reply):
@@ -103,3 +117,4 @@ class Assessment(Reply):
     noise: str = Field(description="`absolute`, or `relative` if errors grow with the target.")
     digits: int = Field(description="With so many, the formula as shown fits as well as stated.")
     form: Form | None = Field(default=None, description="Null if the search composed the formula.")
+    band: Band | None = None

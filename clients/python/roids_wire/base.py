@@ -17,6 +17,9 @@ WHOLE = BeforeValidator(_whole)  # JSON has one kind of number: 100.0 is an inte
 Count = Annotated[int, Field(ge=1, lt=INTEGER_LIMIT), WHOLE]
 Generation = Annotated[int, Field(ge=0, lt=INTEGER_LIMIT), WHOLE]
 Rate = Annotated[float, Field(gt=0, le=1)]
+Interval = Annotated[
+    float, Field(gt=0, lt=1, description="The share of new rows that intervals hold, such as 0.95.")
+]
 MeasureRate = Annotated[float, Field(ge=0, le=0.5)]
 OutlierRate = Annotated[float, Field(ge=0, lt=1)] | Literal["auto"]
 Seed = Generation | Annotated[str, Field(min_length=1, max_length=256)]

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from roids_wire.arrays import Cells, Rows, Vector
 from roids_wire.base import (
     Count,
+    Interval,
     MeasureRate,
     Name,
     Notice,
@@ -370,6 +371,7 @@ class PredictRequest(Request):
         description="Those of `X`'s columns, to match them by name.",
     )
     size: Count | None = Field(default=None, description="Use the front's model of this size.")
+    interval: Interval | None = None
 
 
 class Prediction(Reply):
@@ -378,6 +380,8 @@ class Prediction(Reply):
     model_config = example({"y": [0.509]})
 
     y: list[float | None] = Field(description="For a yes/no target, the probability of yes.")
+    lower: list[float | None] | None = Field(default=None, description="With `interval`: its ends.")
+    upper: list[float | None] | None = None
     labels: list[str | None] | None = Field(default=None, description="The likelier classes.")
     warnings: list[Notice] = Field(default_factory=list)
 

@@ -9,6 +9,7 @@ import type { Schemas } from "./wire.js";
 type Info = Schemas["RunInfo"];
 type GenerationRecord = Schemas["GenerationRecord"];
 type Rows = readonly ArrayLike<number | string | boolean | null>[];
+type Values = (number | null)[];
 type PredictOptions = Omit<Schemas["PredictRequest"], "X">;
 
 export type RunFilters = Omit<
@@ -64,8 +65,15 @@ export class Run {
   }
 
   /** The model's value for each row, null where it is not finite. `size` picks from the front. */
-  async predict(X: Rows, options: PredictOptions = {}): Promise<(number | null)[]> {
-    return (await this.prediction(X, options)).y;
+  predict(X: Rows, options?: PredictOptions & { interval?: null }): Promise<Values>;
+  /** With an `interval` such as 0.95: the values, and the ends of their prediction intervals. */
+  predict(
+    X: Rows,
+    options: PredictOptions & { interval: number },
+  ): Promise<[y: Values, lower: Values, upper: Values]>;
+  async predict(X: Rows, options: PredictOptions = {}): Promise<Values | Values[]> {
+    const { y, lower, upper } = await this.prediction(X, options);
+    return lower && upper ? [y, lower, upper] : y;
   }
 
   /** As `predict`, with the likelier classes and the warnings. */

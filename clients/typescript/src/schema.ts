@@ -912,6 +912,38 @@ export interface components {
             digits: number;
             /** @description Null if the search composed the formula. */
             form?: components["schemas"]["Form"] | null;
+            band?: components["schemas"]["Band"] | null;
+        };
+        /**
+         * Band
+         * @description Prediction intervals to plot. For a yes/no target they are those of the probability.
+         */
+        Band: {
+            /**
+             * Input
+             * @description What `x` is. If null, it is a typical row's prediction.
+             */
+            input: string | null;
+            /**
+             * Level
+             * Format: double
+             */
+            level: number;
+            /** X */
+            x: number[];
+            /** Predicted */
+            predicted: (number | null)[];
+            /** Lower */
+            lower: (number | null)[];
+            /** Upper */
+            upper: (number | null)[];
+            /**
+             * Is Log X
+             * @description Whether a logarithmic axis suits it.
+             */
+            is_log_x: boolean;
+            /** Is Log Y */
+            is_log_y: boolean;
         };
         /**
          * CaseCounts
@@ -1225,6 +1257,13 @@ export interface components {
              * @description For a yes/no target, the probability of yes.
              */
             y: (number | null)[];
+            /**
+             * Lower
+             * @description With `interval`: its ends.
+             */
+            lower?: (number | null)[] | null;
+            /** Upper */
+            upper?: (number | null)[] | null;
             /**
              * Labels
              * @description The likelier classes.
@@ -1643,6 +1682,11 @@ export interface components {
              * @description For a suspect: 1 at the cut.
              */
             score: number | null;
+            /**
+             * X
+             * @description The formula's input, if it has only one.
+             */
+            x?: number | null;
         };
         /**
          * Prediction
@@ -1659,6 +1703,13 @@ export interface components {
              * @description For a yes/no target, the probability of yes.
              */
             y: (number | null)[];
+            /**
+             * Lower
+             * @description With `interval`: its ends.
+             */
+            lower?: (number | null)[] | null;
+            /** Upper */
+            upper?: (number | null)[] | null;
             /**
              * Labels
              * @description The likelier classes.
@@ -2852,6 +2903,8 @@ export interface components {
              * @description Use the front's model of this size.
              */
             size?: number | null;
+            /** Interval */
+            interval?: number | null;
         };
         /**
          * ProblemDetails
@@ -5978,6 +6031,7 @@ export interface operations {
                     sheet?: string;
                     /** @description Use the front's model of this size. */
                     size?: number;
+                    interval?: number;
                 };
             };
         };

@@ -2,18 +2,19 @@
 
 import warnings
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from roids.data.encoding import Encoding, plain_encoding
+from roids.data.encoding import Encoding, Floats, plain_encoding
 from roids.data.linear import probability
 from roids.expression.export import formats, stored
 from roids.expression.export.code.formula import numpy_formula
 from roids.expression.form import Form
 from roids.expression.prediction import evaluated, predict_rows
 from roids.expression.trees import Tree
+from roids.expression.uncertainty import Uncertainty
 
 _AS_THEY_ARE = Encoding((), ())
 
@@ -30,6 +31,7 @@ class Model:
         encoding: How each column was read, and becomes the tree's variables. Its form is internal.
         form: The standard form or the user's own that was fitted, with its `name` and its
             constants' names. None for a formula that the search composed.
+        uncertainty: The noise and the constants' covariance, for intervals. Its form is internal.
     """
 
     __module__ = "roids"  # What pickles record.
@@ -38,6 +40,7 @@ class Model:
     feature_names: tuple[str, ...]
     encoding: Encoding = _AS_THEY_ARE
     form: Form | None = None
+    uncertainty: Uncertainty | None = None
 
     def __post_init__(self) -> None:
         if self.encoding is _AS_THEY_ARE:
@@ -72,7 +75,13 @@ class Model:
         """The number of nodes: operators, variables and constants."""
         return len(self.tree.ops)
 
-    def predict(self, X: ArrayLike) -> NDArray[np.float64]:
+    @overload
+    def predict(self, X: ArrayLike, *, interval: None = None) -> Floats: ...
+    @overload
+    def predict(self, X: ArrayLike, *, interval: float) -> tuple[Floats, Floats, Floats]: ...
+    def predict(
+        self, X: ArrayLike, *, interval: float | None = None
+    ) -> Floats | tuple[Floats, Floats, Floats]:
         """Evaluate the formula.
 
         It warns of rows outside the range that was fitted, and of labels that it never saw.
@@ -80,20 +89,22 @@ class Model:
         Args:
             X: A DataFrame, whose columns are matched by name. Or (rows, features) values, with the
                 columns in the order of `feature_names`.
+            interval: The share of new rows that prediction intervals should hold, such as 0.95.
 
         Returns:
             (rows,) values, which are not finite where the formula overflows. For a yes/no target,
-            they are the probabilities of `classes[1]`.
+            they are the probabilities of `classes[1]`. With `interval`: the values, the lower ends
+            and the upper ends. For a yes/no target, the ends are those of the probability.
 
         Raises:
             InvalidInputError: `X` lacks a column that the formula uses, has text among numbers, or
-                has a gap in a column that had none in the fit.
+                has a gap in a column that had none in the fit. Or the model has no intervals.
         """
-        found = predict_rows(self, X)
+        found = predict_rows(self, X, interval=interval)
         for warning in found.warnings:
             if warning.code != "not_finite":  # The values show it.
                 warnings.warn(warning.detail, stacklevel=2)
-        return found.y
+        return found.y if found.ends is None else (found.y, *found.ends)
 
     def of_inputs(self, inputs: NDArray[np.float64]) -> NDArray[np.float64]:
         """Internal: what `predict` gives for rows that `encoding` was already applied to."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -14,8 +15,14 @@ from roids.data.table import Indices
 from roids.errors import InvalidInputError
 from roids.expression.operators import VARIABLE
 from roids.expression.trees import NamedTree, Tree
+from roids.expression.uncertainty import Uncertainty, usable
 
 _ROWS_AT_ONCE = 8192
+
+
+class FittedTree(NamedTree, Protocol):
+    @property
+    def uncertainty(self) -> Uncertainty | None: ...
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,7 @@ class Predicted:
     classes: tuple[str, str] | None
     numbers: Indices
     warnings: list[FileWarning]
+    ends: tuple[Floats, Floats] | None  # The lower and the upper ones of `y`, if asked for.
 
     @property
     def y(self) -> Floats:
@@ -56,32 +64,45 @@ def evaluated(tree: Tree, inputs: Floats) -> Floats:
     return values
 
 
-def predict_rows(model: NamedTree, X: object, names: Sequence[str] | None = None) -> Predicted:
+def interval_ends(model: FittedTree, inputs: Floats, level: float) -> tuple[Floats, Floats]:
+    """The lower and the upper ones, for (rows, inputs). Raises InvalidInputError."""
+    uncertainty, values = usable(model.uncertainty, level), evaluated(model.tree, inputs)
+    lower, upper = uncertainty.ends(values, uncertainty.doubts(model.tree, inputs, values), level)
+    return (probability(lower), probability(upper)) if model.encoding.classes else (lower, upper)
+
+
+def predict_rows(
+    model: FittedTree, X: object, names: Sequence[str] | None = None, interval: float | None = None
+) -> Predicted:
     """Of a DataFrame, an array or a list of rows. Raises InvalidInputError, also for a new gap."""
-    return _predicted(model, rows_in_memory(X, model.encoding, used_columns(model), names), False)
+    rows = rows_in_memory(X, model.encoding, used_columns(model), names)
+    return _predicted(model, rows, False, interval)
 
 
 def predict_file(
-    model: NamedTree,
+    model: FittedTree,
     content: bytes,
     encoding: str | None = None,
     sheet: str | None = None,
     limits: FileLimits = DEFAULT_LIMITS,
+    interval: float | None = None,
 ) -> Predicted:
     """`numbers` are the file's rows. One with a new gap has NaN. Raises InvalidInputError."""
     rows = rows_in_file(content, model.encoding, used_columns(model), encoding, sheet, limits)
-    return _predicted(model, rows, True)
+    return _predicted(model, rows, True, interval)
 
 
-def _predicted(model: NamedTree, rows: NewRows, skips_gaps: bool) -> Predicted:
+def _predicted(
+    model: FittedTree, rows: NewRows, skips_gaps: bool, interval: float | None
+) -> Predicted:
     """A gap is *new* in a column that had none in the fit, so the model has no value for it."""
     encoding, used = model.encoding, used_columns(model)
     unexpected = [
         at for at in sorted(used) if not encoding.columns[at].has_gaps and rows.is_gap[:, at].any()
     ]
-    values = evaluated(
-        model.tree, rows.values if encoding.is_plain else encoding.apply(rows.values)
-    )
+    inputs = rows.values if encoding.is_plain else encoding.apply(rows.values)
+    values = evaluated(model.tree, inputs)
+    ends = None if interval is None else interval_ends(model, inputs, interval)
     warnings = rows.warnings + range_warnings(rows, encoding, used)
     has_gap = rows.is_gap[:, unexpected].any(axis=1)
     if (overflows := ~np.isfinite(values) & ~has_gap).any():
@@ -94,7 +115,8 @@ def _predicted(model: NamedTree, rows: NewRows, skips_gaps: bool) -> Predicted:
             raise InvalidInputError(
                 "invalid_data", f"X has a gap in {where}. Fill it in, or drop the row."
             )
-        values[has_gap] = np.nan
+        for each in (values, *(ends or ())):
+            each[has_gap] = np.nan
         detail = f"There is no prediction for {where}. Fill in the cells to get one."
         warnings.append(FileWarning("missing_values", detail))
-    return Predicted(values, encoding.classes, rows.numbers, warnings)
+    return Predicted(values, encoding.classes, rows.numbers, warnings, ends)

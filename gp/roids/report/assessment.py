@@ -12,6 +12,7 @@ from roids.expression.export.text.legend import left_side, legend
 from roids.expression.export.text.readable import form_text
 from roids.expression.model import Model
 from roids.expression.prediction import used_inputs
+from roids.report.measures.band import Band, band_of, only_input
 from roids.report.measures.constants import Constant, constants_of
 from roids.report.measures.digits import enough_digits
 from roids.report.measures.metrics import PartErrors, part_errors
@@ -34,6 +35,7 @@ class Point:
     predicted: float | None
     is_test: bool
     score: float | None
+    x: float | None  # The value of the formula's only input, if it has but one.
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class Assessment:
     noise: str  # "absolute" or "relative".
     digits: int  # Enough to show the formula with.
     form: FormSummary | None
+    band: Band | None
 
 
 def assess(
@@ -93,6 +96,7 @@ def assess(
     judged = errors[-1] if is_unseen else errors[0]
     is_test = np.zeros(len(table.y), bool)
     is_test[data.test] = True
+    along = only_input(model)
 
     def points(rows: Iterable[int]) -> list[Point]:
         return [
@@ -102,6 +106,7 @@ def assess(
                 finite_or_none(predicted[row]),
                 bool(is_test[row]),
                 scores.get(row),
+                None if along is None else float(table.X[row, along]),
             )
             for row in rows
         ]
@@ -127,6 +132,7 @@ def assess(
         noise=kind,
         digits=enough_digits(model, table),
         form=FormSummary(form.name, form_text(model), list(form.rivals)) if form else None,
+        band=band_of(model, data),
     )
 
 

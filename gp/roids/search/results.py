@@ -61,8 +61,8 @@ def result_of(model: Model, data: Dataset, progress: SearchProgress, noise: Nois
 
 
 def front_models(checkpoint: bytes, chosen: Model) -> dict[int, Model]:
-    """By size, from the smallest. The run's own model is among them."""
-    state = Checkpoint.from_bytes(checkpoint)
+    """By size, from the smallest. The run's own model is among them. None has an `uncertainty`."""
+    state, chosen = Checkpoint.from_bytes(checkpoint), replace(chosen, uncertainty=None)
     models = (replace(chosen, tree=tree) for tree in (*state.front.trees(), *state.best.trees()))
     return dict(sorted({model.size: model for model in models}.items()))
 

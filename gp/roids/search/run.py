@@ -13,6 +13,7 @@ from roids.errors import ConflictError, RoidsError
 from roids.expression.model import Model
 from roids.search import cross_validation
 from roids.search.checkpoint import Checkpoint, SearchProgress
+from roids.search.fitting.uncertainty import with_uncertainty
 from roids.search.history import GenerationRecord
 from roids.search.presets import open_search
 from roids.search.results import Result, result_of
@@ -49,6 +50,7 @@ def advance(
         state.folds = {}
         history, finished = _search(data, settings, state, seconds, watch)
     model = _model(data, state, finished)
+    model = model and with_uncertainty(model, data, settings.gp.noise)
     result = result_of(model, data, state.progress, settings.gp.noise) if model else None
     if model and finished:
         if history:

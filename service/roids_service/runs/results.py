@@ -14,6 +14,8 @@ from roids.report.assessment import Assessment, assess
 from roids.report.suspect_rows import suspects_csv
 from roids.search.checkpoint import CaseCounts, case_counts
 from roids.search.cross_validation import held_out
+from roids.search.fitting.noise import NoiseSetting
+from roids.search.fitting.uncertainty import with_uncertainty
 from roids.search.results import front_models, measure
 from roids_service import limits
 from roids_service.datasets import PredictFields, file_limits
@@ -51,6 +53,17 @@ class RunResults:
             )
         return models[size]
 
+    def model_with_intervals(self, size: int | None, data: Dataset | None = None) -> Model:
+        """The front's models get theirs from the run's data, as do those of earlier releases."""
+        model = self.model(size)
+        if model.uncertainty:
+            return model
+        return with_uncertainty(model, data or self.dataset(), self._noise())
+
+    def export(self, format: str, size: int | None, digits: int | None) -> str:
+        find = self.model_with_intervals if format == "json" else self.model
+        return find(size).export(format, digits=digits)
+
     def front(self) -> Front:
         chosen, data = self.model(), self.dataset()
         measured = (measure(model, data) for model in self._front(chosen).values())
@@ -63,22 +76,25 @@ class RunResults:
 
     def predict(self, request: PredictRequest) -> Prediction:
         limits.MATRIX_CELLS.check(request.X.size, "The number of values in X")
-        model = self.model(request.size)
-        return Prediction(**_reply(predict_rows(model, request.X, request.feature_names)))
+        model = (self.model_with_intervals if request.interval else self.model)(request.size)
+        found = predict_rows(model, request.X, request.feature_names, request.interval)
+        return Prediction(**_reply(found))
 
     def predict_file(self, content: bytes, fields: PredictFields) -> FilePrediction:
-        model = self.model(fields.size)
+        model = (self.model_with_intervals if fields.interval else self.model)(fields.size)
         with file_limits() as most:
-            found = predict_file(model, content, fields.encoding, fields.sheet, most)
+            found = predict_file(
+                model, content, fields.encoding, fields.sheet, most, fields.interval
+            )
         return FilePrediction(**_reply(found), file_rows=found.numbers.tolist())
 
     def assessed(self, size: int | None) -> tuple[Model, Dataset, Assessment]:
         """The cross-validation speaks only for the model that the run chose."""
-        model, data = self.model(size), self.dataset()
+        data = self.dataset()
+        model = self.model_with_intervals(size, data)
         is_chosen = size is None or size == self.model().size
         folds = held_out(self._store.checkpoint(self._id)) if is_chosen else None
-        noise = self._store.get(self._id).settings.gp.get("noise", "auto")
-        return model, data, assess(model, data, folds=folds, noise=noise)
+        return model, data, assess(model, data, folds=folds, noise=self._noise())
 
     def suspects(self, size: int | None) -> str:
         _, data, assessment = self.assessed(size)
@@ -97,6 +113,10 @@ class RunResults:
             excluded=counts.excluded.tolist(),
         )
 
+    def _noise(self) -> NoiseSetting:
+        noise: NoiseSetting = self._store.get(self._id).settings.gp.get("noise", "auto")
+        return noise
+
     def _front(self, chosen: Model) -> dict[int, Model]:
         checkpoint = self._store.checkpoint(self._id)
         return front_models(checkpoint, chosen) if checkpoint else {}
@@ -109,4 +129,5 @@ class RunResults:
 
 def _reply(found: Predicted) -> dict[str, Any]:
     warnings = [asdict(warning) for warning in found.warnings]
-    return {"y": found.y.tolist(), "labels": found.labels, "warnings": warnings}
+    ends = dict(zip(("lower", "upper"), (each.tolist() for each in found.ends or ()), strict=False))
+    return {"y": found.y.tolist(), "labels": found.labels, "warnings": warnings, **ends}

@@ -34,6 +34,7 @@ def run_fit(id: str, runs: TheRuns, size: int | None = None) -> dict[str, Any]:
     """All that is shown of one formula, in one reply, since a running search keeps changing it."""
     from roids.expression.export.text.mathml import mathml
     from roids.expression.prediction import used_columns
+    from roids.report.measures.band import LEVEL
 
     model, data, assessment = runs.results(id).assessed(size)
     used = used_columns(model)
@@ -46,6 +47,7 @@ def run_fit(id: str, runs: TheRuns, size: int | None = None) -> dict[str, Any]:
             for position, column in enumerate(model.encoding.columns)
         ],
         "exports": {format: _export(model, format) for format in get_args(ModelFormat)},
+        "interval": LEVEL if model.uncertainty and model.uncertainty.degrees else None,
         "has_file_rows": data.table.file_rows is not None,
         **asdict(assessment),
     }

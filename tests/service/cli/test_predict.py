@@ -48,3 +48,17 @@ def test_a_mistake_is_named(roids, nodes, cause):
     save(nodes)
     done = predict(roids, "mass,speed\n1,2\n")
     assert (done.status, done.out, cause in done.err) == (2, "", True)
+
+
+def test_an_interval_adds_its_ends(roids):
+    save([X0])
+    assert "an earlier release saved it" in predict(roids, "mass\n5\n", "--interval").err
+    noise = {"sigma": 2, "knee": None, "degrees": 1, "places": [], "root": []}
+    stored = json.loads(Path("model.json").read_text()) | {"uncertainty": noise}
+    Path("model.json").write_text(json.dumps(stored))
+    text = "mass,speed\n5,1\n,1\n"
+    header, first, gap = predict(roids, text, "--interval", "0.5").out.splitlines()
+    assert (header, gap) == ("row,prediction,lower,upper", "3,,,")
+    assert json.loads(f"[{first}]") == pytest.approx([2, 5, 3, 7])  # Cauchy's quartiles are ±1.
+    found = json.loads(predict(roids, text, "--interval", "--json").out)
+    assert found["upper"] == [pytest.approx(5 + 2 * 12.7062), None]

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from roids import Model
 from roids_client import Client, ConflictError, InvalidRequestError, NotFoundError
 from tests.support.bodies import assert_refused
 from tests.support.server import PATIENCE_SECONDS, SHARED_DATA, Server, eventually
@@ -45,6 +46,20 @@ def test_a_finished_run_reports_its_settings_and_times(finished):
     assert finished.created_at <= finished.started_at <= finished.finished_at
     assert finished.settings.sampling["method"] == "roids"
     assert finished.result.variables.items() <= {"x0": "a b", "x1": "<i>"}.items()
+
+
+def test_rows_files_and_the_export_give_one_interval_for_any_size(finished, tmp_path):
+    np.savetxt(file := tmp_path / "new.csv", X, delimiter=",", header="a b,<i>", comments="")
+    for size in None, finished.front()[0].size:
+        y, lower, upper = found = finished.predict(X, size=size, interval=0.9)
+        assert np.mean((lower - 1e-9 <= Y) & (upper + 1e-9 >= Y)) > 0.7
+        np.testing.assert_array_equal(y, finished.predict(X, size=size))
+        filed = finished.predict_file(file, size=size, interval=0.9)
+        np.testing.assert_allclose([filed.y, filed.lower, filed.upper], found)
+        saved = Model.from_json(finished.export("json", size=size))
+        np.testing.assert_allclose(saved.predict(X, interval=0.9), found)
+    with pytest.raises(InvalidRequestError, match="interval"):
+        finished.predict(X, interval=95)
 
 
 def test_the_reported_error_is_that_of_the_predictions(finished):

@@ -31,7 +31,7 @@ def test_from_upload_to_formula_with_names_that_stay_text(page, server, client, 
     expect(page.locator("main code")).to_have_text(run.export("text"))
     assert set(page.locator("mtext").all_text_contents()) == {SCRIPT, "=1+1", "<b>y</b>"}
     assert page.locator("main :is(script, b, img)").count() == 0
-    assert set(traces(page, "Predicted against")["suspect"]["customdata"]) == MISTYPED_ROWS
+    assert set(traces(page, "The rows beside")["suspect"]["customdata"]) == MISTYPED_ROWS
     page.wait_for_function(f"() => {CURVE}.data?.[0].x.length === {run.generation}")
 
     page.set_viewport_size(PHONE)

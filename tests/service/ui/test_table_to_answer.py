@@ -7,7 +7,15 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.pages import PHONE, assert_fits, button, downloaded, section, take_refusals
+from tests.support.pages import (
+    PHONE,
+    assert_fits,
+    button,
+    downloaded,
+    section,
+    take_refusals,
+    traces,
+)
 
 STEPS = {1: 0, 2: 90_000, 3: 20_000}
 
@@ -57,6 +65,9 @@ def test_a_file_is_read_as_told_and_its_formula_predicts(page, server, tmp_path,
     button(page, "Predict").click()
     shown = typed.locator(".verdict").text_content().rpartition("= ")[2]
     assert float(shown) == pytest.approx(price(100, 2), abs=500)
+    ends = typed.get_by_text("95% interval for a new row").text_content().rpartition(": ")[2]
+    lower, upper = map(float, ends.split(" to "))
+    assert lower <= float(shown) <= upper
 
     (new := tmp_path / "new.csv").write_text("district,Fläche\n3,50\n1,900\n", "utf-8")
     page.get_by_label("File with new rows").set_input_files(new)
@@ -64,7 +75,7 @@ def test_a_file_is_read_as_told_and_its_formula_predicts(page, server, tmp_path,
     expect(section(page, "Predict for a file").locator(".notice")).to_contain_text("Fläche")
     _, text = downloaded(page, button(page, "Download the predictions"))
     header, first, _ = csv.reader(io.StringIO(text))
-    assert (header, first[0]) == (["row", "'=price"], "2")
+    assert (header, first[0]) == (["row", "'=price", "lower 95%", "upper 95%"], "2")
     assert float(first[1]) == pytest.approx(price(50, 3), abs=500)
     page.set_viewport_size(PHONE)
     assert_fits(page)
@@ -92,6 +103,9 @@ def test_a_chosen_sheet_with_two_classes_gives_probabilities(page, server, tmp_p
     button(page, "Predict").click()
     result = section(page, "Predict from values").locator(".verdict")
     expect(result).to_contain_text("probability of Yes = 0.9")
+    band = traces(page, "The rows beside")["95% interval"]
+    assert (band["x"][0], band["x"][-1]) == (0, 10)
+    assert band["y"][0] < 0.2 < 0.9 < band["y"][-1]
 
 
 def test_a_formula_of_unix_time_holds_as_it_is_typeset(page, server, client):

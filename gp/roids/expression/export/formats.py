@@ -5,7 +5,7 @@ from roids.expression.export import stored
 from roids.expression.export.code import programs
 from roids.expression.export.spreadsheet import formula
 from roids.expression.export.text import readable
-from roids.expression.trees import NamedTree
+from roids.expression.prediction import FittedTree
 
 _READABLE = {"text": readable.plain_text, "latex": readable.latex}
 _EXACT = {
@@ -18,7 +18,7 @@ _EXACT = {
 FORMATS = (*_READABLE, *_EXACT)
 
 
-def export(model: NamedTree, format: str, digits: int | None = None) -> str:
+def export(model: FittedTree, format: str, digits: int | None = None) -> str:
     """`digits` rounds the constants of "text" and "latex". Nothing else is ever rounded."""
     if format not in FORMATS:
         raise InvalidInputError(

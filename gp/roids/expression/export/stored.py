@@ -12,7 +12,9 @@ from roids.data.encoding import Encoding, plain_encoding
 from roids.errors import InvalidInputError
 from roids.expression.form import Form
 from roids.expression.operators import ARITY, CONSTANT, NAMES, VARIABLE
-from roids.expression.trees import NamedTree, Tree, tree_of
+from roids.expression.prediction import FittedTree
+from roids.expression.trees import Tree, tree_of
+from roids.expression.uncertainty import Uncertainty
 
 _FORMAT = 2  # Format 1 is the same, for plain numbers alone.
 
@@ -26,9 +28,10 @@ class _Stored(BaseModel):
     nodes: list[tuple[str, FiniteFloat]]
     encoding: Encoding | None = None
     form: Form | None = None
+    uncertainty: Uncertainty | None = None
 
 
-def to_json(model: NamedTree) -> str:
+def to_json(model: FittedTree) -> str:
     ops, values = model.tree
     nodes = [[NAMES[op], value] for op, value in zip(ops, values.tolist(), strict=True)]
     encoding = model.encoding
@@ -37,11 +40,15 @@ def to_json(model: NamedTree) -> str:
         stored["encoding"] = asdict(encoding)
     if model.form:
         stored["form"] = asdict(model.form)
+    if model.uncertainty:
+        stored["uncertainty"] = asdict(model.uncertainty)
     return json.dumps(stored)
 
 
-def from_json(text: str | bytes) -> tuple[Tree, tuple[str, ...], Encoding, Form | None]:
-    """The tree, its columns' names, how they are read, and its form. Raises InvalidInputError."""
+def from_json(
+    text: str | bytes,
+) -> tuple[Tree, tuple[str, ...], Encoding, Form | None, Uncertainty | None]:
+    """A model's fields, in order. Raises InvalidInputError."""
     try:
         if _Version.model_validate_json(text).format > _FORMAT:
             raise InvalidInputError(
@@ -54,8 +61,10 @@ def from_json(text: str | bytes) -> tuple[Tree, tuple[str, ...], Encoding, Form 
     encoding = stored.encoding or plain_encoding(names)
     if not (_is_a_tree(stored, len(encoding.inputs)) and _fits(encoding, names)):
         raise _not_a_model()
+    if stored.uncertainty and not _is_sound(stored.uncertainty):
+        raise _not_a_model()
     nodes = [(NAMES.index(name), value) for name, value in stored.nodes]
-    return tree_of(nodes), names, encoding, stored.form
+    return tree_of(nodes), names, encoding, stored.form, stored.uncertainty
 
 
 def _fits(encoding: Encoding, names: tuple[str, ...]) -> bool:
@@ -79,13 +88,23 @@ def _fits(encoding: Encoding, names: tuple[str, ...]) -> bool:
     return True
 
 
+def _is_sound(kept: Uncertainty) -> bool:
+    return (
+        0 <= kept.sigma < math.inf
+        and 0 <= kept.degrees < 2**53
+        and (kept.knee is None or 0 < kept.knee < math.inf)
+        and all(len(row) == len(kept.places) and all(map(math.isfinite, row)) for row in kept.root)
+    )
+
+
 def _is_a_tree(stored: _Stored, n_inputs: int) -> bool:
     for name, value in stored.nodes:
         if name not in NAMES or (name == NAMES[VARIABLE] and not 0 <= value < n_inputs):
             return False
     numbers = {at for at, (name, _) in enumerate(stored.nodes) if name == NAMES[CONSTANT]}
-    for constant in stored.form.constants if stored.form else ():
-        if not constant.places or not numbers.issuperset(constant.places):
+    named = [each.places for each in stored.form.constants] if stored.form else []
+    for places in (*named, *(stored.uncertainty.places if stored.uncertainty else ())):
+        if not places or not numbers.issuperset(places):
             return False
     steps = (ARITY[NAMES.index(name)] - 1 for name, _ in stored.nodes)
     *open_places, left = itertools.accumulate(steps, initial=1)

@@ -13,13 +13,13 @@ from roids.expression.model import Model
 from roids.expression.operators import CONSTANT
 from roids.expression.prediction import evaluated
 from roids.expression.trees import Tree
+from roids.expression.uncertainty import slopes_of
+from roids.search.fitting.uncertainty import MOST_CONSTANTS, inverse_root
 from roids.search.history import finite_or_none
 
 CAVEAT = "The standard errors assume that the formula's shape is right, and so are too hopeful."
 
-_MOST_ROWS, _MOST_CONSTANTS = 20_000, 120
-_RELATIVE_STEP = 1e-6
-_LEAST_SINGULAR_VALUE = 1e-8
+_MOST_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def constants_of(
     every = data.fitted if table.classes else np.setdiff1d(data.fitted, list(left_out))
     rows = frozen_generator("constants", 0).permutation(every)[:_MOST_ROWS]
     errors = np.full(len(places), np.nan)
-    if 0 < len(places) <= _MOST_CONSTANTS and len(rows) > len(places):
+    if 0 < len(places) <= MOST_CONSTANTS and len(rows) > len(places):
         X, weights = table.X[rows], table.row_weights[rows]
         values = evaluated(tree, X)
         residuals = values - table.y[rows]
@@ -64,7 +64,7 @@ def constants_of(
             weights, residuals = weights / values**2, values * np.log(values / table.y[rows])
         elif is_relative:
             weights = weights / (values**2 + (1e-3 * np.median(values)) ** 2)
-        slopes = np.column_stack([_derivative(tree, place, X) for place in places])
+        slopes = slopes_of(tree, places, X)
         errors, rank = _standard_errors(slopes * np.sqrt(weights)[:, None])
         if not table.classes:
             errors *= np.sqrt(weights @ residuals**2 / (len(rows) - rank))
@@ -76,19 +76,8 @@ def constants_of(
     ]
 
 
-def _derivative(tree: Tree, places: list[int], X: Floats) -> Floats:
-    step = np.zeros(len(tree.values))
-    step[places] = _RELATIVE_STEP * (abs(tree.values[places[0]]) or 1.0)
-    above, below = (evaluated(Tree(tree.ops, tree.values + sign * step), X) for sign in (1, -1))
-    return np.nan_to_num((above - below) / (2 * float(step[places[0]])), posinf=0, neginf=0)
-
-
 def _standard_errors(slopes: Floats) -> tuple[Floats, int]:
     """The roots of the diagonal of (JᵀJ)⁻¹, with NaN where it is singular, and J's rank."""
-    slopes = np.nan_to_num(slopes, posinf=0, neginf=0)
-    sizes = np.where(slopes.any(axis=0), np.abs(slopes).max(axis=0), 1)
-    _, values, directions = np.linalg.svd(slopes / sizes, full_matrices=False)
-    is_real = values > _LEAST_SINGULAR_VALUE * values[0]
-    spreads = np.linalg.norm(directions[is_real] / values[is_real, None], axis=0) / sizes
-    is_free = np.linalg.norm(directions[~is_real], axis=0) > 1e-3
-    return np.where(is_free, np.nan, spreads), int(is_real.sum())
+    root, free = inverse_root(slopes)
+    is_free = np.linalg.norm(free, axis=0) > 1e-3
+    return np.where(is_free, np.nan, np.hypot.reduce(np.abs(root), axis=0, initial=0)), len(root)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -30,10 +31,11 @@ class FitReport:
     def page(self) -> str:
         with matplotlib.rc_context(STYLE):
             drawing = Figure(figsize=(7.6, 3.6))
-            draw = self._draw_classes if self.assessment.classes else self._draw_rows
+            is_histogram = self.assessment.classes and not self.assessment.band
+            draw = self._draw_classes if is_histogram else self._draw_rows
             draw(drawing.add_subplot(1, 2, 1))
             self._draw_front(drawing.add_subplot(1, 2, 2))
-            picture = Picture(png(drawing), "Predicted against actual, and error against size")
+            picture = Picture(png(drawing), "The rows beside the formula, and error against size")
         return render(
             "report/pages/fit_page.html",
             **vars(self),
@@ -62,19 +64,31 @@ class FitReport:
         )
 
     def _draw_rows(self, axes: Axes) -> None:
-        others = self.assessment.others
+        """Against the formula's only input, or else against its predictions."""
+        others, band = self.assessment.others, self.assessment.band
+        along = band and band.input
         groups = (
-            ("used in the fit", [each for each in others if not each.is_test], "#56b4e9", "."),
-            ("test", [each for each in others if each.is_test], "#1b1f24", "."),
+            ("used in the fit", [each for each in others if not each.is_test], "#0072b2", "."),
+            ("test", [each for each in others if each.is_test], "#1b1f24", "+"),
             ("suspect", self.assessment.suspects, "#d55e00", "x"),
         )
         for label, points, colour, marker in groups:
-            if drawn := [(p.actual, p.predicted) for p in points if p.predicted is not None]:
-                axes.plot(*zip(*drawn, strict=True), marker, color=colour, label=label, ms=5)
-        actual = [point.actual for _, points, *_ in groups for point in points]
-        ends = min(actual), max(actual)
-        axes.plot(ends, ends, color="#999999", linewidth=0.8, zorder=0)
-        axes.set(title=shortened(self.target), xlabel="actual", ylabel="predicted")
+            if points:
+                x = np.array([each.x if along else each.predicted for each in points], float)
+                axes.plot(x, [p.actual for p in points], marker, color=colour, label=label, ms=5)
+        if band:
+            middle, lower, upper = np.array([band.predicted, band.lower, band.upper], float)
+            label = f"{band.level:.0%} interval"
+            axes.fill_between(band.x, lower, upper, color="#cfe8f7", label=label, zorder=0)
+            axes.plot(band.x, middle, color="#555555", linewidth=1, zorder=1)
+            axes.set_xscale("log" if band.is_log_x else "linear")
+            axes.set_yscale("log" if band.is_log_y else "linear")
+        classes = self.assessment.classes
+        axes.set(
+            title=shortened(self.target),
+            xlabel=shortened(along or "predicted"),
+            ylabel=f"probability of {shortened(classes[1])}" if classes else "actual",
+        )
         axes.legend(frameon=False)
 
     def _draw_front(self, axes: Axes) -> None:

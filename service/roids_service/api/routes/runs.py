@@ -203,4 +203,4 @@ def get_run_front(id: str, runs: TheRuns) -> Front:
 )
 def export_model(id: str, query: Annotated[ModelExportQuery, Query()], runs: TheRuns) -> Response:
     """The run's model as a formula to read, as source code, or as JSON for `roids.Model`."""
-    return text(runs.results(id).model(query.size).export(query.format, digits=query.digits))
+    return text(runs.results(id).export(query.format, query.size, query.digits))

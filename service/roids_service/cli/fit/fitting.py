@@ -58,7 +58,11 @@ def _present(
     model, noise = outcome.model, outcome.run.settings.gp["noise"]
     assessment = assess(model, data, folds=outcome.folds, noise=noise)
     if options.json:
-        summary = {name: value for name, value in asdict(assessment).items() if name != "others"}
+        summary = {
+            name: value
+            for name, value in asdict(assessment).items()
+            if name not in ("others", "band")
+        }
         text = json.dumps(outcome.run.model_dump(mode="json") | {"assessment": summary}, indent=2)
     else:
         text = "\n\n".join([*paragraphs(model, assessment), front_table(outcome, data)])

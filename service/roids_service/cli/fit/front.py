@@ -9,6 +9,7 @@ from roids.expression.model import Model
 from roids.report.assessment import figure
 from roids.report.measures.digits import enough_digits
 from roids.search.checkpoint import SearchProgress
+from roids.search.fitting.uncertainty import with_uncertainty
 from roids.search.results import measure, result_of
 from roids_service.cli.fit.searches import Outcome
 from roids_service.cli.terminal import CommandError, columns, printable, tell
@@ -40,7 +41,8 @@ def of_size(outcome: Outcome, size: int, data: Dataset) -> Outcome:
     if not fitting:
         smallest = outcome.front[0].size
         raise CommandError(f"--size is {size}, but the front's smallest formula has {smallest}.")
-    model, run = fitting[-1], outcome.run
+    run = outcome.run
+    model = with_uncertainty(fitting[-1], data, run.settings.gp["noise"])
     if model.size != size:
         tell(f"The front has no formula of size {size}. This is the one of size {model.size}.")
     progress = SearchProgress(**{name: getattr(run.result, name) for name in _COUNTS})

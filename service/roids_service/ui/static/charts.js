@@ -88,34 +88,47 @@ export function drawCaseKinds(node, history) {
   return draw(node, traces, ["generation"], ["cases", { rangemode: "tozero" }]);
 }
 
-export function drawPredictions(node, { others, suspects, classes }) {
+/** Against the formula's only input, or else against its predictions. */
+export function drawRows(node, { others, suspects, classes, band }) {
+  const along = band?.input != null;
   const dots = (name, points, marker) => ({
     name,
-    x: column(points, "actual"),
-    y: column(points, "predicted"),
+    x: column(points, along ? "x" : "predicted"),
+    y: column(points, "actual"),
     customdata: column(points, "row"),
-    hovertemplate: "row %{customdata}<br>actual %{x}<br>predicted %{y}",
+    hovertemplate: `row %{customdata}<br>${along ? "input" : "predicted"} %{x}<br>actual %{y}`,
     mode: "markers",
     marker: { size: 5, ...marker },
   });
-  const actual = column([...others, ...suspects], "actual");
-  const ends = [Math.min(...actual), Math.max(...actual)];
-  const line = { color: GREY, width: 1 };
+  const line = (y, more) => ({
+    x: band.x,
+    y,
+    mode: "lines",
+    line: { width: 0 },
+    showlegend: false,
+    hoverinfo: "skip",
+    ...more,
+  });
+  const shading = { fill: "tonexty", fillcolor: `${SKY}4d`, showlegend: true };
+  const lines = band && [
+    line(band.lower),
+    line(band.upper, { name: `${100 * band.level}% interval`, ...shading }),
+    line(band.predicted, { name: "formula", line: { color: GREY, width: 1.5 } }),
+  ];
+  const [tested, fitted] = [true, false].map((is) => others.filter((each) => each.is_test === is));
   const traces = [
-    { x: ends, y: ends, mode: "lines", line, showlegend: false, hoverinfo: "skip" },
-    dots(
-      "used in the fit",
-      others.filter((point) => !point.is_test),
-      { color: SKY },
-    ),
-    dots(
-      "test",
-      others.filter((point) => point.is_test),
-      { color: INK },
-    ),
+    ...(lines ?? []),
+    dots("used in the fit", fitted, { color: BLUE }),
+    dots("test", tested, { color: INK, symbol: "cross", size: 6 }),
     dots("suspect", suspects, { color: RED, symbol: "x", size: 8 }),
   ];
-  return draw(node, traces, ["actual"], [classes ? "predicted probability" : "predicted"]);
+  const scale = (isLog) => (isLog ? { type: "log", dtick: 1 } : { type: "linear" });
+  const x = along ? "input" : classes ? "predicted probability" : "predicted";
+  // A zoom outlasts a change of formula, unless the axes change with it.
+  const uirevision = `${along} ${band?.is_log_x} ${band?.is_log_y}`;
+  return draw(node, traces, [x, scale(band?.is_log_x)], ["actual", scale(band?.is_log_y)], {
+    uirevision,
+  });
 }
 
 export async function drawFront(node, models, size, choose) {

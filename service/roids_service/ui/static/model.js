@@ -2,7 +2,7 @@
 
 import { get } from "./api.js";
 import { constantsOf, errorsOf, headlineOf, suspectsOf } from "./assessment.js";
-import { chart, drawFront, drawPredictions } from "./charts.js";
+import { chart, drawFront, drawRows } from "./charts.js";
 import { columnsOf } from "./columns.js";
 import { card, el, errorLine, figure, fill, onChange, pair, quiet } from "./dom.js";
 import { exportsView } from "./exports.js";
@@ -11,6 +11,13 @@ import { formulaView } from "./formula.js";
 import { ENDED } from "./job.js";
 import { asked, here, url } from "./paths.js";
 import { predictView } from "./predict.js";
+
+function captionOf({ band, target, classes }) {
+  const axes = `${target} against ${band?.input ?? "its prediction"}.`;
+  if (!band) return axes;
+  const held = classes ? `the probability of ${classes[1]}` : "a new row";
+  return `${axes} The band holds ${held} with ${100 * band.level}% confidence, if the formula has the right form.`;
+}
 
 export function modelView(id) {
   const errors = errorLine();
@@ -23,7 +30,8 @@ export function modelView(id) {
     { length: 6 },
     () => el("div"),
   );
-  const predictions = chart("Predicted against actual values");
+  const predictions = chart("The rows beside the formula");
+  const caption = quiet();
   predictions.classList.add("tall");
   const frontChart = chart("Training error against size");
   const found = el(
@@ -41,7 +49,7 @@ export function modelView(id) {
       ),
       exported.node,
     ),
-    pair(card("Predicted against actual", predictions), card("Largest residuals", suspects)),
+    pair(card("Rows and formula", predictions, caption), card("Largest residuals", suspects)),
     predictor.node,
     pair(
       card("Errors", errorTable),
@@ -70,7 +78,8 @@ export function modelView(id) {
     fill(suspects, suspectsOf(id, fit));
     fill(columns, columnsOf(fit));
     fill(constants, constantsOf(fit));
-    await drawPredictions(predictions, fit);
+    caption.textContent = captionOf(fit);
+    await drawRows(predictions, fit);
     await drawFront(frontChart, front, fit.size, (clicked) => pick(offered(String(clicked))));
   }
   const offered = (size) => ([...sizes.options].some(({ value }) => value === size) ? size : "");

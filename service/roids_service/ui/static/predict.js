@@ -36,6 +36,7 @@ export function predictView(id) {
 }
 
 const quantity = ({ classes, target }) => (classes ? `probability of ${classes[1]}` : target);
+const levelOf = ({ interval }) => `${100 * interval}%`;
 const warningsOf = (reply) => notice(reply.warnings.map(({ detail }) => detail));
 
 function controlFor({ kind, labels, has_gaps }) {
@@ -79,12 +80,17 @@ function typedValues(id) {
       X: [columns.map(({ name, kind }) => valueIn(controls.get(name), kind))],
       feature_names: columns.map(({ name }) => name),
       size: asked.size,
+      interval: asked.interval,
     });
     const value = reply.y[0] == null ? "not finite" : figure(reply.y[0], DIGITS);
     const label = reply.labels?.[0] ? `, so ${reply.labels[0]}` : "";
+    const ends = [reply.lower?.[0], reply.upper?.[0]].map((end) => figure(end, DIGITS));
+    const held = asked.classes ? "the probability" : "a new row";
     fill(
       result,
       el("p", { className: "verdict" }, `${quantity(asked)} = ${value}${label}`),
+      reply.lower?.[0] != null &&
+        el("p", {}, `${levelOf(asked)} interval for ${held}: ${ends.join(" to ")}`),
       warningsOf(reply),
     );
   }
@@ -114,19 +120,29 @@ function fileRows(id) {
   async function predict() {
     fill(result);
     const asked = fit;
-    const body = await file.upload({ size: asked.size });
+    const body = await file.upload({ size: asked.size, interval: asked.interval });
     const reply = await post(`/runs/${id}/predict/file`, body).catch((error) =>
       Promise.reject(explained(error)),
     );
-    const header = ["row", quantity(asked), ...(reply.labels ? [asked.target] : [])];
+    const ends = reply.lower ? ["lower", "upper"] : [];
+    const header = [
+      "row",
+      quantity(asked),
+      ...ends.map((end) => `${end} ${levelOf(asked)}`),
+      ...(reply.labels ? [asked.target] : []),
+    ];
     const rows = reply.y.map((y, index) => [
       reply.file_rows[index],
       y,
+      ...ends.map((end) => reply[end][index]),
       ...(reply.labels ? [reply.labels[index]] : []),
     ]);
     const first = rows
       .slice(0, MOST_ROWS_SHOWN)
-      .map(([at, y, ...label]) => [at, figure(y, DIGITS), ...label]);
+      .map(([at, ...cells]) => [
+        at,
+        ...cells.map((cell) => (typeof cell === "string" ? cell : figure(cell, DIGITS))),
+      ]);
     const onclick = () => save(`predictions-${asked.size}-nodes.csv`, csv([header, ...rows]));
     const total = el("span", { className: "quiet" }, `Rows predicted: ${count(rows.length)}.`);
     fill(
