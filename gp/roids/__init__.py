@@ -1,6 +1,6 @@
 """Outlier-aware informed down-sampling, without a server.
 
-The public interface is `__all__` here, in `roids.deap` and in `roids.sklearn`.
+The public interface is `__all__` here, in `roids.deap`, `roids.gepa` and `roids.sklearn`.
 Other modules are internal.
 """
 

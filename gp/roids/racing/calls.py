@@ -7,7 +7,7 @@ from typing import Any, Never
 import numpy as np
 
 from roids.errors import InvalidInputError
-from roids.racing.cells import Floats
+from roids.racing.cells import Floats, Mask
 from roids.racing.settings import RaceSettings
 from roids.racing.step import Race, step
 from roids.sampling.order import Indices
@@ -71,7 +71,7 @@ def race(
         InvalidInputError: `known` or a setting is wrong. The message names the cause.
     """
     settings = RaceSettings.parse(arguments_for(RaceSettings, locals()) | unknown)
-    return step(by_member(known, settings), settings)
+    return step(*by_member(known, settings), settings)
 
 
 def best(
@@ -98,25 +98,29 @@ def best(
     """
     drawn = {"seed": draw_seed()} if settings.get("seed") is None else {}
     checked = RaceSettings.parse(settings | drawn)
-    matrix = _start(known, n_members, n_cases, checked)
-    n_known = matrix.size - int(gaps_of(matrix).sum())
+    matrix, is_known = _start(known, n_members, n_cases, checked)
+    n_known = int(is_known.sum())
     if checked.budget is not None:
         checked = checked.model_copy(update={"budget": checked.budget + n_known})
-    while (result := step(matrix, checked)).measure:
+    while (result := step(matrix, is_known, checked)).measure:
         members, cases = (each - checked.index_base for each in result.measure)
-        values = by_member(measure(*result.measure), checked, (len(members), len(cases)), "measure")
+        shape, block = (len(members), len(cases)), np.ix_(members, cases)
+        values, has_value = by_member(measure(*result.measure), checked, shape, "measure")
         # A cell that was asked for and has no value failed. It is not asked for again.
-        matrix[np.ix_(members, cases)] = np.where(gaps_of(values), np.nan, values)
+        matrix[block], is_known[block] = np.where(has_value, values, np.nan), True
     return replace(result, evaluations=result.evaluations - n_known)
 
 
 def by_member(
     values: Any, settings: RaceSettings, shape: tuple[int, int] | None = None, name: str = "known"
-) -> Floats:
-    """`values` as (members, cases), checked against `shape`."""
-    sent = as_matrix(values)
+) -> tuple[Floats, Mask]:
+    """`values` and which of them are known, as (members, cases), checked against `shape`."""
+    if isinstance(values, np.ma.MaskedArray):  # Marking its gaps would take half of a step's time.
+        sent, is_known = as_matrix(values.data), ~np.ma.getmaskarray(values)
+    else:
+        is_known = ~gaps_of(sent := as_matrix(values))
     transposed = settings.layout == "cases_by_individuals"
-    matrix = sent.T if transposed else sent
+    matrix, is_known = (sent.T, is_known.T) if transposed else (sent, is_known)
     if shape and matrix.shape != shape:
         raise InvalidInputError(
             "shape_mismatch",
@@ -124,15 +128,17 @@ def by_member(
             f"and {shape[1]} cases. Give one row per {'case' if transposed else 'member'}, or "
             "change layout.",
         )
-    return np.ascontiguousarray(matrix)
+    return np.ascontiguousarray(matrix), np.ascontiguousarray(is_known)
 
 
-def _start(known: Any, n_members: Any, n_cases: Any, settings: RaceSettings) -> Floats:
+def _start(known: Any, n_members: Any, n_cases: Any, settings: RaceSettings) -> tuple[Floats, Mask]:
     given = {"n_members": n_members, "n_cases": n_cases}
     if known is None:
         shape = _Shape.parse(given)
-        return as_matrix(np.ma.masked_all((shape.n_members, shape.n_cases)))
-    rows, columns = by_member(known, settings).shape
+        matrix = np.zeros((shape.n_members, shape.n_cases))
+        return matrix, np.zeros(matrix.shape, np.bool_)
+    rows, columns = by_member(known, settings)[0].shape
     stated = {name: value for name, value in given.items() if value is not None}
     shape = _Shape.parse({"n_members": rows, "n_cases": columns} | stated)
-    return by_member(known, settings, (shape.n_members, shape.n_cases)).copy()
+    matrix, is_known = by_member(known, settings, (shape.n_members, shape.n_cases))
+    return matrix.copy(), is_known

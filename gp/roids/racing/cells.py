@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from roids.errors import InvalidInputError
 from roids.racing.settings import RaceSettings
 from roids.sampling.order import Indices
-from roids.sampling.values.gaps import gaps_of
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -24,6 +23,8 @@ _LARGE, _SHRINK = 2.0**900, 2.0**-124
 class Cells:
     """The known cells, member after member. A loss is `unit` times the value after `transform`."""
 
+    matrix: Floats  # As it was sent.
+    settings: RaceSettings
     is_known: Mask  # (members, cases)
     counts: Indices  # Of each member's cells.
     cases: Indices
@@ -34,8 +35,7 @@ class Cells:
     penalty: float  # A failure's loss: `ceiling`, or else more than any sum of other losses.
 
     @classmethod
-    def of(cls, matrix: Floats, settings: RaceSettings) -> Self:
-        is_known = ~gaps_of(matrix)
+    def of(cls, matrix: Floats, is_known: Mask, settings: RaceSettings) -> Self:
         places = np.flatnonzero(is_known)
         starts = np.arange(len(matrix) + 1) * matrix.shape[1]
         counts = np.diff(np.searchsorted(places, starts))
@@ -57,7 +57,7 @@ class Cells:
         )
         values *= unit
         values[np.isnan(values)] = penalty
-        return cls(is_known, counts, cases, values, unit, floor, ceiling, penalty)
+        return cls(matrix, settings, is_known, counts, cases, values, unit, floor, ceiling, penalty)
 
     @property
     def n_cases(self) -> int:
@@ -67,11 +67,32 @@ class Cells:
     def starts(self) -> Indices:
         return np.cumsum(self.counts) - self.counts
 
+    @cached_property
+    def means(self) -> Floats:
+        """Each member's, over its known cells."""
+        return self.sums(self.losses) / np.maximum(self.counts, 1)
+
     def sums(self, values: Floats | Mask) -> Floats:
         """Each member's sum of `values`, which has one for each known cell."""
         sums, has_cells = np.zeros(len(self.counts)), self.counts > 0
         sums[has_cells] = np.add.reduceat(values, self.starts[has_cells], dtype=np.float64)
         return sums
+
+    def block(self, members: Indices, cases: Indices) -> Floats:
+        """These members' losses on these cases. What it says of unknown cells is void."""
+        places = members[:, None] * self.n_cases + cases
+        values = _transformed(self.matrix.take(places), self.settings) * self.unit
+        values[np.isnan(values)] = self.penalty
+        return values
+
+    def reached(self, order: Indices) -> Indices:
+        """How many of the first cases of `order` each member is known on, without a gap."""
+        ranks, reached = np.empty_like(order), self.counts.copy()
+        ranks[order] = np.arange(len(order))
+        has_gap = np.maximum.reduceat(ranks.take(self.cases), self.starts) >= reached
+        first = order[: reached[has_gap].max(initial=0) + 1]
+        reached[has_gap] = self.is_known[has_gap].take(first, axis=1).argmin(axis=1)
+        return reached
 
     def row(self, member: int) -> Floats:
         """A member's loss on each case, or NaN."""

@@ -15,10 +15,10 @@ import numpy as np
 from roids.racing.cells import Cells, Floats, Mask
 from roids.sampling.order import Indices
 
-# The wealth is split between three bettors: one for a gap that half the cases reveal, one for a gap
-# four times that, and one who always stakes the most. These choices affect power, never validity.
-_BOLDNESS = np.array([1.0, 4.0, np.inf])[:, None, None]
-_SHARES = np.array([0.7, 0.15, 0.15])
+# Three bettors share the level: one for a gap that half the cases reveal, and two bolder ones for
+# larger gaps, who leave early. These choices affect power, never validity.
+_BETTORS = ((0.8, 1.2, 1), (0.1, 4, 1 / 4), (0.1, 16, 1 / 16))  # Share, boldness, cases played.
+_LEAST_PLAYED = 64
 _LARGEST_STAKE = 0.8
 _CAP_IN_RMS = 3
 
@@ -38,47 +38,65 @@ def beaten_for_certain(cells: Cells, leader: int, tolerance: float) -> Mask:
 
 
 def beaten_by_test(
-    cells: Cells, leader: int, rivals: Indices, order: Indices, tolerance: float, level: float
+    cells: Cells, leader: int, order: Indices, lengths: Indices, tolerance: float, level: float
 ) -> Mask:
-    """Which `rivals` lose the bet on the cases of `order`, all known for them and the leader.
+    """The members that lose the bet on the first `lengths` cases of `order`.
 
-    Without a ceiling this is a proof only once the leader is known on every case. Until then it
-    tells whom to stop evaluating for now.
+    Those must be known for them and for the leader. Without a ceiling this is a proof only once
+    the leader is known on every case. Until then it tells whom to stop evaluating for now.
     """
-    own = cells.row(leader) - cells.floor
-    losses = np.array([cells.row(rival)[order] for rival in rivals]) - cells.floor
-    n_cases = cells.n_cases
+    own, n_cases = cells.row(leader) - cells.floor, cells.n_cases
     if cells.ceiling < math.inf:
-        span = cells.ceiling - cells.floor
-        return _wins((losses - own[order]) / span, -tolerance / span, n_cases, level)
-
-    penalty = cells.penalty - cells.floor
-    has_failed, is_beaten = own == penalty, np.zeros(len(rivals), np.bool_)
+        cap, failure = cells.ceiling - cells.floor, math.inf
+    else:
+        cap, failure = 0.0, cells.penalty - cells.floor
+    has_failed = own == failure
+    fails_as_often = np.ones(len(lengths), np.bool_)
     if has_failed.any():  # Failures decide first, and the values only between equal counts.
-        level /= 2
-        is_beaten = _wins((losses == penalty) * 1.0 - has_failed[order], 0.0, n_cases, level)
-        own[has_failed], losses[losses == penalty] = 0, 0
-    # What the leader loses above a cap is known, and is taken out of the bet.
-    top = np.nanmax(own) or tolerance or np.finfo(float).tiny
-    cap = top * min(1, _CAP_IN_RMS * math.sqrt(np.nanmean(np.square(own / top))) or 1)
+        fails_as_often = cells.sums(cells.losses == cells.penalty) >= has_failed.sum()
+        own[has_failed], level = 0, level / 2
+    # What the leader loses above the cap is known, and is taken out of the bet.
+    cap = cap or _cap(own, tolerance)
     capped = np.minimum(own, cap)
     fair = (np.nanmean(own - capped) - tolerance) / cap
-    excess = np.minimum(losses - capped[order], cap * n_cases) / cap
-    fails_as_often = cells.sums(cells.losses == cells.penalty)[rivals] >= has_failed.sum()
-    return is_beaten | (fails_as_often & _wins(excess, fair, n_cases, level))
+
+    is_beaten, groups = np.zeros(len(lengths), np.bool_), np.frexp(lengths)[1]
+    for group in np.unique(groups[lengths > 0]):  # Of like lengths, so that little is padding.
+        rivals = np.flatnonzero(groups == group)
+        played = lengths[rivals]
+        cases = order[: played.max()]
+        losses = cells.block(rivals, cases)
+        losses[np.arange(len(cases)) >= played[:, None]] = cells.floor
+        losses -= cells.floor
+        if has_failed.any():
+            excess = (losses == failure) * 1.0 - has_failed[cases]
+            is_beaten[rivals] = _wins(excess, played, 0.0, n_cases, level)
+            losses[losses == failure] = 0
+        excess = np.minimum(losses - capped[cases], cap * n_cases) / cap
+        is_beaten[rivals] |= fails_as_often[rivals] & _wins(excess, played, fair, n_cases, level)
+    return is_beaten
 
 
-def _wins(excess: Floats, fair: float, n_cases: int, level: float) -> Mask:
+def _cap(losses: Floats, tolerance: float) -> float:
+    if not (top := np.nanmax(losses)):
+        return tolerance or float(np.finfo(float).tiny)
+    return float(top * min(1, _CAP_IN_RMS * math.sqrt(np.nanmean(np.square(losses / top)))))
+
+
+def _wins(excess: Floats, played: Indices, fair: float, n_cases: int, level: float) -> Mask:
     """Whether each row, of values from -1 up, disproves that all cases' mean is at most `fair`."""
     seen = np.arange(excess.shape[1])
     left = n_cases - seen
-    # The most that the remaining cases can average. Under -1, it is impossible already.
-    odds = (n_cases * fair - (np.cumsum(excess, axis=1) - excess)) / left
+    # The most that the remaining cases can then average. Under -1, that is impossible already.
+    odds = (n_cases * fair + excess - np.cumsum(excess, axis=1)) / left
     gains = (excess - odds) / np.maximum(1 + odds, 1e-9)
-    gains = np.maximum(gains, -1)
+    gains *= seen < played[:, None]
     squares = np.square(np.minimum(gains, 1))
-    variances = (0.25 + np.cumsum(squares, axis=1) - squares) / (seen + 1)
-    stakes = np.sqrt(-2 * math.log(level) * n_cases / variances) / left
-    growth = np.log1p(np.minimum(_BOLDNESS * stakes, _LARGEST_STAKE) * gains).cumsum(axis=2)
-    wealth = np.tensordot(_SHARES, np.exp(np.minimum(growth, 700)), 1)
-    return np.asarray(wealth.max(axis=1) * level >= 1)
+    scatter = 0.25 + np.cumsum(squares, axis=1) - squares  # Of the earlier cases alone.
+    stakes = np.sqrt(-2 * math.log(level) * n_cases * (seen + 1) / left**2 / scatter)
+    has_won = np.zeros(len(excess), np.bool_)
+    for share, boldness, part in _BETTORS:
+        end = max(_LEAST_PLAYED, int(part * n_cases))
+        returns = np.minimum(boldness * stakes[:, :end], _LARGEST_STAKE) * gains[:, :end]
+        has_won |= np.log1p(returns).cumsum(axis=1).max(axis=1) >= -math.log(share * level)
+    return has_won
