@@ -19,12 +19,21 @@ from roids_service.api.middleware.prefix import PathPrefix
 from roids_service.api.openapi.additions import add_access, add_bodies
 from roids_service.api.openapi.portability import make_portable
 from roids_service.api.replies.problems import answer_errors_with_problems
-from roids_service.api.routes import datasets, docs, downsample, runs, server, sessions, studies
+from roids_service.api.routes import (
+    datasets,
+    docs,
+    downsample,
+    race,
+    runs,
+    server,
+    sessions,
+    studies,
+)
 from roids_service.backend import Backend
 from roids_service.config import Config
 from roids_service.ui import pages, sign_in, views
 
-_ROUTERS = [each.router for each in (server, downsample, sessions, datasets, runs, studies)]
+_ROUTERS = [each.router for each in (server, downsample, race, sessions, datasets, runs, studies)]
 
 
 class _App(FastAPI):

@@ -3,11 +3,12 @@ from typing import get_args, get_type_hints
 
 import pytest
 
+from roids.racing.settings import RaceSettings
 from roids.sampling.settings import SamplingSettings, SessionSettings
 from roids.search.presets import PRESETS
 from roids.search.settings import GpSettings, RunSampling, RunSettings
 from roids_client import options
-from roids_wire import runs, sampling, sessions, studies
+from roids_wire import races, runs, sampling, sessions, studies
 
 
 def bounds(model, name):
@@ -28,6 +29,7 @@ def bounds(model, name):
     ("wire", "library"),
     [
         (sampling.DownsampleRequest, SamplingSettings),
+        (races.RaceRequest, RaceSettings),
         (sessions.SessionRequest, SessionSettings),
         (runs.SamplingOverrides, RunSampling),
         (runs.GPOverrides, GpSettings),
@@ -59,6 +61,7 @@ def test_replies_declare_every_setting():
     ("keywords", "request_model", "apart"),
     [
         (options.DownsampleOptions, sampling.DownsampleRequest, {"errors", "not_evaluated"}),
+        (options.RaceOptions, races.RaceRequest, {"errors", "not_evaluated"}),
         (options.SessionOptions, sessions.SessionRequest, {"n_cases", "population_size"}),
         (options.RunSamplingOptions, runs.SamplingOverrides, set()),
         (options.GPOptions, runs.GPOverrides, set()),

@@ -1,17 +1,20 @@
 """The entry points of the SDK."""
 
-from typing import Self, Unpack
+from collections.abc import Callable
+from typing import Any, Self, Unpack
 
+from roids_client import _races
 from roids_client._calls import get, post_errors
 from roids_client._drivers import AsyncDriver, Driver
 from roids_client._flow import Flow, fetch, fetch_all
 from roids_client._operation import Awaited, Blocking, operation
 from roids_client.datasets import AsyncDatasets, Datasets
-from roids_client.options import DownsampleOptions, Errors
+from roids_client.options import DownsampleOptions, Errors, RaceOptions
 from roids_client.runs import AsyncRuns, Runs
 from roids_client.sessions import AsyncSessions, Sessions
 from roids_client.studies import AsyncStudies, Studies
 from roids_wire.base import Health
+from roids_wire.races import RaceReply
 from roids_wire.runs import Problem, ProblemPage
 from roids_wire.sampling import DownsampleReply
 
@@ -27,6 +30,24 @@ class _Client:
     ) -> Flow[DownsampleReply]:
         """Pick cases from `errors`, of shape (individuals, cases). The server stores nothing."""
         return fetch(post_errors("/downsample", errors, options), DownsampleReply)
+
+    @operation
+    def race(self, known: Errors, **options: Unpack[RaceOptions]) -> Flow[RaceReply]:
+        """One step of a race, as `roids.race`. `known` is masked where it was not evaluated."""
+        return _races.step(known, options)
+
+    @operation
+    def best(
+        self,
+        measure: Callable[[Any, Any], Any],
+        n_members: int | None = None,
+        n_cases: int | None = None,
+        *,
+        known: Errors | None = None,
+        **options: Unpack[RaceOptions],
+    ) -> Flow[RaceReply]:
+        """A whole race, as `roids.best`, with one call to the server for each step."""
+        return _races.best(measure, (n_members, n_cases), known, options)
 
     @operation
     def problems(self) -> Flow[list[Problem]]:

@@ -58,6 +58,20 @@ class SessionOptions(SamplingOptions, total=False):
     measure_rate: float | None
 
 
+class RaceOptions(TypedDict, total=False):
+    budget: int | None
+    confidence: float | None
+    tolerance: float | None
+    lowest: float | None
+    highest: float | None
+    transform: Transform | None
+    direction: Direction | None
+    failure_threshold: float | None
+    layout: Layout | None
+    index_base: int | None
+    seed: int | str | None
+
+
 class RunSamplingOptions(TypedDict, total=False):
     method: RunMethod | None
     rate: float | None

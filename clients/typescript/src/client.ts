@@ -1,7 +1,8 @@
 import { Datasets } from "./datasets.js";
 import { type Errors, postErrors } from "./matrix.js";
+import { best, type BestOptions, type RaceOptions } from "./races.js";
 import { Runs } from "./runs.js";
-import { Sessions } from "./sessions.js";
+import { type Measure, Sessions } from "./sessions.js";
 import { Studies } from "./studies.js";
 import { type ClientOptions, Transport } from "./transport.js";
 import type { Schemas } from "./wire.js";
@@ -28,6 +29,17 @@ export class Client {
   ): Promise<Schemas["DownsampleReply"]> {
     const { errors, ...fields } = request;
     return this.#transport.json(postErrors("/downsample", errors, fields));
+  }
+
+  /** One step of a race: what to evaluate next. Unknown cells of `errors` are `NOT_EVALUATED`. */
+  async race(request: RaceOptions & { errors: Errors }): Promise<Schemas["RaceReply"]> {
+    const { errors, ...fields } = request;
+    return this.#transport.json(postErrors("/race", errors, fields));
+  }
+
+  /** A whole race. `budget` counts the cells that `measure` is asked for, and none is twice. */
+  best(measure: Measure, options: BestOptions): Promise<Schemas["RaceReply"]> {
+    return best((request) => this.race(request), measure, options);
   }
 
   /** The built-in problems. */

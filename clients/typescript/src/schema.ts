@@ -64,6 +64,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/race": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Race
+         * @description Say what to evaluate next in order to find the best member. The server stores nothing.
+         */
+        post: operations["race"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sessions": {
         parameters: {
             query?: never;
@@ -946,6 +966,16 @@ export interface components {
             is_log_y: boolean;
         };
         /**
+         * Block
+         * @description Evaluate each of these members on each of these cases.
+         */
+        Block: {
+            /** Members */
+            members: number[];
+            /** Cases */
+            cases: number[];
+        };
+        /**
          * CaseCounts
          * @description For each case, in how many of the generations it was picked, and in how many excluded.
          * @example {
@@ -1767,6 +1797,54 @@ export interface components {
             items: components["schemas"]["Problem"][];
             /** Next Cursor */
             next_cursor: string | null;
+        };
+        /**
+         * RaceReply
+         * @description Where the race stands, and what to evaluate next.
+         * @example {
+         *       "best": 0,
+         *       "estimates": [
+         *         0.15,
+         *         0.2
+         *       ],
+         *       "evaluations": 4,
+         *       "measure": {
+         *         "cases": [
+         *           2
+         *         ],
+         *         "members": [
+         *           0,
+         *           1
+         *         ]
+         *       },
+         *       "settled": false
+         *     }
+         */
+        RaceReply: {
+            /**
+             * Best
+             * Format: int64
+             * @description The member that leads, and at the end the winner.
+             */
+            best: number;
+            /**
+             * Estimates
+             * @description Each member's mean over all cases; null if it has failed or has no values.
+             */
+            estimates: (number | null)[];
+            /**
+             * Evaluations
+             * Format: int64
+             * @description How many cells are known.
+             */
+            evaluations: number;
+            /**
+             * Settled
+             * @description Whether `best` is proven, with `confidence` if there is one.
+             */
+            settled: boolean;
+            /** @description Null at the end. */
+            measure: components["schemas"]["Block"] | null;
         };
         /**
          * Ruled
@@ -2937,6 +3015,108 @@ export interface components {
             next_refresh?: components["schemas"]["NextRefresh"] | null;
         };
         /**
+         * RaceRequest
+         * @description What is known so far, and when the race ends. Keep the settings from step to step.
+         * @example {
+         *       "budget": 6,
+         *       "errors": [
+         *         [
+         *           0.1,
+         *           0.2,
+         *           0
+         *         ],
+         *         [
+         *           0.3,
+         *           0.1,
+         *           0
+         *         ]
+         *       ],
+         *       "not_evaluated": [
+         *         [
+         *           false,
+         *           false,
+         *           true
+         *         ],
+         *         [
+         *           false,
+         *           false,
+         *           true
+         *         ]
+         *       ]
+         *     }
+         */
+        RaceRequest: {
+            /**
+             * Errors
+             * @description One row per member; null is a failure. Required, here or as `.npy`.
+             */
+            errors?: (number | null)[][] | null;
+            /**
+             * Not Evaluated
+             * @description Shaped like `errors`: true where a cell was not evaluated.
+             */
+            not_evaluated?: boolean[][] | null;
+            /**
+             * Budget
+             * @description The race ends when this many cells are known.
+             */
+            budget?: number | null;
+            /**
+             * Confidence
+             * @description It ends when the leader is best with this probability: 0.95 without `budget`.
+             */
+            confidence?: number | null;
+            /**
+             * Tolerance
+             * Format: double
+             * @description A member whose mean is within this of the best is as good. Default: `0.0`.
+             */
+            tolerance?: number;
+            /**
+             * Lowest
+             * @description No value is lower, after `transform`. For errors it is 0.
+             */
+            lowest?: number | null;
+            /**
+             * Highest
+             * @description No value is higher. With bounds, `confidence` is reached sooner.
+             */
+            highest?: number | null;
+            /**
+             * Transform
+             * @description Turns signed residuals into errors. Default: `"none"`.
+             * @enum {string}
+             */
+            transform?: "none" | "absolute" | "squared";
+            /**
+             * Direction
+             * @description `maximize` if the values are scores. Default: `"minimize"`.
+             * @enum {string}
+             */
+            direction?: "minimize" | "maximize";
+            /**
+             * Failure Threshold
+             * @description A value this bad or worse counts as a failure.
+             */
+            failure_threshold?: number | null;
+            /**
+             * Layout
+             * @description What a row of `errors` is. Default: `"individuals_by_cases"`.
+             * @enum {string}
+             */
+            layout?: "individuals_by_cases" | "cases_by_individuals";
+            /**
+             * Index Base
+             * @description The first member's and the first case's index in a reply. Default: `0`.
+             */
+            index_base?: number;
+            /**
+             * Seed
+             * @description Fixes the cases' order. 0 if left out.
+             */
+            seed?: number | string | null;
+        };
+        /**
          * RewindRequest
          * @description The earliest generation to forget.
          * @example {
@@ -3522,6 +3702,108 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["DownsampleReply"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Content Too Large */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Too Many Requests */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    race: {
+        parameters: {
+            query?: {
+                /** @description Only with a `.npy` body. */
+                budget?: number | null;
+                /** @description Only with a `.npy` body. */
+                confidence?: number | null;
+                /** @description Only with a `.npy` body. */
+                tolerance?: number;
+                /** @description Only with a `.npy` body. */
+                lowest?: number | null;
+                /** @description Only with a `.npy` body. */
+                highest?: number | null;
+                /** @description Only with a `.npy` body. */
+                transform?: "none" | "absolute" | "squared";
+                /** @description Only with a `.npy` body. */
+                direction?: "minimize" | "maximize";
+                /** @description Only with a `.npy` body. */
+                failure_threshold?: number | null;
+                /** @description Only with a `.npy` body. */
+                layout?: "individuals_by_cases" | "cases_by_individuals";
+                /** @description Only with a `.npy` body. */
+                index_base?: number;
+                /** @description Only with a `.npy` body. */
+                seed?: number | string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RaceRequest"];
+                "application/x-npy": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RaceReply"];
                 };
             };
             /** @description Unauthorized */

@@ -299,3 +299,27 @@ test("the limit of Node's own fetch on waiting does not cut timeoutSeconds short
     slow.close();
   }
 });
+
+test("a race asks for no cell twice, and known cells are free", async () => {
+  const errorOf = (member: number, each: number) => Math.abs(member - 3) + (each % 7);
+  const known = range(6).map((member) =>
+    range(60).map((each) => (member ? roids.NOT_EVALUATED : errorOf(member, each))),
+  );
+  const asked: string[] = [];
+  const measure: roids.Measure = (members, cases) =>
+    members.map((member) => {
+      asked.push(...cases.map((each) => `${member} ${each}`));
+      return cases.map((each) => errorOf(member, each));
+    });
+  const result = await client.best(measure, { known, budget: 50 });
+  assert.deepEqual([result.best, result.evaluations, result.measure], [3, 50, null]);
+  assert.deepEqual([asked.length, new Set(asked).size], [50, 50]);
+  assert.ok(!asked.some((cell) => cell.startsWith("0 ")));
+
+  const byCase: roids.Measure = (members, cases) =>
+    cases.map((each) => members.map((member) => errorOf(member - 1, each)));
+  const shape = { n_members: 6, n_cases: 60, index_base: 1, budget: 50 };
+  assert.equal((await client.best(byCase, { ...shape, layout: "cases_by_individuals" })).best, 4);
+  await assert.rejects(client.best(byCase, shape), /measure must give 6 rows of 1 values/);
+  await assert.rejects(client.race({ errors: known, budget: 61 }), { code: "budget_too_small" });
+});

@@ -1,0 +1,90 @@
+"""`POST /race`, and the Python SDK's loop around it."""
+
+import asyncio
+import io
+
+import numpy as np
+import pytest
+
+import roids
+from roids_client import AsyncClient
+from roids_service import limits
+
+VALUES = np.random.default_rng(0).exponential(size=(8, 80)) * np.arange(8, 0, -1)[:, None]
+VALUES[5, ::3] = np.nan
+
+
+@pytest.mark.parametrize("budget", [100, None])
+@pytest.mark.parametrize("by_case", [False, True])
+def test_the_sdk_asks_for_the_cells_that_the_library_does(client, budget, by_case):
+    known = np.ma.masked_all(VALUES.shape)
+    known[2] = VALUES[2]
+    settings = {"budget": budget, "seed": 3, "known": known.T if by_case else known}
+    if by_case:
+        settings |= {"layout": "cases_by_individuals", "index_base": 1}
+
+    def outcome(best):
+        asked = []
+
+        def measure(members, cases):
+            asked.append((members.tolist(), cases.tolist()))
+            values = VALUES[np.ix_(members - by_case, cases - by_case)]
+            return values.T if by_case else values
+
+        result = best(measure, 8, 80, **settings)
+        return result.best - by_case, result.evaluations, result.settled, asked
+
+    assert outcome(client.best) == outcome(roids.best)
+    assert outcome(client.best)[0] == 7
+    assert known.count() == 80
+
+
+def test_an_awaited_race_awaits_its_measure(server):
+    async def measure(members, cases):
+        return [[None if member == 0 else member for _ in cases] for member in members]
+
+    async def result():
+        async with AsyncClient(server.url) as client:
+            return await client.best(measure, 3, 20, budget=12)
+
+    reply = asyncio.run(result())
+    assert (reply.best, reply.estimates) == (1, [None, 1, 2])
+
+
+def test_the_sdk_takes_masked_cells_in_lists_and_names_a_wrong_shape(client):
+    known = [[1.0, np.ma.masked], [None, 2.0]]
+    assert client.best(lambda *block: [[5.0]], known=known).estimates == [3.0, None]
+    with pytest.raises(ValueError, match=r"measure gave the shape \(1, 1\), and not \(3, 8\)"):
+        client.best(lambda *block: [[5.0]], 3, 20)
+
+
+@pytest.mark.parametrize(
+    ("body", "code"),
+    [
+        ({"errors": [[1, 2]], "not_evaluated": [[True]]}, "shape_mismatch"),
+        (
+            {"errors": [[0], [0]], "not_evaluated": [[True], [True]], "budget": 1},
+            "budget_too_small",
+        ),
+        ({"errors": [[1, -2]]}, "negative_errors"),
+        ({"budget": 5}, "errors_missing"),
+        ({"errors": [[]]}, "invalid_errors"),
+        ({"errors": [[1]], "rate": 0.1}, "invalid_request"),
+    ],
+)
+def test_bad_input_is_named(http, body, code):
+    reply = http.post("/race", json=body)
+    assert (reply.status_code, reply.json()["code"]) == (422, code)
+
+
+def test_a_large_matrix_that_is_all_known_travels_as_npy(client):
+    reply = client.race(np.tile(VALUES, 2), direction="maximize", seed="a", tolerance=0.001)
+    assert (reply.best, reply.measure) == (0, None)
+
+
+def test_a_race_past_the_limit_on_cases_is_refused(http):
+    file = io.BytesIO()
+    np.save(file, np.zeros((1, limits.CASES.most + 1), np.uint8))
+    headers = {"Content-Type": "application/x-npy"}
+    reply = http.post("/race", content=file.getvalue(), headers=headers)
+    assert reply.json()["code"] == "too_many_cases"
