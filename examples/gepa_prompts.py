@@ -1,8 +1,7 @@
-"""GEPA evolves a prompt, and the session picks the examples that it reflects on.
+"""GEPA evolves a prompt. A session picks the examples that it reflects on, and a race validates.
 
-A call of a language model costs money, so the session may have nothing measured. It learns from the
-minibatches alone, and still visits every example. The model here is a mock, and needs no network:
-it answers a question if the prompt has a rule for its topic.
+The model here is a mock, and needs no network: it answers a question if the prompt has a rule for
+its topic.
 
 Usage: python gepa_prompts.py [URL of a ROIDS server]
 """
@@ -13,10 +12,11 @@ from typing import Any
 
 import gepa
 
-import roids
+import roids.gepa
 from roids_client import Client
 
 TOPICS = ["sums"] * 48 + ["dates"] * 6 + ["units"] * 3 + ["money", "primes", "angles"]
+VALSET = sorted(set(TOPICS)) * 20
 
 
 class MockModel:
@@ -36,40 +36,21 @@ class MockModel:
 
 create = Client(sys.argv[1]).sessions.create if sys.argv[1:] else roids.Session
 session = create(
-    n_cases=len(TOPICS),
-    population_size=1,
-    method="adaptive",
-    direction="maximize",
-    size=3,
-    measure_rate=0,
-    seed=1,
+    n_cases=len(TOPICS), method="adaptive", direction="maximize", measure_rate=0, seed=1
 )
-
-
-class Minibatches:
-    """Both GEPA's batch sampler and a callback. A generation is one of GEPA's iterations."""
-
-    def next_minibatch_ids(self, loader: Any, state: Any) -> list[int]:
-        self.generation = state.i
-        return session.cases(self.generation)
-
-    def on_evaluation_end(self, event: Any) -> None:
-        if event["candidate_idx"] is not None:  # The parent, whose failures GEPA reflects on.
-            session.tell(self.generation, [event["scores"]])
-
-
-minibatches = Minibatches()
+model, minibatches = MockModel(), roids.gepa.Minibatches(session)
 result = gepa.optimize(
     seed_candidate={"prompt": "Answer the question."},
     trainset=TOPICS,
-    valset=sorted(set(TOPICS)),
-    adapter=MockModel(),
+    valset=VALSET,
+    adapter=model,
     batch_sampler=minibatches,
     callbacks=[minibatches],
-    max_metric_calls=150,
+    val_evaluation_policy=roids.gepa.Validation(model, VALSET),
+    max_metric_calls=400,
     logger=SimpleNamespace(log=lambda message: None),
 )
 prompt = result.best_candidate["prompt"]
 print(prompt)
-print("examples never seen:", session.case_counts().included.count(0))
+print("calls of the model:", result.total_metric_calls)
 print("examples failed:", sum(topic not in prompt for topic in TOPICS))

@@ -10,7 +10,7 @@ import griffe
 
 ROOT = Path(__file__).parents[2]
 PAGE = ROOT / "docs" / "reference" / "python.md"
-MODULES = ("roids", "roids.deap", "roids.sklearn", "roids_client")
+MODULES = ("roids", "roids.deap", "roids.gepa", "roids.sklearn", "roids_client")
 _INTRODUCTION = """# Python API
 
 These are the public names, and every other module is internal. `make snapshot` writes this page

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from tests.contract import typescript
 from tests.examples.programs import ROOT, output_of, require
@@ -41,8 +42,9 @@ def test_the_python_blocks_run_one_after_another(server):
     assert abs(names["hall"][0][0] - 2) < 0.01
 
 
-def test_the_tutorial_for_ones_own_system_prints_what_it_shows(server, capsys):
-    page = ROOT / "docs" / "tutorials" / "own-system.md"
+@pytest.mark.parametrize("name", ["own-system.md", "race.md"])
+def test_a_tutorial_prints_what_it_shows(server, capsys, name):
+    page = ROOT / "docs" / "tutorials" / name
     exec("".join(blocks(page, "python", server)), {})
     assert [capsys.readouterr().out] == blocks(page, "text", server)
 

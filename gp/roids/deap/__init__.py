@@ -1,6 +1,6 @@
-"""ROIDS with DEAP: `evaluate` for a loop of your own, and a drop-in for `eaSimple`.
+"""ROIDS with DEAP: `evaluate` for your own loop, a drop-in for `eaSimple`, and a final race.
 
-Both take a session, `roids.Session` or the SDK's, and call these functions of the toolbox:
+All take a session, `roids.Session` or the SDK's, and call these functions of the toolbox:
 
 - `evaluate(individual, cases)` returns one error for each of `cases`, which are indices from 0.
 - `aggregate(individual, errors)`, if registered, turns those errors into fitness values.
@@ -9,5 +9,6 @@ Both take a session, `roids.Session` or the SDK's, and call these functions of t
 
 from roids.deap.algorithms import eaSimple
 from roids.deap.evaluation import evaluate
+from roids.deap.hall import race_for_hall
 
-__all__ = ["eaSimple", "evaluate"]
+__all__ = ["eaSimple", "evaluate", "race_for_hall"]

@@ -1,0 +1,1 @@
+"""Races against their rivals, for docs/measurements/races.md."""

@@ -1,0 +1,55 @@
+"""Whole matrices of members by cases: half to develop races on, and half held out."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.equal_cost.hosts import PaperHost
+from benchmarks.equal_cost.problems import Floats, table_of
+from benchmarks.kept import kept
+
+ASLIB = Path(__file__).parents[3] / "shared" / "data" / "races"
+_MEMBERS, _CASES, _GENERATIONS = {"deap": 60, "native": 100}, 400, 25
+
+DEVELOPMENT = {
+    "solvers": ("IPC2018", "OPENML-WEKA-2017", "SAT12-INDU"),
+    "populations": ("deap friedman1", "deap kotanchek", "native pagie", "native friedman3"),
+    "prompts": ("animals",),
+}
+HELD_OUT = {
+    "solvers": ("MAXSAT-PMS-2016", "QBF-2016", "SAT18-EXP"),
+    "populations": ("deap friedman2", "deap ripple", "native unwrapped-ball", "native ripple"),
+    "prompts": ("reviews",),
+}
+
+
+class Matrix(NamedTuple):
+    values: Floats
+    are_scores: bool  # From 0 to 1. Otherwise they are squared errors of a standardised target.
+
+    def gaps(self) -> Floats:
+        """How far each member is behind the best, in points, and at most 100."""
+        means = self.values.mean(axis=1) * (-1 if self.are_scores else 1)
+        return np.asarray(100 * np.fmin(means - np.nanmin(means), 1))
+
+
+def matrix(kind: str, name: str) -> Matrix:
+    if kind == "solvers":
+        values = np.loadtxt(ASLIB / f"{name}.csv", delimiter=",")
+        return Matrix(np.isfinite(values) * 1.0 if np.isinf(values).any() else values, True)
+    if kind == "prompts":
+        return Matrix(np.genfromtxt(Path(__file__).with_name(f"{name}.txt"), delimiter=1), True)
+    return Matrix(np.array(kept(f"population {name}", lambda: _population(*name.split()))), False)
+
+
+def _population(engine: str, problem: str) -> list[list[float]]:
+    """The last generation's squared errors, after evolving on random tenths of the cases."""
+    table = table_of(problem, 0.0, 0, _CASES)
+    n_cases, rng = len(table.y) - table.n_test, np.random.default_rng(0)
+    host = PaperHost(table, _MEMBERS[engine], 0, engine, lexicase=False)
+    for _ in range(_GENERATIONS):
+        host.next_generation(rng.choice(n_cases, n_cases // 10, replace=False))
+    residuals = host.residuals(np.arange(_MEMBERS[engine]), np.arange(n_cases))
+    errors: list[list[float]] = np.square(residuals).tolist()
+    return errors
