@@ -11,8 +11,8 @@ from benchmarks.measure import table
 from benchmarks.races.matrices import HELD_OUT, matrix
 from roids.sampling.order import Indices
 
-_N_CASES, _SIMULATED_RUNS, _CHILD_RUNS = 300, 300, 100
-_REAL_RUNS = {"solvers": 40, "populations": 20, "prompts": 100}  # On each matrix.
+_N_CASES, _SIMULATED_RUNS, _CHILD_RUNS = 300, 200, 75
+_REAL_RUNS = {"solvers": 40, "populations": 20, "prompts": 60}  # On each matrix.
 _SCORES: dict[str, Any] = {"direction": "maximize"}
 
 

@@ -17,13 +17,10 @@ CALLS, _N_TRAINING, _N_VALIDATION = 6000, 150, 150
 Options = Callable[[MockModel, Any, int], dict[str, Any]]
 
 
-def _validation(model: MockModel, valset: Any, seed: int) -> dict[str, Any]:
-    return {"val_evaluation_policy": Validation(model, valset, seed=seed)}
-
-
-def _both(model: MockModel, valset: Any, seed: int) -> dict[str, Any]:
+def _ours(model: MockModel, valset: Any, seed: int) -> dict[str, Any]:
     minibatches = Minibatches(seed=seed)
-    return _validation(model, valset, seed) | {
+    return {
+        "val_evaluation_policy": Validation(model, valset, seed=seed),
         "batch_sampler": minibatches,
         "callbacks": [minibatches],
     }
@@ -33,12 +30,11 @@ def _both(model: MockModel, valset: Any, seed: int) -> dict[str, Any]:
 ENTRIES: dict[str, tuple[int, Options]] = {
     "GEPA's defaults": (CALLS, lambda *_: {}),
     "the same, with a third of the calls": (CALLS // 3, lambda *_: {}),
-    "the same, with a fifth of `valset`": (
+    "that, and a fifth of `valset`": (
         CALLS // 3,
         lambda model, valset, seed: {"valset": valset[: len(valset) // 5]},
     ),
-    "`Validation`": (CALLS // 3 - 100, _validation),
-    "`Validation` and `Minibatches`": (CALLS // 3 - 100, _both),
+    "`roids.gepa`": (CALLS // 3 - 100, _ours),
 }
 
 
