@@ -15,6 +15,7 @@ import numba
 import numpy as np
 
 from roids.compiled.kernel_cache import cache_on_disk
+from roids.compiled.pipelines import CalleeCompiler, KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,7 +36,7 @@ def kernel(function: Function) -> Function:
     # Numba names a cache file after the function, and would miss a change to a callee in another
     # file. With a digest of all possible callees in the name, stale code is never found.
     function.__qualname__ += "_" + _source_digest(function.__module__.split(".")[1])
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     with suppress(RuntimeError):  # No folder is writable.
         cache_on_disk(compiled, function)
     return cast(Function, compiled)
@@ -43,18 +44,28 @@ def kernel(function: Function) -> Function:
 
 def routine(function: Function) -> Function:
     """Compile a large function that only compiled code calls."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _callee(function)
 
 
 def inlined(function: Function) -> Function:
     """Compile a small function that only compiled code calls, into each of its callers."""
-    compiled = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
-    return cast(Function, compiled)
+    return _callee(function, forceinline=True)
 
 
 def ir_inlined(function: Function) -> Function:
     """Copy a tiny function into its callers before they are compiled, which saves compiling it."""
-    compiled = numba.njit(inline="always", no_cpython_wrapper=True, **_OPTIONS)(function)
+    return _callee(function, inline="always")
+
+
+def _callee(function: Function, **options: Any) -> Function:
+    compiled = numba.njit(
+        no_cpython_wrapper=True, pipeline_class=CalleeCompiler, **options, **_OPTIONS
+    )(function)
+    typed_for = compiled.get_call_template
+    # Numba would compile it anew for each constant argument, and each counter that starts as one.
+    compiled.get_call_template = lambda kinds, named: typed_for(
+        tuple(map(numba.types.unliteral, kinds)), named
+    )
     return cast(Function, compiled)
 
 

@@ -10,9 +10,10 @@ from roids.search.checkpoint import SearchProgress
 from roids.search.evolution.threads import WorkerPool
 from roids.search.fitting.noise import Floats
 from roids.search.sums.cases import Cases, in_order
-from roids.search.sums.genome import Genes, size_of
+from roids.search.sums.genome import GENE, Genes, size_of
 from roids.search.sums.offspring import Recipe, make_child
 from roids.search.sums.passes import forward
+from roids.search.sums.proposals import grammar_of
 from roids.search.sums.tuning import Workspace, tune, workspace
 
 # `screened` is the nodes × cases of the proposals.
@@ -30,11 +31,12 @@ class Fitter:
 
     def score(self, genomes: Genes, cases: Cases, loss_width: float, n_steps: int = 0) -> Scores:
         """Each genome's loss and size, after tuning it in place for up to `n_steps`."""
+        least_gain = loss_width**2 / cases.n_cases / 1000
         return self._shared(
             len(genomes),
             cases,
             lambda part, space, scores: _tune(
-                genomes[part], n_steps, cases, loss_width, space, scores
+                genomes[part], n_steps, cases, loss_width, least_gain, space, scores
             ),
         )
 
@@ -49,16 +51,10 @@ class Fitter:
         children = np.zeros_like(parents)
 
         def work(part: slice, space: Workspace, scores: Scores) -> None:
-            _breed(
-                parents[part],
-                mates[part],
-                streams[part],
-                recipe,
-                cases,
-                space,
-                children[part],
-                scores,
-            )
+            # As two kernels, since one that did both would compile the tuning a second time.
+            own, least_gain = children[part], recipe.node_cost / 4
+            _breed(parents[part], mates[part], streams[part], recipe, cases, space, own, scores)
+            _tune(own, recipe.n_steps, cases, recipe.loss_width, least_gain, space, scores)
 
         return children, self._shared(len(parents), cases, work)
 
@@ -91,13 +87,26 @@ class Fitter:
         return scores
 
 
+def compile_breeding() -> None:
+    """Put the largest kernel into the cache, by breeding no child."""
+    genes, block = np.empty((0, 1), GENE), np.empty((1, 1))
+    recipe = Recipe(grammar_of(1, [], 0.0), 1, 1, 1, 1, 1.0, 1.0)
+    streams, cases = np.empty(0, np.uint64), Cases(block[None], block, block, 1)
+    _breed(genes, genes, streams, recipe, cases, workspace(1), genes, np.empty(0, SCORE))
+
+
 @kernel
 def _tune(
-    genomes: Genes, n_steps: int, cases: Cases, loss_width: float, space: Workspace, scores: Scores
+    genomes: Genes,
+    n_steps: int,
+    cases: Cases,
+    loss_width: float,
+    least_gain: float,
+    space: Workspace,
+    scores: Scores,
 ) -> None:
     for number in range(len(genomes)):
         genome, score = genomes[number], scores[number]
-        least_gain = loss_width**2 / cases.n_cases / 1000
         score["loss"], score["passes"] = tune(genome, n_steps, cases, loss_width, least_gain, space)
         score["size"] = size_of(genome)
 
@@ -118,10 +127,6 @@ def _breed(
         score["screened"] = make_child(
             parents[number], mates[number], recipe, cases, space, random, child
         )
-        score["loss"], score["passes"] = tune(
-            child, recipe.n_steps, cases, recipe.loss_width, recipe.node_cost / 4, space
-        )
-        score["size"] = size_of(child)
 
 
 @kernel

@@ -128,7 +128,7 @@ def _random_term(genome: Genes, random: NDArray[np.uint64]) -> tuple[int, int]:
     return start, stop
 
 
-@inlined
+@routine
 def _screen(
     source: Genes,
     change: int,

@@ -23,6 +23,7 @@ from roids.search.settings import RunSettings
 from roids.warmup import warm_preset
 from roids_client import ConflictError
 from roids_client.options import GPOptions
+from roids_service.cli.fit.compiling import compiling_on_demand
 from roids_service.cli.following import connected, follow, progress_bar
 from roids_service.cli.terminal import INTERRUPTED, CommandError, tell
 from roids_wire.runs import RunInfo
@@ -32,7 +33,6 @@ _GP_OPTIONS = (
     *("generations", "min_seconds", "max_seconds"),
 )
 _SLICE_SECONDS = 2.0
-_SLOW_START_SECONDS = 4.0
 _NOTHING_YET = "Stopped before there was a formula."
 
 
@@ -55,11 +55,17 @@ def gp_options(options: argparse.Namespace) -> GPOptions:
 
 
 def search_here(data: Dataset, name: str, settings: RunSettings) -> Outcome:
-    started = datetime.now(UTC)
-    _compile(settings.preset)
-    with _stop_requests() as stop, progress_bar(settings.gp.generations) as show:
+    started, has_formula = datetime.now(UTC), threading.Event()
+    with (
+        compiling_on_demand(settings.preset),
+        _stop_requests(has_formula) as stop,
+        progress_bar(settings.gp.generations) as show,
+    ):
+        if settings.gp.max_seconds or settings.gp.min_seconds:
+            warm_preset(settings.preset)  # So that compiling takes none of that time.
 
         def watch(record: GenerationRecord) -> bool:
+            has_formula.set()
             show(record.generation + 1, record.validation_mse)
             return stop.is_set()
 
@@ -113,25 +119,14 @@ def search_on_server(options: argparse.Namespace, name: str, settings: RunSettin
         return Outcome(run, model, front, folds if folds.part == "cross-validation" else None)
 
 
-def _compile(preset: str) -> None:
-    """On a few rows, so that compiling takes nothing from `max_seconds`."""
-    message = (
-        "The first search after an installation compiles the engine. That takes half a minute."
-    )
-    notice = threading.Timer(_SLOW_START_SECONDS, tell, [message])
-    notice.start()
-    try:
-        warm_preset(preset)
-    finally:
-        notice.cancel()
-
-
 @contextmanager
-def _stop_requests() -> Iterator[threading.Event]:
-    """The first Ctrl-C lets the slice in hand end. A second one stops the command."""
+def _stop_requests(has_formula: threading.Event) -> Iterator[threading.Event]:
+    """With a formula to keep, the first Ctrl-C lets the slice end. Any other stops the command."""
     stop = threading.Event()
 
     def request(*_: object) -> None:
+        if not has_formula.is_set():
+            raise KeyboardInterrupt
         stop.set()
         signal.signal(signal.SIGINT, usual)
 
