@@ -26,6 +26,7 @@ from roids.sampling.settings import (
     Layout,
     MethodName,
     Metric,
+    Selection,
     SessionSettings,
     Settings,
     Transform,
@@ -118,6 +119,7 @@ class Session:
         aggregate: Aggregate = "mean",
         parents: int | None = None,
         measure_rate: float = DEFAULT_MEASURE_RATE,
+        selection: Selection = "tournament",
         **unknown: Never,
     ) -> None:
         given, own = locals(), method if isinstance(method, Sampler) else None

@@ -31,6 +31,7 @@ Aggregate = Literal["mean", "median"]
 Metric = Literal["euclidean", "manhattan", "hamming"]
 Transform = Literal["none", "absolute", "squared"]
 Direction = Literal["minimize", "maximize"]
+Selection = Literal["tournament", "lexicase"]
 Layout = Literal["individuals_by_cases", "cases_by_individuals"]
 
 
@@ -144,6 +145,8 @@ class SamplingSettings(SubsetSettings):
     index_base: Annotated[int, Field(ge=0, le=1)] = 0
     seed: Seed = Field(default_factory=draw_seed)
     always: list[Generation] | None = None
+    # None in what was stored before there was this setting, which goes on by the rules of its time.
+    selection: Selection | None = "tournament"
 
     @classmethod
     def _completed(cls, given: dict[str, Any]) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from roids.sampling.settings import (
     MethodName,
     Metric,
     SamplingSettings,
+    Selection,
     Settings,
     Transform,
     arguments_for,
@@ -73,6 +74,7 @@ def downsample(
     strata: Iterable[Any] | None = None,
     always: Iterable[int] | None = None,
     aggregate: Aggregate = "mean",
+    selection: Selection = "tournament",
     **unknown: Never,
 ) -> Reply:
     """Pick subsets of the cases from a few individuals' errors. None stands for a default.

@@ -1,4 +1,4 @@
-"""Twelve regression problems: six that `adaptive` was developed on, and six that it was not."""
+"""Twelve regression problems: six that the samplers were developed on, and six held out."""
 
 import functools
 from collections.abc import Callable
@@ -15,7 +15,6 @@ from roids.data.table import Table
 
 DEVELOPMENT = ("friedman1", "friedman3", "pagie", "kotanchek", "concrete", "yacht")
 HELD_OUT = ("friedman2", "unwrapped-ball", "ripple", "airfoil", "enh", "housing")
-OUTLIER_SHARES = (0.0, 0.05, 0.15)
 
 Floats = NDArray[np.float64]
 

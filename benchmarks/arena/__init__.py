@@ -1,0 +1,1 @@
+"""Samplers at equal cost, in small evolutionary systems that differ in kind."""
