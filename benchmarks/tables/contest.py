@@ -81,8 +81,6 @@ def _cross_validated(source: Source) -> Scores:
         for own, estimator in zip(predictions, estimators, strict=True):
             with warnings.catch_warnings(action="ignore"):
                 fitted, rows = estimator.fit(X.iloc[seen], y[seen]), X.iloc[unseen]
-                if estimator is estimators[0]:
-                    rows = _without_new_gaps(rows, X.iloc[seen])
                 own[unseen] = (
                     fitted.predict_proba(rows)[:, 1] if has_classes else fitted.predict(rows)
                 )
@@ -93,19 +91,6 @@ def _cross_validated(source: Source) -> Scores:
     return Scores._make(
         [*(float(score(y, each)) for each in predictions), *np.median(sizes, axis=0).tolist()]
     )
-
-
-def _without_new_gaps(rows: Any, seen: Any) -> Any:
-    """Ours refuses a gap in a column that had none. It gets the median, or else a new label."""
-    rows = rows.copy()
-    for name in rows.columns[rows.isna().any() & seen.notna().all()]:
-        is_label = seen[name].dtype.kind == "O"
-        rows[name] = (
-            rows[name]
-            .astype(object)
-            .where(rows[name].notna(), "not given" if is_label else seen[name].median())
-        )
-    return rows
 
 
 def _estimators(has_classes: bool, seed: int) -> list[Any]:

@@ -114,7 +114,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         X = _table_like(X, self, 1)
         if names_of(X) is None:
             validate_data(self, X, skip_check_array=True, reset=False)
-        found = predict_rows(self.model_, X)
+        found = predict_rows(self.model_, X, fills_gaps=True)
         for note in found.warnings:
             warnings.warn(note.detail, stacklevel=3)
         return found

@@ -62,7 +62,7 @@ def test_replies_declare_every_setting():
     [
         (options.DownsampleOptions, sampling.DownsampleRequest, {"errors", "not_evaluated"}),
         (options.RaceOptions, races.RaceRequest, {"errors", "not_evaluated"}),
-        (options.SessionOptions, sessions.SessionRequest, {"n_cases", "population_size"}),
+        (options.SessionOptions, sessions.SessionRequest, set()),
         (options.RunSamplingOptions, runs.SamplingOverrides, set()),
         (options.GPOptions, runs.GPOverrides, set()),
         (options.RunOptions, runs.RunRequest, {"data", *runs.RunData.model_fields}),

@@ -46,8 +46,11 @@ def test_categories_booleans_dates_and_gaps_are_inputs():
         )
     assert "[sex = male]" in fitted.model_.export("text")
     assert fitted.score(new.iloc[:, ::-1], expected) > 0.999
+    with_a_gap = new.assign(length=new.length.mask(new.index == 2))
+    with pytest.warns(UserWarning, match='stands in for row 2, with no value for "length"'):
+        assert np.isfinite(fitted.predict(with_a_gap)).all()
     with pytest.raises(ValueError, match='gap in row 2, with no value for "length"'):
-        fitted.predict(new.assign(length=new.length.mask(new.index == 2)))
+        fitted.model_.predict(with_a_gap)
 
 
 def test_weights_decide_between_two_laws():

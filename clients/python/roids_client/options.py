@@ -16,10 +16,9 @@ from roids_wire.runs import (
     Preset,
     Primitive,
     RunMethod,
-    Selection,
     Split,
 )
-from roids_wire.sampling import Aggregate, Direction, Layout, Method, Metric, Transform
+from roids_wire.sampling import Aggregate, Direction, Layout, Method, Metric, Selection, Transform
 
 Errors = ArrayLike | Sequence[Sequence[float | None]]
 
@@ -40,6 +39,7 @@ class SamplingOptions(TypedDict, total=False):
     aggregate: Aggregate | None
     always: Iterable[int] | None
     strata: Iterable[Any] | None
+    selection: Selection | None
 
 
 class DownsampleOptions(SamplingOptions, total=False):
@@ -49,6 +49,8 @@ class DownsampleOptions(SamplingOptions, total=False):
 
 
 class SessionOptions(SamplingOptions, total=False):
+    n_cases: Required[int]
+    population_size: int | None
     first_generation: int | None
     name: str | None
     keep_refreshes: int | None

@@ -1,42 +1,67 @@
 """Sessions: samplers on the server that follow a population through its generations."""
 
+import warnings
 from collections.abc import Awaitable, Callable, Iterable
-from typing import Any, Self, Unpack, cast
+from functools import partial
+from typing import Any, ClassVar, Generic, Self, TypeVar, Unpack
 
-from roids_client._drivers import AsyncDriver, Driver
-from roids_client._flow import delete
-from roids_client._session_flows import Indices, SessionFlows
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import PrivateAttr
+
+from roids_client._calls import get, post, post_errors, post_told
+from roids_client._flow import Evaluate, Flow, delete, fetch, fetch_all
+from roids_client._handle import Handle
+from roids_client._operation import Awaited, Blocking, handle_operation, operation
+from roids_client.exceptions import ErrorsRequiredError
 from roids_client.options import Errors, SessionOptions
-from roids_wire.sessions import CaseCounts, Findings, SessionDownsampleReply
+from roids_wire.base import Notice
+from roids_wire.sessions import (
+    CaseCounts,
+    Findings,
+    SessionDownsampleReply,
+    SessionInfo,
+    SessionPage,
+    TellReply,
+)
 
-ErrorsOf = Callable[[list[int]], Errors]
-AsyncErrorsOf = Callable[[list[int]], Errors | Awaitable[Errors]]
+Indices = NDArray[np.int64]
+ErrorsOf = Callable[[list[int]], Errors | Awaitable[Errors]]
+Measure = Callable[[Indices, Indices], Errors | Awaitable[Errors]]
+
+# `cases` and `tell` show no reply, and these say that the session is not doing its job.
+_LOUD_WARNINGS = ("no_usable_errors", "cases_alike", "wild_individual", "errors_overdue")
 
 
-class Session(SessionFlows):
-    """A session on the server. Use one from one thread at a time."""
+class _Session(SessionInfo, Handle):
+    _collection: ClassVar[str] = "/sessions"
+    _fetched: dict[int, list[int]] = PrivateAttr(default_factory=dict)
+    _next_generation: int | None = PrivateAttr(None)  # The caller's: later ones may be fetched.
+    _warned: set[str] = PrivateAttr(default_factory=set)
 
-    @property
-    def _driver(self) -> Driver:
-        return cast(Driver, self._connection)
-
+    @operation
     def cases(
         self, generation: int, errors_of: ErrorsOf | None = None, *, size: int | None = None
-    ) -> list[int]:
+    ) -> Flow[list[int]]:
         """The cases on which to evaluate this generation, and with `size` just so many.
 
         `errors_of` is for the paper's loop, which has no `tell`. When a refresh is due,
         `errors_of(parents)` must give those members' errors on all cases. One request then
         fetches every generation up to the next refresh, and all of them count as served.
         """
-        return self._driver.run(self._cases(generation, errors_of, size))
+        is_fetched = generation in self._fetched
+        if size is not None and is_fetched and generation < (self._next_generation or 0):
+            # The server has only offered the subset that the caller already has.
+            yield from self._downsample(generation, None)
+        if size is not None or not is_fetched:
+            reply = yield from self._fetch(generation, errors_of, size)
+            self._fetched = {subset.generation: subset.cases for subset in reply.subsets}
+            self._warn(reply.warnings)
+        self._reach(generation)
+        return list(self._fetched[generation])
 
-    def tell(
-        self,
-        generation: int,
-        errors: Errors,
-        measure: Callable[[Indices, Indices], Errors] | None = None,
-    ) -> None:
+    @operation
+    def tell(self, generation: int, errors: Errors, measure: Measure | None = None) -> Flow[None]:
         """Tell the session how some members did in a generation: also late, or in parts.
 
         `errors` has a row for each member and a value for each of the generation's cases, or one
@@ -44,16 +69,32 @@ class Session(SessionFlows):
         `measure(members, cases)` must give more errors in the same way. "roids" and "ids"
         need it; without it, "adaptive" learns from the subsets alone.
         """
-        self._driver.run(self._tell(generation, errors, measure))
+        self._fetched = {}
+        reply = yield from fetch(post_told(f"{self._path}/tell", errors, generation), TellReply)
+        self.latest_generation = max(self.latest_generation or 0, generation)
+        self._reach(generation)
+        if (wanted := reply.measure) is not None and measure is not None:
+            members, cases = np.array(wanted.members, np.int64), np.array(wanted.cases, np.int64)
+            measured = yield Evaluate(partial(measure, members, cases))
+            call = post_errors(f"{self._path}/measurements", measured, {"generation": generation})
+            reply = yield from fetch(call, TellReply)
+            self.next_refresh = None  # The next call for cases learns when the next one is due.
+        self._fetched = {reply.next_subset.generation: reply.next_subset.cases}
+        self._warn(reply.warnings)
 
-    def findings(self) -> Findings:
+    @operation
+    def findings(self) -> Flow[Findings]:
         """The cases that the session takes for wrong or hard, and the evaluations made."""
-        return self._driver.run(self._findings())
+        return fetch(get(f"{self._path}/findings"), Findings)
 
-    def grow(self, n_cases: int, strata: Iterable[Any] | None = None) -> Self:
+    @handle_operation
+    def grow(self, n_cases: int, strata: Iterable[Any] | None = None) -> Flow[Self]:
         """Have `n_cases` in all from the next generation on. `strata` labels the new ones."""
-        return self._driver.run(self._grow(n_cases, strata))
+        self._fetched = {}
+        body = {"n_cases": n_cases, "strata": strata, "generation": self._next_generation}
+        return self._update(post(f"{self._path}/grow", body))
 
+    @operation
     def downsample(
         self,
         generation: int,
@@ -61,108 +102,112 @@ class Session(SessionFlows):
         *,
         count: int = 1,
         size: int | None = None,
-    ) -> SessionDownsampleReply:
+    ) -> Flow[SessionDownsampleReply]:
         """One request, with its whole reply: also the excluded cases and the warnings."""
-        return self._driver.run(self._served(generation, errors, count, size))
+        reply = yield from self._downsample(generation, errors, count=count, size=size)
+        self._reach(reply.subsets[-1].generation)
+        return reply
 
-    def rewind(self, generation: int) -> Self:
+    @handle_operation
+    def rewind(self, generation: int) -> Flow[Self]:
         """Forget this generation and all later ones, as after a restart from a checkpoint."""
-        return self._driver.run(self._rewind(generation))
+        self._fetched = {}
+        yield from self._update(post(f"{self._path}/rewind", {"generation": generation}, once=True))
+        self._next_generation = self._next_generation and min(self._next_generation, generation)
+        return self
 
-    def case_counts(self) -> CaseCounts:
+    @operation
+    def case_counts(self) -> Flow[CaseCounts]:
         """How often each case was picked, and how often excluded."""
-        return self._driver.run(self._case_counts())
+        return fetch(get(f"{self._path}/cases"), CaseCounts)
 
-    def reload(self) -> Self:
+    @handle_operation
+    def reload(self) -> Flow[Self]:
         """Read the session's state from the server again."""
-        return self._driver.run(self._reload())
+        self._fetched = {}
+        return self._update(get(self._path))
 
-    def delete(self) -> None:
-        self._driver.run(delete(self._path))
+    @operation
+    def delete(self) -> Flow[None]:
+        """Forget the session."""
+        return delete(self._path)
+
+    def _reach(self, generation: int) -> None:
+        self._next_generation = max(self._next_generation or 0, generation + 1)
+
+    def _warn(self, notices: list[Notice]) -> None:
+        for notice in notices:
+            if notice.code in _LOUD_WARNINGS and notice.code not in self._warned:
+                self._warned.add(notice.code)
+                warnings.warn(notice.detail, stacklevel=5)
+
+    def _fetch(
+        self, generation: int, errors_of: ErrorsOf | None, size: int | None
+    ) -> Flow[SessionDownsampleReply]:
+        fields = {"size": size, "ahead": errors_of is not None, "will_tell": errors_of is None}
+        due = self.next_refresh
+        if errors_of is None or due is None or generation < due.generation:
+            try:
+                return (yield from self._downsample(generation, None, **fields))
+            except ErrorsRequiredError as error:
+                due = error.next_refresh
+        assert errors_of is not None
+        errors = yield Evaluate(partial(errors_of, list(due.parents)))
+        return (yield from self._downsample(generation, errors, **fields))
+
+    def _downsample(
+        self, generation: int, errors: Errors | None, **fields: Any
+    ) -> Flow[SessionDownsampleReply]:
+        call = post_errors(f"{self._path}/downsample", errors, {"generation": generation, **fields})
+        reply = yield from fetch(call, SessionDownsampleReply)
+        last = reply.subsets[-1].generation
+        # The reply about an earlier generation names a refresh that has since been made.
+        if self.latest_generation is None or last >= self.latest_generation:
+            self.latest_generation, self.next_refresh = last, reply.next_refresh
+        return reply
 
 
-class AsyncSession(SessionFlows):
+class Session(_Session, Blocking):
+    """A session on the server. Use one from one thread at a time."""
+
+
+class AsyncSession(_Session, Awaited):
     """`Session`, awaited. `errors_of` and `measure` may be coroutine functions."""
 
-    @property
-    def _driver(self) -> AsyncDriver:
-        return cast(AsyncDriver, self._connection)
 
-    async def cases(
-        self, generation: int, errors_of: AsyncErrorsOf | None = None, *, size: int | None = None
-    ) -> list[int]:
-        return await self._driver.run(self._cases(generation, errors_of, size))
-
-    async def tell(
-        self,
-        generation: int,
-        errors: Errors,
-        measure: Callable[[Indices, Indices], Errors | Awaitable[Errors]] | None = None,
-    ) -> None:
-        await self._driver.run(self._tell(generation, errors, measure))
-
-    async def findings(self) -> Findings:
-        return await self._driver.run(self._findings())
-
-    async def grow(self, n_cases: int, strata: Iterable[Any] | None = None) -> Self:
-        return await self._driver.run(self._grow(n_cases, strata))
-
-    async def downsample(
-        self,
-        generation: int,
-        errors: Errors | None = None,
-        *,
-        count: int = 1,
-        size: int | None = None,
-    ) -> SessionDownsampleReply:
-        return await self._driver.run(self._served(generation, errors, count, size))
-
-    async def rewind(self, generation: int) -> Self:
-        return await self._driver.run(self._rewind(generation))
-
-    async def case_counts(self) -> CaseCounts:
-        return await self._driver.run(self._case_counts())
-
-    async def reload(self) -> Self:
-        return await self._driver.run(self._reload())
-
-    async def delete(self) -> None:
-        await self._driver.run(delete(self._path))
+S = TypeVar("S", bound=_Session)
 
 
-class Sessions:
+class _Sessions(Generic[S]):
+    _kind: type[S]
+
+    def __init__(self, driver: object) -> None:
+        self._connection = driver
+
+    @operation
+    def create(self, **options: Unpack[SessionOptions]) -> Flow[S]:
+        """With the arguments of `roids.Session`, and a `name`."""
+        return self._kind._open(post("/sessions", options, once=True), self._connection)
+
+    @operation
+    def get(self, id: str) -> Flow[S]:
+        """The one with this id."""
+        return self._kind._get(id, self._connection)
+
+    @operation
+    def list(self) -> Flow[list[S]]:
+        """All sessions, newest first."""
+        sessions = yield from fetch_all("/sessions", SessionPage)
+        return [self._kind._of(session, self._connection) for session in sessions]
+
+
+class Sessions(_Sessions[Session], Blocking):
     """`client.sessions`."""
 
-    def __init__(self, driver: Driver) -> None:
-        self._driver = driver
-
-    def create(
-        self, *, n_cases: int, population_size: int | None = None, **options: Unpack[SessionOptions]
-    ) -> Session:
-        return self._driver.run(Session._create(n_cases, population_size, options, self._driver))
-
-    def get(self, id: str) -> Session:
-        return self._driver.run(Session._get(id, self._driver))
-
-    def list(self) -> list[Session]:
-        """All sessions, newest first."""
-        return self._driver.run(Session._list(self._driver))
+    _kind = Session
 
 
-class AsyncSessions:
+class AsyncSessions(_Sessions[AsyncSession], Awaited):
     """`Sessions`, awaited."""
 
-    def __init__(self, driver: AsyncDriver) -> None:
-        self._driver = driver
-
-    async def create(
-        self, *, n_cases: int, population_size: int | None = None, **options: Unpack[SessionOptions]
-    ) -> AsyncSession:
-        flow = AsyncSession._create(n_cases, population_size, options, self._driver)
-        return await self._driver.run(flow)
-
-    async def get(self, id: str) -> AsyncSession:
-        return await self._driver.run(AsyncSession._get(id, self._driver))
-
-    async def list(self) -> list[AsyncSession]:
-        return await self._driver.run(AsyncSession._list(self._driver))
+    _kind = AsyncSession

@@ -21,7 +21,7 @@ from roids_wire.base import (
     example,
 )
 from roids_wire.datasets import ColumnKind
-from roids_wire.sampling import Aggregate, Metric
+from roids_wire.sampling import Aggregate, Metric, Selection
 from roids_wire.sessions import CaseCounts
 
 Status = Literal["queued", "running", "paused", "succeeded", "failed", "cancelled"]
@@ -29,7 +29,6 @@ Preset = Literal["robust", "paper"]
 Engine = Literal["native", "deap"]
 RunMethod = Literal["roids", "ids", "rds", "none", "lof_ids", "adaptive"]
 Candidates = Literal["generation_best", "all"]
-Selection = Literal["tournament", "lexicase"]
 Primitive = Literal[
     "add",
     "subtract",

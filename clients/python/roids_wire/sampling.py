@@ -23,6 +23,7 @@ Aggregate = Literal["mean", "median"]
 Metric = Literal["euclidean", "manhattan", "hamming"]
 Transform = Literal["none", "absolute", "squared"]
 Direction = Literal["minimize", "maximize"]
+Selection = Literal["tournament", "lexicase"]
 Layout = Literal["individuals_by_cases", "cases_by_individuals"]
 
 Labels = list[Any]  # Strings, numbers, booleans or null.
@@ -46,6 +47,7 @@ EXAMPLE_SETTINGS: dict[str, Any] = {
     "seed": 7,
     "aggregate": "mean",
     "always": None,
+    "selection": "tournament",
 }
 EXAMPLE_REPLY: dict[str, Any] = {
     "subsets": [{"generation": 0, "cases": [1, 3]}],
@@ -58,17 +60,19 @@ EXAMPLE_REPLY: dict[str, Any] = {
 class SamplingFields(Request):
     """All that a subset depends on, besides the errors and the generation."""
 
-    method: Method = Field(
-        default="roids",
-        description="`adaptive` needs a session. `ids` excludes nothing; `rds` picks at random.",
+    method: Method | None = Field(
+        default=None,
+        description="`roids` by default, but `adaptive` in a session with neither "
+        "`population_size` nor `outlier_rate`. `ids` excludes nothing; `rds` is random.",
     )
     rate: Rate | None = Field(
         default=None,
         description="The share of cases picked: 0.1 without `size`. `adaptive` chooses.",
     )
     size: Count | None = Field(default=None, description="An exact subset size, instead of `rate`.")
-    outlier_rate: OutlierRate = Field(
-        default=0.05, description="The share of cases that `roids` excludes."
+    outlier_rate: OutlierRate | None = Field(
+        default=None,
+        description="The share that `roids` excludes. The default, `auto`, goes by evidence.",
     )
     metric: Metric = Field(default="euclidean", description="The distance between two cases.")
     solved_threshold: float = Field(
@@ -86,8 +90,13 @@ class SamplingFields(Request):
         default=0, description="The first case's index in a reply."
     )
     seed: Seed | None = Field(default=None, description="Drawn and echoed if left out.")
-    aggregate: Aggregate = Field(
-        default="mean", description="How `roids` ranks a case over the individuals."
+    aggregate: Aggregate | None = Field(
+        default=None,
+        description="How `roids` ranks a case: by default `mean`, but `median` with `auto`.",
+    )
+    selection: Selection = Field(
+        default="tournament",
+        description="Your system's: `tournament` ranks by the mean.",
     )
     always: Annotated[list[Generation], Field(fail_fast=True)] | None = Field(
         default=None, description="Cases that are in every subset, and count towards its size."
@@ -134,6 +143,7 @@ class SamplingSettings(Reply):
     seed: int | str
     aggregate: str = "mean"
     always: list[int] | None = None
+    selection: str | None = None
 
 
 class Subset(Reply):

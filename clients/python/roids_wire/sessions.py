@@ -253,6 +253,7 @@ class Findings(Reply):
             "evaluations": 408,
             "measured": 8,
             "saved": 392,
+            "examined": 4,
             "history": [
                 {"generation": 0, "evaluations": 408, "saved": 392, "n_wrong": 1, "n_hard": 1}
             ],
@@ -263,5 +264,9 @@ class Findings(Reply):
     hard: list[int] = Field(description="Those that are missed and could be learnt, hardest first.")
     evaluations: int = Field(description="Those that were told and measured.")
     measured: int
-    saved: int = Field(description="How many more it would have taken on all cases.")
+    saved: int = Field(
+        description="How many more the members told would have taken on all cases. That is a "
+        "saving only if your system would have evaluated them so."
+    )
+    examined: int = Field(default=0, description="How many cases it has judged.")
     history: list[FindingsPoint] = Field(description="Up to 200 generations of the run.")

@@ -72,11 +72,20 @@ def interval_ends(model: FittedTree, inputs: Floats, level: float) -> tuple[Floa
 
 
 def predict_rows(
-    model: FittedTree, X: object, names: Sequence[str] | None = None, interval: float | None = None
+    model: FittedTree,
+    X: object,
+    names: Sequence[str] | None = None,
+    interval: float | None = None,
+    *,
+    fills_gaps: bool = False,
 ) -> Predicted:
-    """Of a DataFrame, an array or a list of rows. Raises InvalidInputError, also for a new gap."""
+    """Of a DataFrame, an array or a list of rows. Raises InvalidInputError, also for a new gap.
+
+    An estimator `fills_gaps`, since one fold of a cross-validation may hold all of a column's gaps.
+    """
     rows = rows_in_memory(X, model.encoding, used_columns(model), names)
-    return _predicted(model, rows, False, interval)
+    knows_medians = any(each.span or each.form != "value" for each in model.encoding.inputs)
+    return _predicted(model, rows, "fill" if fills_gaps and knows_medians else "refuse", interval)
 
 
 def predict_file(
@@ -89,18 +98,18 @@ def predict_file(
 ) -> Predicted:
     """`numbers` are the file's rows. One with a new gap has NaN. Raises InvalidInputError."""
     rows = rows_in_file(content, model.encoding, used_columns(model), encoding, sheet, limits)
-    return _predicted(model, rows, True, interval)
+    return _predicted(model, rows, "skip", interval)
 
 
 def _predicted(
-    model: FittedTree, rows: NewRows, skips_gaps: bool, interval: float | None
+    model: FittedTree, rows: NewRows, new_gaps: str, interval: float | None
 ) -> Predicted:
     """A gap is *new* in a column that had none in the fit, so the model has no value for it."""
     encoding, used = model.encoding, used_columns(model)
     unexpected = [
         at for at in sorted(used) if not encoding.columns[at].has_gaps and rows.is_gap[:, at].any()
     ]
-    inputs = rows.values if encoding.is_plain else encoding.apply(rows.values)
+    inputs = rows.values if encoding.is_plain and not unexpected else encoding.apply(rows.values)
     values = evaluated(model.tree, inputs)
     ends = None if interval is None else interval_ends(model, inputs, interval)
     warnings = rows.warnings + range_warnings(rows, encoding, used)
@@ -111,12 +120,15 @@ def _predicted(
     if unexpected:
         names = listed_names([encoding.columns[position].name for position in unexpected])
         where = f"{listed_rows(rows.numbers[has_gap])}, with no value for {names}"
-        if not skips_gaps:
+        if new_gaps == "refuse":
             raise InvalidInputError(
                 "invalid_data", f"X has a gap in {where}. Fill it in, or drop the row."
             )
-        for each in (values, *(ends or ())):
-            each[has_gap] = np.nan
-        detail = f"There is no prediction for {where}. Fill in the cells to get one."
-        warnings.append(FileWarning("missing_values", detail))
+        if new_gaps == "fill":
+            warnings.append(FileWarning("gaps_filled", f"The median stands in for {where}."))
+        else:
+            for each in (values, *(ends or ())):
+                each[has_gap] = np.nan
+            detail = f"There is no prediction for {where}. Fill in the cells to get one."
+            warnings.append(FileWarning("missing_values", detail))
     return Predicted(values, encoding.classes, rows.numbers, warnings, ends)

@@ -11,7 +11,7 @@ from roids.sampling.order import Indices
 from roids.sampling.records import pickling
 from roids.sampling.records.findings import CaseCounts, Findings, count_cases
 from roids.sampling.records.memory import MemoryStorage
-from roids.sampling.records.plan import Plan, settings_of
+from roids.sampling.records.plan import Plan, new_settings
 from roids.sampling.records.replay import ThisProcess
 from roids.sampling.samplers.base import Sampler
 from roids.sampling.samplers.schedule import NextRefresh
@@ -79,12 +79,14 @@ class Session:
         population_size: How many members the population has. Only the paper's loop needs it.
         method: "adaptive" learns from what you `tell` it which cases are hard and which are wrong,
             and chooses its subsets' size. `roids.downsample` explains the other three. Or a
-            `Sampler` of your own.
+            `Sampler` of your own. The default is "adaptive", or "roids" if you give
+            `population_size` or `outlier_rate`.
         first_generation: The number of your first generation.
         keep_refreshes: Keep only this many of the latest refreshes' errors, so that a pickle stays
             small. By default all are kept, and any generation can be asked for again.
         parent_rate: The share of the population that a refresh evaluates on all cases.
         refresh_interval: A refresh is due at each multiple of this many generations.
+        selection: "lexicase", or "tournament" for any selection that ranks members by their mean.
         parents: How many members a refresh evaluates, in place of `parent_rate`.
         measure_rate: The largest share of all evaluations that "adaptive" may ask to have
             measured. At 0 it learns from the subsets alone.
@@ -98,10 +100,10 @@ class Session:
         *,
         n_cases: int,
         population_size: int | None = None,
-        method: MethodName | Sampler = "roids",
+        method: MethodName | Sampler | None = None,
         rate: float | None = None,
         size: int | None = None,
-        outlier_rate: float | Literal["auto"] = 0.05,
+        outlier_rate: float | Literal["auto"] | None = None,
         metric: Metric = "euclidean",
         solved_threshold: float = 0.0,
         transform: Transform = "none",
@@ -116,14 +118,14 @@ class Session:
         keep_refreshes: int | None = None,
         strata: Iterable[Any] | None = None,
         always: Iterable[int] | None = None,
-        aggregate: Aggregate = "mean",
+        aggregate: Aggregate | None = None,
         parents: int | None = None,
         measure_rate: float = DEFAULT_MEASURE_RATE,
         selection: Selection = "tournament",
         **unknown: Never,
     ) -> None:
         given, own = locals(), method if isinstance(method, Sampler) else None
-        settings = settings_of(arguments_for(SessionSettings, given) | unknown, own)
+        settings = new_settings(arguments_for(SessionSettings, given) | unknown, population_size)
         shape = _Shape.parse(arguments_for(_Shape, given))
         labels = None if strata is None else labels_of(strata, shape.n_cases)
         plan = Plan(**vars(shape), settings=settings, strata=labels, own_sampler=own).checked()

@@ -148,8 +148,21 @@ class SamplingSettings(SubsetSettings):
     # None in what was stored before there was this setting, which goes on by the rules of its time.
     selection: Selection | None = "tournament"
 
+    @property
+    def needs_evidence(self) -> bool:
+        """Whether `roids` excludes a case only on evidence, in place of a share of the cases."""
+        return self.method == "roids" and self.outlier_rate == "auto" and self.selection is not None
+
+    @classmethod
+    def stored(cls, values: Mapping[str, Any]) -> Self:
+        """From what `model_dump` gave, in this release or an earlier one."""
+        settings = cls.parse({"aggregate": "mean", **values})
+        return settings.model_copy(update={"selection": values.get("selection")})
+
     @classmethod
     def _completed(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if given.get("method", "roids") == "roids" and given.get("outlier_rate") in (None, "auto"):
+            given = {"outlier_rate": "auto", "aggregate": "median", **given}
         always = given.get("always")
         if isinstance(always, set | frozenset):
             always = sorted(always)
@@ -160,6 +173,13 @@ class SamplingSettings(SubsetSettings):
 
 class SessionSettings(SamplingSettings, RefreshSettings):
     """The settings of a sampler that follows a population through its generations."""
+
+    def parent_count(self, population_size: int) -> int:
+        """It takes three parents to outvote a wild one, and a few more to judge outliers well."""
+        count = super().parent_count(population_size)
+        if self.parents or self.parent_rate != DEFAULT_PARENT_RATE or not self.needs_evidence:
+            return count
+        return min(population_size, max(count, 3, min(population_size // 25, 8)))
 
 
 def arguments_for(kind: type[Settings], arguments: dict[str, Any]) -> dict[str, Any]:

@@ -62,7 +62,7 @@ def downsample(
     method: MethodName = "roids",
     rate: float | None = None,
     size: int | None = None,
-    outlier_rate: float | Literal["auto"] = 0.05,
+    outlier_rate: float | Literal["auto"] | None = None,
     metric: Metric = "euclidean",
     solved_threshold: float = 0.0,
     transform: Transform = "none",
@@ -73,7 +73,7 @@ def downsample(
     seed: int | str | None = None,
     strata: Iterable[Any] | None = None,
     always: Iterable[int] | None = None,
-    aggregate: Aggregate = "mean",
+    aggregate: Aggregate | None = None,
     selection: Selection = "tournament",
     **unknown: Never,
 ) -> Reply:
@@ -89,9 +89,11 @@ def downsample(
             excludes likely outliers. "rds" (random down-sampling) picks at random.
         rate: The share of the cases in a subset: 0.1, unless `size` is given.
         size: The number of cases in a subset, in place of `rate`.
-        outlier_rate: The share of the cases that "roids" excludes, or "auto" to estimate it.
+        outlier_rate: The share of the cases that "roids" excludes, as in the paper. The default,
+            "auto", excludes only those that most of the individuals show to be outliers.
         metric: The distance between two cases. "hamming" compares solved and unsolved.
-        solved_threshold: For "hamming", the worst value that solves a case.
+        solved_threshold: For "hamming", the worst value that solves a case. Of scores that are
+            never negative, the default takes the highest for solved.
         transform: Turns signed residuals into errors.
         direction: "maximize" if the values are scores.
         failure_threshold: A value this bad or worse is a failure, such as your penalty.
@@ -101,7 +103,9 @@ def downsample(
         strata: A label for each case, such as its class. Subsets hold every stratum, and outliers
             are judged within a stratum.
         always: Cases that are in every subset, and count towards its size.
-        aggregate: How "roids" ranks a case over the individuals. "median" withstands a wild one.
+        aggregate: How "roids" ranks a case over the individuals: "mean" with a given
+            `outlier_rate`, and otherwise "median", which withstands a wild one.
+        selection: Your system's. Only a session's "adaptive" goes by it.
 
     Raises:
         InvalidInputError: `errors` or a setting is wrong. The message names the cause.

@@ -77,4 +77,6 @@ class RunSettings(Settings):
         own = {"method": method, "seed": self.seed}
         if method == "adaptive":  # It is given residuals, and the others their squares.
             own["transform"] = "squared"
-        return SessionSettings.parse({**self.sampling.model_dump(), **own})
+        if method == "adaptive" and self.gp.selection == "lexicase":
+            own["selection"] = self.gp.selection
+        return SessionSettings.stored({**self.sampling.model_dump(), **own})

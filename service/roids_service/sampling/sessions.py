@@ -9,7 +9,7 @@ from roids.errors import InvalidInputError
 from roids.sampling.driver import Driver
 from roids.sampling.driver.asking import Question
 from roids.sampling.driver.telling import Outcome
-from roids.sampling.records.plan import Plan
+from roids.sampling.records.plan import Plan, new_settings
 from roids.sampling.settings import SessionSettings
 from roids.sampling.stateless import reply_of
 from roids.sampling.values.strata import labels_of
@@ -45,9 +45,8 @@ class Sessions:
         self._samplers = SamplerCache()
 
     def create(self, request: SessionRequest, key: str | None = None) -> SessionInfo:
-        settings = SessionSettings.parse(
-            request.model_dump(include=set(SessionSettings.model_fields))
-        )
+        given = request.model_dump(include=set(SessionSettings.model_fields))
+        settings = new_settings(given, request.population_size)
         limits.CASES.check(request.n_cases, "n_cases")
         limits.POPULATION.check(request.population_size or 0, "population_size")
         strata = None if request.strata is None else labels_of(request.strata, request.n_cases)

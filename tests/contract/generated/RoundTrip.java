@@ -24,7 +24,7 @@ public class RoundTrip {
                     call.addErrorsItem(row);
                 }
             }
-            SessionDownsampleReply reply = sessions.downsampleSession(session.getId(), call, null, null);
+            SessionDownsampleReply reply = sessions.downsampleSession(session.getId(), call, null, null, null, null, null);
             System.out.println(reply.getSubsets().get(0).getCases());
             due = reply.getNextRefresh();
         }

@@ -91,7 +91,14 @@ def test_without_measuring_it_still_finds_the_outliers():
 @pytest.mark.parametrize("measure_rate", [0, 0.2])
 def test_a_case_that_every_program_fails_is_hard_and_not_wrong(measure_rate):
     rng = np.random.default_rng(0)
-    session = adaptive(200, 50, transform="none", direction="maximize", measure_rate=measure_rate)
+    session = adaptive(
+        200,
+        50,
+        transform="none",
+        direction="maximize",
+        selection="lexicase",
+        measure_rate=measure_rate,
+    )
 
     def passes(members, cases):
         return (rng.random((len(members), len(cases))) < 0.97) & (np.array(cases) >= 4)

@@ -1,7 +1,6 @@
 """The rules of a session, for every sampler, in the library and on a server alike."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -71,5 +70,7 @@ class Driver(Replay):
 
 def _settled(call: Callable[[], T]) -> T:
     while True:
-        with suppress(OvertakenError):
+        try:
             return call()
+        except OvertakenError:
+            continue

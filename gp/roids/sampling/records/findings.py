@@ -40,7 +40,9 @@ class Findings:
         hard: The cases that the population misses and could learn, hardest first.
         evaluations: How many were told and measured.
         measured: How many of those the session asked for.
-        saved: How many more it would have taken to evaluate each member on all cases.
+        saved: How many more it would have taken to evaluate the members that were told on all
+            cases. That is a saving only if your system would have done so, for as many generations.
+        examined: How many cases it has judged. It knows nothing of the others.
         history: The same over the run, at up to 200 generations.
     """
 
@@ -49,6 +51,7 @@ class Findings:
     evaluations: int
     measured: int
     saved: int
+    examined: int
     history: list[FindingsPoint]
 
 
@@ -73,5 +76,6 @@ def findings_of(sampler: Sampler, updates: list[Update]) -> Findings:
         last.evaluations,
         last.n_measured,
         last.saved if told else 0,
+        sampler.n_examined,
         [FindingsPoint(at, t.evaluations, t.saved, t.n_wrong, t.n_hard) for at, t in shown],
     )

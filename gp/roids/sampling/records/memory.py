@@ -27,6 +27,8 @@ class MemoryStorage:
     latest_generation: int | None = None
 
     def view(self, generation: int) -> View:
+        if self.log and self.log[-1].since <= generation:  # As in nearly every call.
+            return View(self.plan, self.latest_generation, self.log[-1], None)
         count = bisect_right(self.log, generation, key=_SINCE)
         later = (self.log[at].refreshed_at for at in range(count, len(self.log)))
         following = next((at for at in later if at is not None and at > generation), None)
@@ -52,9 +54,8 @@ class MemoryStorage:
         return max(takewhile(stays, self.log), default=None)
 
     def record(self, view: View, served: Served, new: NewUpdate | None = None) -> None:
-        compact = np.min_scalar_type(self.plan.latest_n_cases)
         for generation, cases in served.subsets.items():
-            self.served[generation] = cases.astype(compact)
+            self.served[generation] = cases.astype(np.min_scalar_type(self.plan.latest_n_cases))
             self.latest_generation = max(self.latest_generation or 0, generation)
         if new is None:
             return

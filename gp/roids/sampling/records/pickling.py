@@ -5,8 +5,9 @@ from typing import Any
 
 from roids.errors import InvalidInputError
 from roids.sampling.records.memory import MemoryStorage
-from roids.sampling.records.plan import Plan, settings_of
+from roids.sampling.records.plan import Plan
 from roids.sampling.records.storage import Receipt, Update
+from roids.sampling.settings import SessionSettings
 from roids.sampling.values.matrix import identified
 
 FORMAT = 3
@@ -35,7 +36,9 @@ def storage_of(state: dict[str, Any]) -> MemoryStorage:
     else:
         log = [Update._make([*each, Receipt(*last), kept]) for *each, last, kept in state["log"]]
     plan = {name: value for name, value in state["plan"].items() if name in _PLAN}
-    plan["settings"] = settings_of(plan["settings"], plan.get("own_sampler"))
+    stand_in = {"method": "rds"} if plan.get("own_sampler") else {}
+    settings = SessionSettings.stored(plan["settings"] | stand_in)
+    plan["settings"] = settings.model_copy(update={"method": plan["settings"]["method"]})
     others = (state[name] for name in ("kept", "exclusions", "served", "latest_generation"))
     return MemoryStorage(Plan(**plan), log, *others)
 

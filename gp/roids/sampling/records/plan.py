@@ -141,12 +141,15 @@ class Plan:
         return numbered(self.strata or ())
 
 
-def settings_of(given: Mapping[str, Any], own_sampler: Sampler | None) -> SessionSettings:
-    """With a sampler of the caller's, `method` is the name of its class."""
-    if own_sampler is None:
-        return SessionSettings.parse(given)
-    settings = SessionSettings.parse({**given, "method": None})
-    return settings.model_copy(update={"method": type(own_sampler).__name__})
+def new_settings(given: Mapping[str, Any], population_size: int | None) -> SessionSettings:
+    """The method is `adaptive` by default, but `roids` where the paper's settings ask for it."""
+    method = given.get("method")
+    if isinstance(method, Sampler):
+        settings = SessionSettings.parse({**given, "method": None})
+        return settings.model_copy(update={"method": type(method).__name__})
+    is_papers = population_size is not None or given.get("outlier_rate") is not None
+    default = "roids" if is_papers else "adaptive"
+    return SessionSettings.parse({**given, "method": default if method is None else method})
 
 
 def _after(generation: int | None) -> int:

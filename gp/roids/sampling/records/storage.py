@@ -7,10 +7,10 @@ A call reads a `View`, computes, and then writes. Writing fails if another call 
 and the call starts over.
 """
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, Protocol
 
-import numpy as np
 from numpy.typing import NDArray
 
 from roids.sampling.order import Indices
@@ -39,7 +39,7 @@ class Receipt(NamedTuple):
     def after(self, sampler: Sampler, values: Floats, size: int | None = None) -> "Receipt":
         """The totals with these values: told of a subset of that `size`, or else measured."""
         n_members, count = len(values), values.size
-        if np.isnan(values.min()):
+        if math.isnan(values.min()):
             is_evaluated = ~gaps_of(values).reshape(n_members, -1)
             n_members, count = int(is_evaluated.any(axis=1).sum()), int(is_evaluated.sum())
         count *= size if size and values.ndim == 1 else 1

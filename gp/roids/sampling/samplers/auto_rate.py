@@ -3,12 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from roids.sampling.order import Indices
+from roids.sampling.values.evidence import have_wrong_targets
+
 MOST_OUTLIERS = 0.3  # The share past which the quartiles below mean nothing.
 _HIDDEN_FOR_EACH_NEAR = 2
 
 
-def count_outliers(errors: NDArray[np.float64]) -> int:
-    """The cases past the fence of at least half the individuals, and more for those just past it.
+def count_outliers(errors: NDArray[np.float64], n_votes: int) -> int:
+    """The cases past the fence of `n_votes` individuals, and more for those just past it.
 
     An individual's fence is its upper quartile times the ratio of its quartiles. For normal
     residuals that is 4.1 σ, whether the errors are absolute, squared or any other power. Outliers
@@ -18,10 +21,29 @@ def count_outliers(errors: NDArray[np.float64]) -> int:
     # With a quarter of the cases solved exactly, there is no fence.
     with np.errstate(all="ignore"):
         fence = upper * (upper / lower)
-        far, gross = _count_past(errors, fence), _count_past(errors, fence * np.sqrt(upper / lower))
+        fences = fence, fence * np.sqrt(upper / lower)
+        votes = [((errors > each) | np.isnan(errors)).sum(axis=0) for each in fences]
+    far, gross = (int(np.count_nonzero(each >= n_votes)) for each in votes)
     return far + _HIDDEN_FOR_EACH_NEAR * (far - gross)
 
 
-def _count_past(errors: NDArray[np.float64], fences: NDArray[np.float64]) -> int:
-    votes = ((errors > fences) | np.isnan(errors)).sum(axis=0)
-    return int(np.count_nonzero(2 * votes >= len(errors)))
+def evident_outliers(errors: NDArray[np.float64], are_residuals: bool, most: int) -> Indices:
+    """The cases that most individuals show to be wrong. `errors` has NaN for a failure."""
+    ordered = np.sort(errors, axis=0)
+    levels = ordered[(len(errors) - 1) // 2]  # So no half of the individuals can raise one.
+    is_failed = np.isnan(ordered[0])
+    is_censored = levels == np.nanmax(errors)
+    is_censored &= np.count_nonzero(is_censored) > 1
+    open_cases = np.flatnonzero(~(is_censored | np.isnan(levels)))
+    count, levels = 0, levels[open_cases]
+    if len(open_cases) and (are_residuals or _show_wrong_targets(ordered[:, open_cases], levels)):
+        count = count_outliers(errors[:, open_cases], len(errors) // 2 + 1)
+    worst = open_cases[np.argsort(-levels, kind="stable")[:count]] if count else open_cases[:0]
+    return np.concatenate([np.flatnonzero(is_failed), worst])[:most]
+
+
+def _show_wrong_targets(ordered: NDArray[np.float64], levels: NDArray[np.float64]) -> bool:
+    """The spread leaves out the worst quarter of the individuals, among whom may be a wild one."""
+    top = max(3 * (len(ordered) - 1) // 4, min(len(ordered) - 1, 1))
+    spreads = np.nan_to_num(ordered[top] - ordered[0])
+    return have_wrong_targets(levels, spreads, np.zeros(len(levels), np.bool_), 1)

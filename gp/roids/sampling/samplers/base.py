@@ -140,6 +140,10 @@ class Sampler(ABC):
         return len(self.hard)
 
     @property
+    def n_examined(self) -> int:
+        return 0
+
+    @property
     def nbytes(self) -> int:
         return self.excluded.nbytes
 

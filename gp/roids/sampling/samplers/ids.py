@@ -35,7 +35,8 @@ class InformedSampling(Sampler):
         is_excluded, warnings = self.exclude(errors)
         kept = np.flatnonzero(~is_excluded)
         euclidean, coordinates = self.settings.metric == "euclidean", errors.coordinates(kept)
-        if self.size < len(kept) and all(row.min() == row.max() for row in coordinates):
+        is_alike = self.size < len(kept) and all(row.min() == row.max() for row in coordinates)
+        if is_alike and not errors.are_passes:  # Programs may well pass all cases, or none.
             warnings = self._with_cases_alike(warnings)
         return replace(
             self,
@@ -53,6 +54,10 @@ class InformedSampling(Sampler):
         if self.traversal is None:
             return self._random.ask(generation)
         return self.traversal.picks(self.size, stream_for("cases", self.settings.seed, generation))
+
+    @property
+    def n_examined(self) -> int:
+        return self.n_cases if self.traversal else 0
 
     @property
     def nbytes(self) -> int:
@@ -78,7 +83,7 @@ class InformedSampling(Sampler):
         if self.settings.metric == "hamming":
             advice = (
                 f"Check solved_threshold: it is {self.settings.solved_threshold:g}, and a value "
-                "that good or better solves a case. Scores of 0 and 1 need 1."
+                "that good or better solves a case."
             )
         detail = f"All cases look alike to these individuals, so the subset is random. {advice}"
         if self.settings.metric != "hamming" and warnings and warnings[-1].code == "tie_at_cut":

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.sampling.order import Indices, first_in_order
-from roids.sampling.samplers.auto_rate import MOST_OUTLIERS, count_outliers
+from roids.sampling.samplers.auto_rate import MOST_OUTLIERS, count_outliers, evident_outliers
 from roids.sampling.samplers.ids import Exclusion, InformedSampling
 from roids.sampling.settings import share_of
 from roids.sampling.values.case_errors import CaseErrors, SamplingWarning
@@ -24,15 +24,17 @@ class RobustInformedSampling(InformedSampling):
 
     def exclude(self, errors: CaseErrors) -> Exclusion:
         is_excluded, warnings = super().exclude(errors)
-        count = self.n_outliers
+        count: int | None = self.n_outliers
+        most = min(self.n_cases - self.size, int(self.n_cases * MOST_OUTLIERS))
+        if self.settings.needs_evidence and self.counted is None:
+            are_residuals = self.settings.transform != "none"
+            is_excluded[evident_outliers(errors.shortfalls(), are_residuals, most)] = True
+            return is_excluded, warnings
         if self.settings.outlier_rate == "auto":
-            count = count_outliers(errors.shortfalls()) if self.counted is None else self.counted
-            count = min(count, self.n_cases - self.size, int(self.n_cases * MOST_OUTLIERS))
-            detail = (
-                f'outlier_rate "auto" excluded {count} of {self.n_cases} cases. A later release '
-                "may judge better; give a number for subsets that never change."
+            n_votes, count = (errors.n_individuals + 1) // 2, self.counted
+            count = min(
+                count_outliers(errors.shortfalls(), n_votes) if count is None else count, most
             )
-            warnings += (SamplingWarning("auto_outlier_rate", detail),)
         if count:
             badness = errors.badness(self.settings.aggregate)
             warnings += _mark_worst(badness, count, self.settings.seed, is_excluded)

@@ -58,6 +58,10 @@ class Stratified(Sampler):
         return sum(self._blank(len(cases)).n_outliers for cases in self._groups)
 
     @property
+    def n_examined(self) -> int:
+        return sum(each.n_examined for _, each in self.learnt or ())
+
+    @property
     def nbytes(self) -> int:
         return sum(cases.nbytes + each.nbytes for cases, each in self.learnt or ())
 

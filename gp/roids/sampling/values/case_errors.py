@@ -54,6 +54,11 @@ class CaseErrors:
     def n_individuals(self) -> int:
         return len(self._values)
 
+    @property
+    def are_passes(self) -> bool:
+        """Whether all values are 0 or 1."""
+        return bool(((self._values == 0) | (self._values == 1)).all())
+
     def badness(self, aggregate: Aggregate) -> NDArray[np.float64]:
         """Each case's average over the individuals, up to a common factor; the worst is highest."""
         values = self._without_failures()
@@ -110,7 +115,8 @@ class CaseErrors:
         return np.asarray(failed | ~np.isfinite(values))[took_part]
 
     def _solved(self) -> NDArray[np.bool_]:
-        values, threshold = self._unscaled(), self._settings.solved_threshold
+        values = self._unscaled()
+        threshold = solved_threshold(values, self._settings)
         solved = values >= threshold if self._maximize else values <= threshold
         return solved if self._failed is None else solved & ~self._failed
 
@@ -156,6 +162,14 @@ class CaseErrors:
 
     def _warn(self, code: str, detail: str) -> None:
         self.warnings.append(SamplingWarning(code, detail))
+
+
+def solved_threshold(values: NDArray[np.float64], settings: SamplingSettings) -> float:
+    """By the default of 0, every score that is not negative would solve its case."""
+    is_vacuous = settings.direction == "maximize" and not settings.solved_threshold
+    if not (is_vacuous and settings.selection) or (values < 0).any():
+        return settings.solved_threshold
+    return float(np.max(values, where=np.isfinite(values), initial=0.0)) or 1.0
 
 
 def refuse_negative(values: NDArray[np.float64], failed: NDArray[np.bool_], base: int) -> None:

@@ -69,7 +69,7 @@ class StoredSession:
 
     def _parsed(self) -> Plan:
         steps = json.loads(self.growth)["steps"] if self.growth else ()
-        settings = SessionSettings.parse(json.loads(self.settings))
+        settings = SessionSettings.stored(json.loads(self.settings))
         return Plan(*self._shape, settings, tuple((start, n_cases) for start, n_cases in steps))
 
 

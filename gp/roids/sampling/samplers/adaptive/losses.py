@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from roids.sampling.order import Indices
 from roids.sampling.settings import SamplingSettings
-from roids.sampling.values.case_errors import refuse_negative
+from roids.sampling.values.case_errors import refuse_negative, solved_threshold
 from roids.sampling.values.gaps import gaps_of, median_of_known
 
 Floats = NDArray[np.float64]
@@ -44,7 +44,8 @@ class Losses:
         if settings.transform == "none" and not maximize and not lowest >= 0:
             refuse_negative(values, np.isnan(values), settings.index_base)
         if settings.metric == "hamming":
-            own, bar = _transformed(values, settings), settings.solved_threshold
+            own = _transformed(values, settings)
+            bar = solved_threshold(own, settings)
             values = np.where(np.isnan(own), np.nan, own < bar if maximize else own > bar)
         elif maximize:
             own = _transformed(values, settings)

@@ -14,6 +14,7 @@ from roids.sampling.samplers.adaptive.observed import Observed
 from roids.sampling.samplers.adaptive.pacing import Counters, Tally
 from roids.sampling.samplers.adaptive.pool import Pool
 from roids.sampling.samplers.adaptive.ranking import Results
+from roids.sampling.samplers.adaptive.spreads import Spreads
 from roids.sampling.samplers.adaptive.state import AdaptiveState
 from roids.sampling.samplers.adaptive.subsets import Draw, drawn
 from roids.sampling.samplers.base import Measurement, State
@@ -52,10 +53,17 @@ class Adaptive(AdaptiveState):
             state["negligible"] = np.array(results.negligible())
         # Members are ranked only if a measurement may be due.
         progress, tally = self._stepped(state)
-        if pacing.due(progress, self.pool, tally, self.settings, self.n_cases, results.n_members):
+        if self.goes_by_spread:
+            is_due = errors.ndim == 1 and pacing.due_by_spread(tally, self.settings, self.n_cases)
+        else:
+            situation = (progress, self.pool, tally, self.settings, self.n_cases)
+            is_due = pacing.due(*situation, results.n_members)
+        if is_due:
             stream = stream_for("adaptive members", self.settings.seed, generation)
             state["candidates"] = results.candidates(stream)
-        if not self.pool.measurements and results.is_usable:
+        if self.goes_by_spread:
+            state |= results.spreads()
+        elif not self.pool.measurements and results.is_usable:
             swept = cases[len(cases) - len(draw.swept) :]
             state |= results.looks(swept, self.notes.is_pass_fail, progress.negligible)
         return state
@@ -79,6 +87,7 @@ class Adaptive(AdaptiveState):
             progress=progress,
             pool=pool,
             notes=notes,
+            spreads=self._spreads_after(state),
             excluded=excluded,
             tally=tally,
             warnings=() if is_usable else (_NOTHING_USABLE,),
@@ -87,6 +96,10 @@ class Adaptive(AdaptiveState):
     @cached_property
     def request(self) -> Measurement | None:
         progress, pool, candidates = self.progress, self.pool, self.progress.candidates
+        if self.goes_by_spread and len(candidates):
+            size = pacing.due_by_spread(self.tally, self.settings, self.n_cases)
+            cases = sweep(self.settings.seed, self.n_cases, progress.pooled, size)
+            return Measurement(candidates, np.sort(cases)) if size else None
         situation = (progress, pool, self.tally, self.settings, self.n_cases)
         if not len(candidates) or not (n_members := pacing.due(*situation, len(candidates))):
             return None
@@ -108,6 +121,10 @@ class Adaptive(AdaptiveState):
         usable = np.flatnonzero(~np.isnan(misses.values).all(axis=1))
         if not len(usable):
             return replace(self, tally=tally, progress=progress, warnings=(_NOTHING_USABLE,))
+        if self.goes_by_spread:
+            looks = Results(errors, cases, self.settings, self.progress.top_score).spreads()
+            progress = progress._replace(pooled=progress.pooled + len(cases), ignored=0)
+            return replace(self, tally=tally, progress=progress, spreads=self._spreads_after(looks))
         pool = self.pool
         if not np.array_equal(cases, pool.cases) or self.n_cases > progress.n_known:
             progress = progress._replace(pooled=progress.pooled + len(cases), drawn=0)
@@ -127,6 +144,11 @@ class Adaptive(AdaptiveState):
             excluded=self._without_always(wrong),
             warnings=(_ALIKE,) if is_alike and np.nanmin(errors) < np.nanmax(errors) else (),
         )
+
+    def _spreads_after(self, state: State) -> Spreads:
+        if "look" not in state:
+            return self.spreads
+        return self.spreads.seen(state["looked_at"], state["look"], bool(state["may_be_errors"]))
 
     def _stepped(self, state: State) -> tuple[Counters, Tally]:
         generation, advance, _, size, n_members, n_evaluated, _ = state["step"].tolist()

@@ -16,6 +16,10 @@ MOST_CANDIDATES = 10
 _FIRST_SIZE, _PASS_FAIL_SIZE, _LARGEST_SIZE = 7, 10, 64
 _MEMBERS_FOR_ONE_MORE = 3300  # The size grows with the root of the members told, in these units.
 
+_FIRST_BY_SPREAD, _GROWTH = 16, 2.0
+_PART_OF_FEW, _ENOUGH_OF_FEW, _ENOUGH_CELLS = 3, 30, 20_000
+_LEXICASE_SIZES = 10, 30
+
 _FIRST_MEMBERS, _USUAL_MEMBERS, _PASS_FAIL_MEMBERS = 6, 3, 6
 _EARLY_MEASUREMENTS = 6  # These are made as soon as `measure_rate` allows.
 _USUAL_SHARE = 0.08  # Of all evaluations. Measuring more has bought nothing.
@@ -60,6 +64,27 @@ def subset_size(progress: Counters, n_cases: int, is_pass_fail: bool) -> int:
     first = _PASS_FAIL_SIZE if is_pass_fail else _FIRST_SIZE
     grown = first + math.isqrt(progress.members // _MEMBERS_FOR_ONE_MORE)
     return min(grown, _LARGEST_SIZE, (n_cases + 1) // 2)
+
+
+def size_by_spread(progress: Counters, n_cases: int) -> int:
+    """Passes and noisy scores tell little each, so such subsets soon reach a tenth of the cases."""
+    most = max(n_cases // 10, min(n_cases // _PART_OF_FEW, _ENOUGH_OF_FEW), 1)
+    first = min(max(n_cases // 10, 4), _FIRST_BY_SPREAD)
+    grown = first + int(math.sqrt(_GROWTH * progress.drawn) * min(most / 100, 1))
+    # A large population evens out the noise of its members' means by itself.
+    enough = max(_LARGEST_SIZE, _ENOUGH_CELLS * progress.tells // max(progress.members, 1))
+    return min(most, grown, enough)
+
+
+def size_for_lexicase(n_cases: int) -> int:
+    """Lexicase tells members apart by single cases, and needs more of them than a mean does."""
+    return min(max(n_cases // 10, _LEXICASE_SIZES[0]), _LEXICASE_SIZES[1], (n_cases + 1) // 2)
+
+
+def due_by_spread(tally: Tally, settings: SamplingSettings, n_cases: int) -> int:
+    """On how many cases to measure the candidates, where only their fitness is told."""
+    size, share = min(n_cases, _LEAST_POOL), min(_measure_rate(settings), _USUAL_SHARE)
+    return size * (tally.measured + MOST_CANDIDATES * size <= _allowance(tally.told, share))
 
 
 def due(

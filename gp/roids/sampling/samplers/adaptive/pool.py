@@ -18,6 +18,7 @@ from roids.sampling.samplers.adaptive.neighbours import (
 # The search for neighbours is most of the method's time, and they change slowly once there are
 # enough coordinates.
 _EARLY_SEARCHES, _MEASUREMENTS_ON_NEIGHBOURS = (1, 3), 8
+_SHARED = 0.4  # Of the best member's residual: what all members miss a wrong case by, at least.
 
 
 class Pool(NamedTuple):
@@ -70,6 +71,10 @@ class Pool(NamedTuple):
             is_kin = None if misses.is_signed else kin(coordinates, neighbours, differences)
             trust = known.trust if count else np.zeros(len(self.cases), np.int8)
             verdict = judge_residuals(values[best], neighbours, strata, scale, is_kin, trust)
+            if misses.settings.selection:  # A wild evaluation is of one member, and at one time.
+                least = np.abs([*values, *(former if misses.is_signed else ())]).min(axis=0)
+                is_wrong = verdict.is_wrong & (least > _SHARED * np.abs(values[best]))
+                verdict = verdict._replace(is_wrong=is_wrong)
         return self._replace(
             coordinates=coordinates,
             neighbours=neighbours,

@@ -11,12 +11,14 @@ from roids.sampling.order import Indices
 from roids.sampling.samplers.adaptive.drawing import among
 from roids.sampling.samplers.adaptive.losses import Floats, Losses
 from roids.sampling.samplers.adaptive.pacing import MOST_CANDIDATES
+from roids.sampling.samplers.adaptive.spreads import look_at
 from roids.sampling.settings import SamplingSettings
 from roids.sampling.values.gaps import gaps_of
 from roids.streams import output
 
 _GOOD_SHARE = 0.15
 _MOST_WITNESSES = 15
+_LEAST_FOR_SPREADS, _MOST_FOR_SPREADS = 8, 40
 _ROUNDING = 1e-12
 
 
@@ -83,6 +85,26 @@ class Results:
             "misses": levels,
             "is_swept": among(cases, swept),
             "is_graded": np.array(is_pass_fail),
+        }
+
+    def spreads(self) -> dict[str, NDArray[Any]]:
+        """Of the better members, since a wild one spreads every case."""
+        if (losses := self._misses) is None:
+            return {}
+        n_good = max(_LEAST_FOR_SPREADS, len(self._ranked) * 3 // 4)
+        good = self._ranked[: n_good : -(-n_good // _MOST_FOR_SPREADS)]
+        is_seen = ~np.isnan(losses.values[good]).all(axis=0)
+        if not is_seen.any():
+            return {}
+        values = losses.completed(good)[:, is_seen]
+        # Scores from 0 up are bounded, and so are passes and failures: none is far off.
+        is_bounded = losses.is_pass_fail(values[0]) or (
+            self._settings.direction == "maximize" and not (self._told < 0).any()
+        )
+        return {
+            "looked_at": self._cases[is_seen],
+            "look": look_at(values),
+            "may_be_errors": np.array(not is_bounded),
         }
 
     @cached_property

@@ -18,6 +18,7 @@ from roids.sampling.samplers.adaptive.losses import Floats
 from roids.sampling.samplers.adaptive.state import AdaptiveState
 from roids.streams import stream_for
 
+_LEXICASE_CAP = 2.5
 _QUARTERS_BY_NOTES = 1, 2  # Of a subset, during the first round of the cases and after it.
 
 
@@ -29,10 +30,15 @@ class Draw(NamedTuple):
 
 def drawn(method: AdaptiveState, generation: int) -> Draw:
     size, progress, pool, notes = method.size, method.progress, method.pool, method.notes
-    if pool.measurements:
+    if method.goes_by_spread:
+        known, weights = method.spreads.cases, method.spreads.weights()
+    elif pool.measurements:
         known, weights = pool.lineup, pool.chances
     else:
         known, weights = notes.cases, notes.weights()
+    is_pass_fail = pool.is_pass_fail if pool.measurements else notes.is_pass_fail
+    if method.settings.selection == "lexicase" and not is_pass_fail:
+        weights = np.minimum(weights, _LEXICASE_CAP)  # It leans to hard cases by itself.
     picks = method.always if method.settings.always else NO_CASES
     if method.strata is not None:
         picks = np.concatenate([picks, _covering(method, known, weights, generation)])
@@ -43,7 +49,9 @@ def drawn(method: AdaptiveState, generation: int) -> Draw:
     if len(picks):
         weights = np.where(among(known, picks), 0.0, weights)
     free = size - len(picks)
-    if not pool.measurements:
+    if method.goes_by_spread:
+        free = method.spreads.n_places(weights, free, method.n_cases, generation)
+    elif not pool.measurements:
         quarters = _QUARTERS_BY_NOTES[progress.position >= method.n_cases]
         free = min((free * quarters + generation % 4) // 4, len(known) // 4)
     elif len(known) < progress.n_known:
