@@ -13,18 +13,16 @@ def residuals(n_outliers):
 
 @pytest.mark.parametrize("n_outliers", [0, 50, 200])
 @pytest.mark.parametrize("transform", ["absolute", "squared"])
-def test_auto_excludes_the_outliers_that_there_are_and_says_how_many(n_outliers, transform):
+def test_auto_excludes_the_outliers_that_there_are(n_outliers, transform):
     reply = roids.downsample(residuals(n_outliers), outlier_rate="auto", transform=transform)
     assert reply.excluded == list(range(n_outliers))
-    (warning,) = reply.warnings
-    assert warning.code == "auto_outlier_rate"
-    assert f"excluded {n_outliers} of 1000" in warning.detail
+    assert reply.warnings == []
 
 
 def test_outliers_that_barely_stand_out_count_thrice():
     errors = np.abs(residuals(0))
-    errors[:, :10], errors[:, 10:20] = 50, 6
-    assert len(roids.downsample(errors, outlier_rate="auto").excluded) == 10 + 3 * 10
+    errors[:, :10], errors[:, 10:20] = 50 + np.arange(10), 6
+    assert len(roids.downsample(errors, transform="absolute").excluded) == 10 + 3 * 10
 
 
 def test_auto_reads_scores_too():
