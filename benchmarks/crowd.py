@@ -58,7 +58,7 @@ def _call(server: Server, content: bytes) -> socket.socket:
 
 def _milliseconds(client: Client) -> np.ndarray:
     """The median and the 99th percentile. Every tenth call brings errors."""
-    session = client.sessions.create(n_cases=875, population_size=500, seed=1)
+    session = client.sessions.create(n_cases=875, population_size=500, outlier_rate=0.05, seed=1)
     rng, seconds, end = np.random.default_rng(0), [], time.perf_counter() + _SECONDS
     for generation in count():
         errors = None if generation % 10 else rng.random((5, 875))

@@ -125,7 +125,9 @@ def _end_of(run: Run) -> float:
 
 def _latencies(server: Server, client: Client) -> tuple[float, float]:
     """The medians of /health and of a session call, through a client that adds little to them."""
-    session = client.sessions.create(n_cases=875, population_size=500, refresh_interval=_CALLS + 1)
+    session = client.sessions.create(
+        n_cases=875, population_size=500, outlier_rate=0.05, refresh_interval=_CALLS + 1
+    )
     session.downsample(0, np.random.default_rng(0).lognormal(size=(5, 875)))
     with closing(HTTPConnection("127.0.0.1", server.port)) as connection:
 

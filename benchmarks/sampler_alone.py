@@ -17,7 +17,7 @@ _MANY_CASES = f"""
 import time, numpy
 errors = numpy.random.default_rng(0).random((5, 10_000))
 started = time.perf_counter()
-roids.downsample(errors)
+roids.downsample(errors, outlier_rate=0.05)
 print(time.perf_counter() - started)
 """
 

@@ -128,7 +128,9 @@ def _one_call(port: int) -> list[list[str]]:
 def _whole_run(port: int) -> list[list[str]]:
     seeds = count()
     with Client(f"http://127.0.0.1:{port}") as client:
-        session = client.sessions.create(n_cases=_CASES, population_size=_POPULATION, seed=0)
+        session = client.sessions.create(
+            n_cases=_CASES, population_size=_POPULATION, outlier_rate=0.05, seed=0
+        )
         with patch.object(
             httpx.Client, "send", autospec=True, side_effect=httpx.Client.send
         ) as send:
@@ -177,7 +179,7 @@ def _crowd(port: int) -> list[list[str]]:
 
 
 def _wrong_subsets(seed: int, served: list[list[int]]) -> int:
-    local = roids.Session(n_cases=_CASES, population_size=_POPULATION, seed=seed)
+    local = roids.Session(n_cases=_CASES, population_size=_POPULATION, outlier_rate=0.05, seed=seed)
     replies = (
         local.downsample(generation, None if generation % 10 else _errors(seed + generation))
         for generation in range(len(served))

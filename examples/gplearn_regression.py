@@ -44,6 +44,6 @@ for generation in range(20):
 findings = session.findings()
 trusted = np.delete(np.arange(len(X)), findings.wrong)
 best = model._programs[-1][np.abs(residuals(everyone, trusted)).mean(axis=1).argmin()]
-print(f"{best}, with {findings.saved} evaluations saved")
+print(f"{best}, after {findings.evaluations} evaluations")
 print("cases taken for wrong:", *findings.wrong)
 print("error on clean data:", np.mean((best.execute(X) - truth) ** 2))

@@ -21,7 +21,9 @@ SNAPSHOT = Path(__file__).with_name("openapi.json")
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.contract.snapshot")
     parser.add_argument(
-        "--allow-breaking", action="store_true", help="for parts that were never released"
+        "--allow-breaking",
+        action="store_true",
+        help="for an unreleased part, or with an upgrade step",
     )
     options = parser.parse_args()
     with TemporaryDirectory() as folder, Server(Path(folder)) as server:

@@ -265,8 +265,7 @@ class Findings(Reply):
     evaluations: int = Field(description="Those that were told and measured.")
     measured: int
     saved: int = Field(
-        description="How many more the members told would have taken on all cases. That is a "
-        "saving only if your system would have evaluated them so."
+        description="How many more the same generations would have taken on all cases."
     )
     examined: int = Field(default=0, description="How many cases it has judged.")
     history: list[FindingsPoint] = Field(description="Up to 200 generations of the run.")

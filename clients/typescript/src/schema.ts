@@ -1242,6 +1242,7 @@ export interface components {
          *         "outlier_rate": 0.25,
          *         "rate": null,
          *         "seed": 7,
+         *         "selection": "tournament",
          *         "size": 2,
          *         "solved_threshold": 0,
          *         "transform": "none"
@@ -1309,6 +1310,7 @@ export interface components {
          * @description What a session has learnt. An evaluation is of one member on one case.
          * @example {
          *       "evaluations": 408,
+         *       "examined": 4,
          *       "hard": [
          *         3
          *       ],
@@ -1353,9 +1355,15 @@ export interface components {
             /**
              * Saved
              * Format: int64
-             * @description How many more it would have taken on all cases.
+             * @description How many more the same generations would have taken on all cases.
              */
             saved: number;
+            /**
+             * Examined
+             * Format: int64
+             * @description How many cases it has judged. Default: `0`.
+             */
+            examined?: number;
             /**
              * History
              * @description Up to 200 generations of the run.
@@ -2221,6 +2229,8 @@ export interface components {
             aggregate?: string;
             /** Always */
             always?: number[] | null;
+            /** Selection */
+            selection?: string | null;
         };
         /**
          * SessionDownsampleReply
@@ -2252,6 +2262,7 @@ export interface components {
          *         "rate": null,
          *         "refresh_interval": 10,
          *         "seed": 7,
+         *         "selection": "tournament",
          *         "size": 2,
          *         "solved_threshold": 0,
          *         "transform": "none"
@@ -2313,6 +2324,7 @@ export interface components {
          *         "rate": null,
          *         "refresh_interval": 10,
          *         "seed": 7,
+         *         "selection": "tournament",
          *         "size": 2,
          *         "solved_threshold": 0,
          *         "transform": "none"
@@ -2389,6 +2401,7 @@ export interface components {
          *             "rate": null,
          *             "refresh_interval": 10,
          *             "seed": 7,
+         *             "selection": "tournament",
          *             "size": 2,
          *             "solved_threshold": 0,
          *             "transform": "none"
@@ -2446,6 +2459,8 @@ export interface components {
             aggregate?: string;
             /** Always */
             always?: number[] | null;
+            /** Selection */
+            selection?: string | null;
             /**
              * Parent Rate
              * Format: double
@@ -2700,10 +2715,9 @@ export interface components {
         DownsampleRequest: {
             /**
              * Method
-             * @description `adaptive` needs a session. `ids` excludes nothing; `rds` picks at random. Default: `"roids"`.
-             * @enum {string}
+             * @description `roids` by default, but `adaptive` in a session with neither `population_size` nor `outlier_rate`. `ids` excludes nothing; `rds` is random.
              */
-            method?: "roids" | "ids" | "rds" | "adaptive";
+            method?: ("roids" | "ids" | "rds" | "adaptive") | null;
             /**
              * Rate
              * @description The share of cases picked: 0.1 without `size`. `adaptive` chooses.
@@ -2716,9 +2730,9 @@ export interface components {
             size?: number | null;
             /**
              * Outlier Rate
-             * @description The share of cases that `roids` excludes. Default: `0.05`.
+             * @description The share that `roids` excludes. The default, `auto`, goes by evidence.
              */
-            outlier_rate?: number | "auto";
+            outlier_rate?: number | "auto" | null;
             /**
              * Metric
              * @description The distance between two cases. Default: `"euclidean"`.
@@ -2766,10 +2780,15 @@ export interface components {
             seed?: number | string | null;
             /**
              * Aggregate
-             * @description How `roids` ranks a case over the individuals. Default: `"mean"`.
+             * @description How `roids` ranks a case: by default `mean`, but `median` with `auto`.
+             */
+            aggregate?: ("mean" | "median") | null;
+            /**
+             * Selection
+             * @description Your system's: `tournament` ranks by the mean. Default: `"tournament"`.
              * @enum {string}
              */
-            aggregate?: "mean" | "median";
+            selection?: "tournament" | "lexicase";
             /**
              * Always
              * @description Cases that are in every subset, and count towards its size.
@@ -3334,10 +3353,9 @@ export interface components {
         SessionRequest: {
             /**
              * Method
-             * @description `adaptive` needs a session. `ids` excludes nothing; `rds` picks at random. Default: `"roids"`.
-             * @enum {string}
+             * @description `roids` by default, but `adaptive` in a session with neither `population_size` nor `outlier_rate`. `ids` excludes nothing; `rds` is random.
              */
-            method?: "roids" | "ids" | "rds" | "adaptive";
+            method?: ("roids" | "ids" | "rds" | "adaptive") | null;
             /**
              * Rate
              * @description The share of cases picked: 0.1 without `size`. `adaptive` chooses.
@@ -3350,9 +3368,9 @@ export interface components {
             size?: number | null;
             /**
              * Outlier Rate
-             * @description The share of cases that `roids` excludes. Default: `0.05`.
+             * @description The share that `roids` excludes. The default, `auto`, goes by evidence.
              */
-            outlier_rate?: number | "auto";
+            outlier_rate?: number | "auto" | null;
             /**
              * Metric
              * @description The distance between two cases. Default: `"euclidean"`.
@@ -3400,10 +3418,15 @@ export interface components {
             seed?: number | string | null;
             /**
              * Aggregate
-             * @description How `roids` ranks a case over the individuals. Default: `"mean"`.
+             * @description How `roids` ranks a case: by default `mean`, but `median` with `auto`.
+             */
+            aggregate?: ("mean" | "median") | null;
+            /**
+             * Selection
+             * @description Your system's: `tournament` ranks by the mean. Default: `"tournament"`.
              * @enum {string}
              */
-            aggregate?: "mean" | "median";
+            selection?: "tournament" | "lexicase";
             /**
              * Always
              * @description Cases that are in every subset, and count towards its size.
@@ -3652,13 +3675,13 @@ export interface operations {
         parameters: {
             query?: {
                 /** @description Only with a `.npy` body. */
-                method?: "roids" | "ids" | "rds" | "adaptive";
+                method?: ("roids" | "ids" | "rds" | "adaptive") | null;
                 /** @description Only with a `.npy` body. */
                 rate?: number | null;
                 /** @description Only with a `.npy` body. */
                 size?: number | null;
                 /** @description Only with a `.npy` body. */
-                outlier_rate?: number | "auto";
+                outlier_rate?: number | "auto" | null;
                 /** @description Only with a `.npy` body. */
                 metric?: "euclidean" | "manhattan" | "hamming";
                 /** @description Only with a `.npy` body. */
@@ -3676,7 +3699,9 @@ export interface operations {
                 /** @description Only with a `.npy` body. */
                 seed?: number | string | null;
                 /** @description Only with a `.npy` body. */
-                aggregate?: "mean" | "median";
+                aggregate?: ("mean" | "median") | null;
+                /** @description Only with a `.npy` body. */
+                selection?: "tournament" | "lexicase";
                 /** @description Only with a `.npy` body. */
                 n_cases?: number | null;
                 /** @description Only with a `.npy` body. */

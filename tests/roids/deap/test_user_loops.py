@@ -120,7 +120,7 @@ def test_survivors_are_scored_again_and_only_the_parents_see_all_cases():
         for line in population:
             assert line.fitness.values == (squared(line, cases).mean(),)
     assert on_all_cases == parents
-    assert len(parents) == 6
+    assert len(parents) == 9
 
 
 @pytest.mark.parametrize(

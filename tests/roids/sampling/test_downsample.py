@@ -7,12 +7,14 @@ ERRORS = np.random.default_rng(0).random((5, 100))
 
 
 def picks(errors=ERRORS, **options):
-    reply = roids.downsample(errors, **{"seed": 7, **options})
+    reply = roids.downsample(errors, **{"seed": 7, "outlier_rate": 0.05, **options})
     return reply.subsets[0].cases, reply.excluded
 
 
 def warning_codes(errors, **options):
-    return [warning.code for warning in roids.downsample(errors, **options).warnings]
+    return [
+        warning.code for warning in roids.downsample(errors, outlier_rate=0.05, **options).warnings
+    ]
 
 
 def test_rates_are_read_as_decimals():
@@ -117,7 +119,7 @@ def test_the_callers_matrix_is_left_alone():
         (np.ones((2, 2), complex), {}, "invalid_errors", "complex"),
         ([[1, -2]], {}, "negative_errors", "individual 0 on case 1"),
         (ERRORS.T, {"n_cases": 100}, "shape_mismatch", "cases_by_individuals"),
-        (ERRORS, {"size": 96}, "subset_too_large", "only 95 of 100"),
+        (ERRORS, {"size": 96, "outlier_rate": 0.05}, "subset_too_large", "only 95 of 100"),
         (None, {"n_cases": 5}, "errors_missing", "errors is missing"),
         (None, {"method": "rds"}, "n_cases_missing", "n_cases"),
         (ERRORS, {"size": 2, "rate": 0.1}, "invalid_request", "only one"),

@@ -139,3 +139,9 @@ def test_findings_say_how_many_cases_were_examined():
     findings = session.findings()
     assert 10 * len(findings.wrong) < findings.examined < 2000
     assert findings.wrong
+
+
+def test_minibatches_of_one_member_claim_no_saving():
+    session = roids.Session(n_cases=150, size=3, direction="maximize", seed=1)
+    picks(session, lambda members, cases: np.ones((1, len(cases))), 1, 60)
+    assert (session.findings().evaluations, session.findings().saved) == (180, 0)

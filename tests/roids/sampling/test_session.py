@@ -59,7 +59,7 @@ def test_the_last_case_keeps_its_number_from_one(n_cases):
 
 @pytest.mark.parametrize(
     ("change", "named"),
-    [({"n_cases": 0}, "n_cases"), ({"rat": 0.1}, "rat"), ({"size": 60}, "Lower size")],
+    [({"n_cases": 0}, "n_cases"), ({"rat": 0.1}, "rat"), ({"size": 61}, "Lower size")],
 )
 def test_a_bad_setting_is_refused_by_name(change, named):
     with pytest.raises(roids.InvalidInputError, match=named):

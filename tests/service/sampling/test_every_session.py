@@ -132,7 +132,7 @@ def test_subsets_hold_every_stratum_and_the_always_cases_and_grow(create, method
 def test_strata_keep_a_rare_class_that_roids_would_exclude(create):
     losses = np.random.default_rng(0).exponential(0.05, (5, 1000))
     losses[:, :30] += 3
-    shape = {"n_cases": 1000, "population_size": 100, "parents": 5}
+    shape = {"n_cases": 1000, "population_size": 100, "parents": 5, "outlier_rate": 0.05}
     plain, stratified = create(**shape), create(**shape, strata=np.arange(1000) < 30)
     assert len(plain.next_refresh.parents) == 5
     assert sum(case < 30 for case in plain.downsample(0, losses).excluded) == 30
@@ -148,10 +148,15 @@ def test_a_wild_parent_is_reported_and_the_median_withstands_it(create):
 
 
 def test_scores_that_all_count_as_solved_are_reported(create):
-    settings = {"method": "ids", "metric": "hamming", "direction": "maximize"}
+    settings = {
+        "method": "ids",
+        "metric": "hamming",
+        "direction": "maximize",
+        "solved_threshold": 1,
+    }
     session = create(n_cases=4, population_size=9, size=2, **settings)
     with pytest.warns(UserWarning, match="solved_threshold"):
-        session.cases(0, lambda _: [[0, 1, 1, 0], [1, 1, 0, 0]])
+        session.cases(0, lambda _: [[2, 7, 7, 3], [5, 9, 2, 2]])
 
 
 @pytest.mark.parametrize("method", ["roids", "adaptive"])

@@ -52,7 +52,7 @@ def test_errors_are_due_at_the_first_generation_and_then_at_multiples(new_sessio
             announced.append(session.next_refresh)
             session.downsample(generation, some_errors(generation))
     assert due == announced
-    assert [(each.generation, len(set(each.parents))) for each in due] == [(1, 3), (10, 3), (20, 3)]
+    assert [(each.generation, len(set(each.parents))) for each in due] == [(1, 8), (10, 8), (20, 8)]
     with pytest.raises(InvalidRequestError, match="first_generation"):
         session.downsample(0, some_errors())
 
@@ -171,7 +171,7 @@ def test_bad_errors_leave_the_session_as_it_was(new_session, errors, named):
 @pytest.mark.parametrize(
     ("change", "status", "code", "named"),
     [
-        ({"size": 60}, 422, "subset_too_large", "size"),
+        ({"size": 61}, 422, "subset_too_large", "size"),
         ({"name": "a\x00b"}, 422, "invalid_request", "name"),
         ({"population_size": 0}, 422, "invalid_request", "population_size"),
         ({"population_size": 10**12}, 413, "population_too_large", "population_size"),

@@ -40,8 +40,8 @@ class Findings:
         hard: The cases that the population misses and could learn, hardest first.
         evaluations: How many were told and measured.
         measured: How many of those the session asked for.
-        saved: How many more it would have taken to evaluate the members that were told on all
-            cases. That is a saving only if your system would have done so, for as many generations.
+        saved: How many more the same generations would have taken on all cases. A member that was
+            told alone adds nothing. Evaluations that were not told are not known.
         examined: How many cases it has judged. It knows nothing of the others.
         history: The same over the run, at up to 200 generations.
     """
@@ -75,7 +75,7 @@ def findings_of(sampler: Sampler, updates: list[Update]) -> Findings:
         (sampler.hard + base).tolist(),
         last.evaluations,
         last.n_measured,
-        last.saved if told else 0,
+        max(last.saved, 0),
         sampler.n_examined,
         [FindingsPoint(at, t.evaluations, t.saved, t.n_wrong, t.n_hard) for at, t in shown],
     )

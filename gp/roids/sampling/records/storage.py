@@ -43,10 +43,12 @@ class Receipt(NamedTuple):
             is_evaluated = ~gaps_of(values).reshape(n_members, -1)
             n_members, count = int(is_evaluated.any(axis=1).sum()), int(is_evaluated.sum())
         count *= size if size and values.ndim == 1 else 1
+        # One member alone is a minibatch, which no system would have run on all cases.
+        on_all_cases = n_members * sampler.n_cases if n_members > 1 else count
         return Receipt(
             evaluations=self.evaluations + count,
             n_measured=self.n_measured + (0 if size else count),
-            saved=self.saved - count + (n_members * sampler.n_cases if size else 0),
+            saved=self.saved + (on_all_cases if size else 0) - count,
             n_wrong=len(sampler.excluded),
             n_hard=sampler.n_hard,
         )

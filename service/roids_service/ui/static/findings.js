@@ -43,17 +43,18 @@ export function findingsView() {
   };
 }
 
-function savingsOf({ evaluations, measured, saved }) {
+function savingsOf({ evaluations, measured, saved, examined }) {
   const whole = evaluations + saved;
   const sentence =
     saved > 0
-      ? `${Math.floor((100 * saved) / whole)}% of the evaluations are saved: ${count(evaluations)} in place of ${count(whole)} on all cases.`
-      : `Nothing is saved so far: ${count(evaluations)} evaluations, against ${count(whole)} on all cases.`;
+      ? `${count(evaluations)} in place of ${count(whole)} evaluations, which the same generations would have taken on all cases.`
+      : `${count(evaluations)} evaluations so far.`;
   return [
     el("p", { className: "verdict" }, sentence),
     quiet(
       "An evaluation is of one member on one case. ",
-      measured > 0 && `The count includes the ${count(measured)} that the session asked for.`,
+      measured > 0 && `The count includes the ${count(measured)} that the session asked for. `,
+      `It has examined ${count(examined)} cases, and knows nothing of any others.`,
     ),
   ];
 }
