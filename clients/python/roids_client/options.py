@@ -96,6 +96,7 @@ class GPOptions(TypedDict, total=False):
     min_seconds: float | None
     stop_when_found: bool | None
     max_nesting: int | None
+    formula: str | None
     noise: Noise | None
     primitives: Sequence[Primitive] | None
     selection: Selection | None

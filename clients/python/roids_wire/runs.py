@@ -165,6 +165,11 @@ class GPOverrides(Request):
     stop_when_found: bool | None = Field(
         default=None, description="End once a law is found. True unless `generations` is given."
     )
+    formula: Annotated[str, Field(max_length=2000)] | None = Field(
+        default=None,
+        description="Fit this form, such as `top*conc/(half + conc)`, and search for nothing. A "
+        "name that is no column is a constant.",
+    )
     max_nesting: Annotated[int, Field(ge=0, le=64)] | None = Field(
         default=None, description="How many of sin, cos, tanh, exp and log may lie in each other."
     )
@@ -230,7 +235,9 @@ class RunSettings(Reply):
     preset: str
     engine: str
     seed: int | str
-    test_fraction: float | None = Field(default=None, description="As it was given in `data`.")
+    test_fraction: float | None = Field(
+        default=None, description="As given in `data`, or 0 if the run chose to hold no rows out."
+    )
     sampling: dict[str, Any]
     gp: dict[str, Any]
     folds: int | str = 0

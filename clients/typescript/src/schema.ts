@@ -2164,7 +2164,7 @@ export interface components {
             seed: number | string;
             /**
              * Test Fraction
-             * @description As it was given in `data`.
+             * @description As given in `data`, or 0 if the run chose to hold no rows out.
              */
             test_fraction?: number | null;
             /** Sampling */
@@ -2866,6 +2866,11 @@ export interface components {
              * @description End once a law is found. True unless `generations` is given.
              */
             stop_when_found?: boolean | null;
+            /**
+             * Formula
+             * @description Fit this form, such as `top*conc/(half + conc)`, and search for nothing. A name that is no column is a constant.
+             */
+            formula?: string | null;
             /**
              * Max Nesting
              * @description How many of sin, cos, tanh, exp and log may lie in each other.

@@ -20,6 +20,7 @@ from roids.report.verdict import on_rivals, verdict
 from roids.search.cross_validation import HeldOut
 from roids.search.fitting.noise import NoiseSetting
 from roids.search.fitting.suspects import complete_rows, list_suspects, noise_in
+from roids.search.forms.own import GROSS
 from roids.search.history import finite_or_none
 
 _MOST_POINTS, _LARGEST = 3000, 10
@@ -82,13 +83,17 @@ def assess(
     form = model.form
     kind = form.noise if form else noise_in(predicted, table, noise).kind
     scores = {suspect.row: suspect.score for suspect in listed}
+    left_out = [row for row, score in scores.items() if score > GROSS or not form or form.name]
+    may_stray = not (form and form.name)
     both = predicted, baseline_predictions(data)
     parts = {"training": data.fitted, "test": data.test}
     errors = [
-        part_errors(name, data, rows, both, scores) for name, rows in parts.items() if len(rows)
+        part_errors(name, data, rows, both, scores, may_stray)
+        for name, rows in parts.items()
+        if len(rows)
     ]
     if isinstance(folds, HeldOut):
-        folds = part_errors("cross-validation", data, folds.rows, folds[1:], scores)
+        folds = part_errors("cross-validation", data, folds.rows, folds[1:], scores, may_stray)
     if folds:
         errors.append(folds)
     n_tested = table.n_test or len(np.unique(data.conditions[data.test]))
@@ -123,7 +128,7 @@ def assess(
         classes=table.classes,
         errors=errors,
         constants=constants_of(
-            model, data, [*scores, *np.flatnonzero(~is_complete)], kind == "relative"
+            model, data, [*left_out, *np.flatnonzero(~is_complete)], kind == "relative"
         ),
         suspects=points(scores),
         n_suspects=n_suspects,

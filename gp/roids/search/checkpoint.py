@@ -9,9 +9,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import TypeAdapter
 
 from roids.errors import InvalidInputError
-from roids.expression.trees import Forest, forest_of
+from roids.expression.form import Form
+from roids.expression.trees import Forest, Tree, forest_of
 
 _FORMAT = 1
 _SEARCH, _SAMPLER, _FOLDS = "search_", "sampler_", "folds_"
@@ -35,6 +37,8 @@ class SearchProgress:
     front_losses: list[float] = field(default_factory=list)
     n_excluded: int = 0  # Since the latest refresh.
     is_settled: bool = False  # The search has found its law, and wants no more generations.
+    # On a small table, about how many generations it took to find the model. Folds get as many.
+    generations_needed: int | None = None
 
 
 class CaseCounts(NamedTuple):
@@ -44,6 +48,17 @@ class CaseCounts(NamedTuple):
     rows: NDArray[np.int64]
     included: NDArray[np.int32]
     excluded: NDArray[np.int32]
+
+
+class FittedForm(NamedTuple):
+    """A standard form or the user's own. `length` is its description length, in nats."""
+
+    tree: Tree
+    form: Form
+    length: float
+
+
+_FORMS = TypeAdapter(list[tuple[Form, float]])
 
 
 @dataclass
@@ -62,13 +77,19 @@ class Checkpoint:
     sampler: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # What `adaptive` knows.
     # The cross-validation that follows the search.
     folds: dict[str, NDArray[Any]] = field(default_factory=dict)
+    forms: list[FittedForm] | None = None  # From the best, once they are fitted.
+
+    def form_of(self, tree: Tree) -> Form | None:
+        forms = (each for each in self.forms or () if all(map(np.array_equal, each.tree, tree)))
+        return next((each.form for each in forms), None)
 
     @classmethod
     def initial(cls, rows: NDArray[np.int64]) -> Self:
         return cls(rows, np.zeros(len(rows), np.int32), np.zeros(len(rows), np.int32))
 
     def to_bytes(self) -> bytes:
-        header = json.dumps({"format": _FORMAT, "progress": asdict(self.progress)})
+        forms = self.forms and [(asdict(each.form), each.length) for each in self.forms]
+        header = json.dumps({"format": _FORMAT, "progress": asdict(self.progress), "forms": forms})
         arrays: dict[str, Any] = {
             "header": np.frombuffer(header.encode(), np.uint8),
             "row_steps": np.diff(self.rows, prepend=0),  # Steps compress; positions don't.
@@ -81,6 +102,8 @@ class Checkpoint:
         arrays |= {_FOLDS + name: array for name, array in self.folds.items()}
         for name in _FORESTS:
             arrays |= forest_arrays(getattr(self, name), name)
+        if self.forms:
+            arrays |= forest_arrays(forest_of([each.tree for each in self.forms]), "forms")
         return _packed(arrays)
 
     @classmethod
@@ -91,7 +114,11 @@ class Checkpoint:
                 raise InvalidInputError(
                     "newer_format", "A newer release of ROIDS saved this run. Upgrade to open it."
                 )
+            if forms := header.get("forms"):
+                trees, named = forest_in(arrays, "forms").trees(), _FORMS.validate_python(forms)
+                forms = [FittedForm(tree, *each) for tree, each in zip(trees, named, strict=True)]
             return cls(
+                forms=forms,
                 rows=np.cumsum(arrays["row_steps"]),
                 included=arrays["included"],
                 excluded=arrays["excluded"],

@@ -13,13 +13,15 @@ import numpy as np
 from roids.data.baseline import baseline_predictions
 from roids.data.encoding import Floats
 from roids.data.split import Dataset
+from roids.data.table import Table
 from roids.expression.model import Model
 from roids.search.checkpoint import Checkpoint
-from roids.search.settings import RunSettings
+from roids.search.settings import Given, RunSettings
 
 _USUAL_FOLDS = 5
 # With fewer independent rows than this, the test rows are too few to go by.
 _SMALL_TABLE = 200
+_FEW_ROWS = 100
 _EXACT = 1e-4  # The share of the variance that a law leaves unexplained.
 
 # From data, settings, a checkpoint and seconds to the next checkpoint and, at the end, the model.
@@ -32,6 +34,17 @@ class HeldOut(NamedTuple):
     rows: np.ndarray
     formula: Floats
     baseline: Floats
+
+
+def default_test_fraction(
+    table: Table, preset: str | None, folds: object, gp: Given
+) -> float | None:
+    """0 where test rows would cost the fit much, and cross-validation makes them needless."""
+    is_timed = gp.get("max_seconds") or gp.get("min_seconds")
+    is_validated = folds and not (folds == "auto" and is_timed)
+    has_few_rows = len(table.y) < _FEW_ROWS and preset != "paper"
+    is_spared = gp.get("formula") is not None or (has_few_rows and is_validated)
+    return 0.0 if is_spared and not table.n_test else None
 
 
 def begin(data: Dataset, settings: RunSettings, state: Checkpoint, model: Model) -> None:
@@ -57,7 +70,9 @@ def go_on(
     while is_under_way(state):
         part = data.fold(settings.seed, *kept["counts"].tolist())
         left = deadline - time.perf_counter()
-        checkpoint, model = search(part, _within(part, settings), kept["search"].tobytes(), left)
+        checkpoint, model = search(
+            part, _within(part, settings, state), kept["search"].tobytes(), left
+        )
         kept["search"] = np.frombuffer(b"" if model else checkpoint, np.uint8)
         if model:
             kept["is_held_out"][part.test] = True
@@ -78,11 +93,13 @@ def held_out(checkpoint: bytes | None) -> HeldOut | None:
 
 
 def _count(data: Dataset, settings: RunSettings, model: Model) -> int:
-    """The automatic choice spares a run that has a time limit, or has found an exact law."""
+    """The automatic choice spares a run that has a time limit, or an exact law and test rows."""
     table = data.table
     sizes = np.bincount(data.groups[table.row_weights[: len(data.groups)] > 0])
     sizes = np.sort(sizes[sizes > 0])
     wanted = settings.folds
+    if wanted == "auto" and getattr(settings.gp, "formula", None) and not table.n_test:
+        wanted = _USUAL_FOLDS
     if wanted == "auto":
         if (
             len(sizes) >= _SMALL_TABLE
@@ -92,7 +109,8 @@ def _count(data: Dataset, settings: RunSettings, model: Model) -> int:
         ):
             return 0
         with np.errstate(all="ignore"):
-            if np.mean((model.of_inputs(table.X) - table.y) ** 2) <= _EXACT * table.y.var():
+            mse = np.mean((model.of_inputs(table.X) - table.y) ** 2)
+            if len(data.test) and mse <= _EXACT * table.y.var():
                 return 0
         wanted = _USUAL_FOLDS
     # Each search must be left three rows, even if its fold has all the largest groups.
@@ -100,10 +118,12 @@ def _count(data: Dataset, settings: RunSettings, model: Model) -> int:
     return next((n for n in counts if sizes[: -math.ceil(len(sizes) / n)].sum() >= 3), 0)
 
 
-def _within(part: Dataset, settings: RunSettings) -> RunSettings:
-    sampling = settings.sampling
+def _within(part: Dataset, settings: RunSettings, state: Checkpoint) -> RunSettings:
+    sampling, gp = settings.sampling, settings.gp
+    if needed := state.progress.generations_needed:
+        gp = gp.model_copy(update={"generations": needed})
     if sampling.size and sampling.size > (
         most := max(len(settings.searched(part).train) * 2 // 3, 1)
     ):
         sampling = sampling.model_copy(update={"size": most})
-    return settings.model_copy(update={"sampling": sampling})
+    return settings.model_copy(update={"sampling": sampling, "gp": gp})

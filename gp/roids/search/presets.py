@@ -9,7 +9,10 @@ from roids.data.split import Dataset
 from roids.sampling.samplers import sampler_for
 from roids.sampling.settings import Settings, draw_seed
 from roids.search.checkpoint import Checkpoint
+from roids.search.forms.own import formula_for
+from roids.search.forms.search import OwnForm, WithStandardForms
 from roids.search.history import GenerationRecord
+from roids.search.robust.settings import RobustSettings
 from roids.search.settings import Given, RunSettings
 
 # A search's RunSettings and its Search, within `roids.search`. They are imported when first used,
@@ -56,12 +59,14 @@ def resolve_settings(
     if preset is None:
         preset = "paper" if engine == "deap" else "robust"
     kind = _settings_of(preset)
-    data = kind.searched(data)
+    whole, data = data, kind.searched(data)
     sampling, gp = kind.with_defaults(data, problem, _given(sampling), _given(gp))
     seed = draw_seed() if seed is None else seed
     chosen = {"preset": preset, "engine": engine, "seed": seed, "folds": folds}
     settings = kind.parse({**chosen, "split": data.by, "sampling": sampling, "gp": gp})
     settings.check()
+    if isinstance(settings, RobustSettings) and settings.gp.formula is not None:
+        formula_for(settings.gp.formula, whole)
     if sampler := settings.sampler():
         sampler_for(sampler, len(data.train)).check_subset_fits()
     return settings
@@ -74,6 +79,14 @@ def stored_settings(values: Mapping[str, Any]) -> RunSettings:
 
 
 def open_search(data: Dataset, settings: RunSettings, state: Checkpoint) -> Search:
+    if not isinstance(settings, RobustSettings) or data.table.classes:
+        return _open_preset(data, settings, state)
+    if settings.gp.formula is not None:
+        return OwnForm(data, settings, state)
+    return WithStandardForms(data, settings, state, _open_preset)
+
+
+def _open_preset(data: Dataset, settings: RunSettings, state: Checkpoint) -> Search:
     kind, data = _imported(PRESETS[settings.preset][1]), settings.searched(data)
     is_mixed = not data.encoding.is_plain and settings.gp.noise != "relative"
     if data.table.classes or (is_mixed and settings.preset == "robust"):

@@ -49,7 +49,7 @@ def result_of(model: Model, data: Dataset, progress: SearchProgress, noise: Nois
     return Result(
         **vars(_measured(model, data, absolute_errors)),
         variables=model.variables,
-        noise=noise_in(predicted, data.table, noise).kind,
+        noise=model.form.noise if model.form else noise_in(predicted, data.table, noise).kind,
         outliers=outliers,
         n_outliers=n_outliers,
         n_excluded=progress.n_excluded,
@@ -63,7 +63,8 @@ def result_of(model: Model, data: Dataset, progress: SearchProgress, noise: Nois
 def front_models(checkpoint: bytes, chosen: Model) -> dict[int, Model]:
     """By size, from the smallest. The run's own model is among them. None has an `uncertainty`."""
     state, chosen = Checkpoint.from_bytes(checkpoint), replace(chosen, uncertainty=None)
-    models = (replace(chosen, tree=tree) for tree in (*state.front.trees(), *state.best.trees()))
+    trees = *state.front.trees(), *state.best.trees()
+    models = (replace(chosen, tree=tree, form=state.form_of(tree)) for tree in trees)
     return dict(sorted({model.size: model for model in models}.items()))
 
 

@@ -100,7 +100,7 @@ def _search_fold(
 
 def _model(data: Dataset, state: Checkpoint, finished: bool) -> Model | None:
     if tree := next(state.best.trees(), None):
-        return Model(tree, data.source.feature_names, data.encoding)
+        return Model(tree, data.source.feature_names, data.encoding, state.form_of(tree))
     if finished:
         raise RoidsError(
             "no_finite_model",
@@ -112,7 +112,8 @@ def _model(data: Dataset, state: Checkpoint, finished: bool) -> Model | None:
 def extended(settings: RunSettings, checkpoint: bytes | None, seconds: float) -> RunSettings:
     """The settings with which a run that has ended goes on from its checkpoint, for that long."""
     state = Checkpoint.from_bytes(checkpoint) if checkpoint else None
-    if state is None or settings.preset == "paper" or not state.search:
+    has_search = state and (state.search or any(each.form.name for each in state.forms or ()))
+    if state is None or settings.preset == "paper" or not has_search:
         raise ConflictError(
             "run_not_extendable",
             "The run kept no search to go on from. Start a new one, with gp.min_seconds.",

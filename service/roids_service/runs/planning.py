@@ -68,12 +68,15 @@ def checked_settings(
     if overrides.gp is not None:  # Before the preset's own, narrower, bounds.
         _check_limits(overrides.gp.population_size or 0, overrides.gp.max_size or 0)
     data = split(found.table, seed, test_fraction, by or "groups")
+    folds = overrides.folds if isinstance(overrides, RunRequest) else 0
+    if folds is None and overrides.gp and overrides.gp.formula:
+        folds = "auto"
     settings = resolve_settings(
         data,
         **overrides.model_dump(include=set(SearchOverrides.model_fields)),
         seed=seed,
         problem=found.source.problem,
-        folds=overrides.folds if isinstance(overrides, RunRequest) else None,
+        folds=folds,
     )
     _check_limits(settings.gp.population_size, settings.gp.max_size)
     _check_sampling_work(settings, len(settings.searched(data).train))

@@ -42,10 +42,15 @@ class Runs:
 
     def create(self, request: RunRequest, key: str | None = None) -> RunInfo:
         from roids.sampling.settings import draw_seed
+        from roids.search.cross_validation import default_test_fraction
         from roids_service.runs.planning import checked_settings, find_data
 
         seed = draw_seed() if request.seed is None else request.seed
         found, fraction = find_data(request.data, seed, self._datasets), request.data.test_fraction
+        if fraction is None:
+            gp = request.gp.model_dump() if request.gp else {}
+            preset = "paper" if request.engine == "deap" else request.preset
+            fraction = default_test_fraction(found.table, preset, request.folds, gp)
         settings = checked_settings(found, request, seed, fraction, request.data.split)
         planned = NewRun(request.name, found.source, json.dumps(settings.model_dump()), fraction)
         run = self.store.create(planned, IdempotencyKey.of(key, "runs", request))

@@ -63,7 +63,7 @@ def constants_of(
         elif is_relative and (values * table.y[rows] > 0).all():
             weights, residuals = weights / values**2, values * np.log(values / table.y[rows])
         elif is_relative:
-            weights = weights / (values**2 + (1e-3 * np.median(values)) ** 2)
+            weights = weights / (values**2 + (0.1 * np.median(np.abs(values))) ** 2)
         slopes = slopes_of(tree, places, X)
         errors, rank = _standard_errors(slopes * np.sqrt(weights)[:, None])
         if not table.classes:

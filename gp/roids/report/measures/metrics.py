@@ -54,12 +54,16 @@ def part_errors(
     rows: Indices,
     predictions: tuple[Floats, Floats],
     suspects: Collection[int],
+    may_stray: bool = True,
 ) -> PartErrors:
-    """`predictions` are the formula's and the baseline's, for all of the table's rows."""
+    """`predictions` are the formula's and the baseline's, for all of the table's rows.
+
+    A standard form has no wild stretches, so `may_stray` is false for one.
+    """
     table = data.table
     model, linear = (_metrics(table, rows, each) for each in predictions)
     ruled = None
-    if len(dominating := _dominating(table, rows, predictions, suspects)):
+    if len(dominating := _dominating(table, rows, predictions, suspects, may_stray)):
         rest = np.setdiff1d(rows, dominating)
         numbers = dominating if table.file_rows is None else table.file_rows[dominating]
         ruled = Outliers(numbers.tolist(), *(_metrics(table, rest, each) for each in predictions))
@@ -87,7 +91,11 @@ def _n_independent(data: Dataset, rows: Indices, predicted: Floats) -> float:
 
 @np.errstate(all="ignore")
 def _dominating(
-    table: Table, rows: Indices, predictions: tuple[Floats, Floats], suspects: Collection[int]
+    table: Table,
+    rows: Indices,
+    predictions: tuple[Floats, Floats],
+    suspects: Collection[int],
+    may_stray: bool,
 ) -> Indices:
     """The suspects, if they dominate the squared error, but none where the formula strays.
 
@@ -97,7 +105,8 @@ def _dominating(
         return rows[:0]
     y, (own, baseline) = table.y[rows], (each[rows] for each in predictions)
     squares = np.nan_to_num(table.row_weights[rows] * (own - y) ** 2, nan=1e300, posinf=1e300)
-    is_wrong = np.isin(rows, list(suspects)) & (np.abs(y - baseline) > np.abs(own - baseline))
+    strays = may_stray & (np.abs(y - baseline) <= np.abs(own - baseline))
+    is_wrong = np.isin(rows, list(suspects)) & ~strays
     dominates = 2 * squares[is_wrong].sum() > squares.sum() and 4 * is_wrong.sum() <= len(rows)
     return rows[is_wrong] if dominates else rows[:0]
 

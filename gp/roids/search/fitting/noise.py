@@ -58,15 +58,21 @@ class Targets:
         spread = spread or float(bent.std()) or self.unit
         return spread if self.kind == "absolute" else min(spread, 1.5)
 
+    @cached_property
+    def deviation(self) -> float:
+        """Like `spread`, but in `unit`s, and of all targets: most rows may lie on a baseline."""
+        low, high = np.quantile(self._bent_y / self.unit, [0.05, 0.95])
+        return max(float(high - low) / 3.3, self.spread / self.unit)
+
     def residuals(self, predicted: Floats) -> Floats:
         """Weighted, and huge where the prediction is not finite."""
         with np.errstate(all="ignore"):
-            residuals = (self._bent_y - self._bent(predicted)) * self.root_weights
+            residuals = (self._bent_y - self.bent(predicted)) * self.root_weights
             far = 1e12 * max(self.spread, self.unit)
             return np.where(np.abs(residuals) < far, residuals, far)
 
     def likelihood(self, predicted: Floats) -> Likelihood:
-        squares, least = (self.residuals(predicted) / self.unit) ** 2, self._least_sigma**2
+        squares, least = (self.residuals(predicted) / self.unit) ** 2, self.least_sigma**2
         # With few rows, the median could be that of rows which the constants were bent to hit.
         variance = max(float(np.quantile(squares, 0.7)), least)
         wide = max((self.spread / self.unit) ** 2, 25 * variance)
@@ -77,14 +83,14 @@ class Targets:
             usual *= (1 - _GROSS_SHARE) * _T_DENSITY / math.sqrt(variance)
             trust = usual / (usual + gross) * inverse
             variance = max(float((trust * squares).sum() / (trust.sum() + 1e-300)), least)
-        misfit = self._log_stretch - float(np.log(usual + gross).sum())
+        misfit = self.log_stretch - float(np.log(usual + gross).sum())
         return Likelihood(misfit, math.sqrt(variance) * self.unit, trust)
 
-    def _bent(self, values: Floats) -> Floats:
+    def bent(self, values: Floats) -> Floats:
         return values if self.kind == "absolute" else np.arcsinh(values / self.knee)
 
     @cached_property
-    def _least_sigma(self) -> float:
+    def least_sigma(self) -> float:
         """Many equal targets are a floor, a ceiling or a rating. To hit them exactly is no feat."""
         if not tied(self.y).any():
             return LEAST_SIGMA
@@ -92,10 +98,10 @@ class Targets:
 
     @cached_property
     def _bent_y(self) -> Floats:
-        return self._bent(self.y)
+        return self.bent(self.y)
 
     @cached_property
-    def _log_stretch(self) -> float:
+    def log_stretch(self) -> float:
         if self.kind == "absolute":
             return len(self.y) * math.log(self.unit)
         return float(np.log(np.hypot(self.knee, self.y)).sum())

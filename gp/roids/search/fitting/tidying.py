@@ -10,12 +10,23 @@ from numpy.typing import NDArray
 from roids.expression.algebra.round_numbers import ROUND, is_round
 from roids.expression.algebra.signs import with_fewest_signs
 from roids.expression.algebra.simplify import simplified
-from roids.expression.operators import ABS, CONSTANT, LN, NAMES, OPERATORS, ROOT, VARIABLE
+from roids.expression.operators import (
+    ABS,
+    ARITY,
+    CONSTANT,
+    LN,
+    NAMES,
+    OPERATORS,
+    POWER,
+    ROOT,
+    VARIABLE,
+)
 from roids.expression.trees import Tree, tree_of
 from roids.search.fitting.noise import Floats, Targets, likeliest
 
 _ROUND_VALUES = np.array(list(ROUND))
 _ROUND_CHANCES = np.array([each.chance for each in ROUND.values()])
+_HAS_PI = np.array([each.power_of_pi != 0 for each in ROUND.values()])
 _CHANCE_OF_ZERO = 0.3
 _SPREAD_OF_CONSTANTS = 6.0  # All other constants lie within about this many factors of e.
 _MOST_SNAPS_TRIED = 12
@@ -145,7 +156,7 @@ def _snaps(
     if not may_refit:  # No other constant will make up for a change.
         unsureness[:] = 1
     sigma = likelihood.sigma / targets.unit
-    snaps = []
+    snaps, exponents = [], _exponents(tree)
     with np.errstate(all="ignore"):
         errors = sigma * unsureness / scales  # Relative.
         for position, error, unsure in zip(free.tolist(), errors, unsureness, strict=True):
@@ -153,6 +164,7 @@ def _snaps(
             width = error * math.sqrt(2 * math.pi) / _SPREAD_OF_CONSTANTS
             # Among many constants some are near a round number by chance.
             odds = np.log(_ROUND_CHANCES / width / max(1, len(free) / _FEW_CONSTANTS) ** 3)
+            odds[_HAS_PI & (position in exponents)] = -np.inf
             gains = odds - ((_ROUND_VALUES / abs(value) - 1) / error) ** 2 / 2
             best = int(np.nan_to_num(gains, nan=-np.inf).argmax())
             target = math.copysign(_ROUND_VALUES[best], value)
@@ -171,6 +183,13 @@ def _snaps(
                 )
             )
     return sorted(snap for snap in snaps if snap[0] > 0)
+
+
+def _exponents(tree: Tree) -> set[int]:
+    """The positions of the second operands of powers. No law has π for an exponent."""
+    open_places = np.cumsum(np.take(ARITY, tree.ops) - 1)
+    powers = np.flatnonzero(tree.ops == POWER).tolist()
+    return {at + 1 + int((open_places[at:] < open_places[at]).argmax()) for at in powers}
 
 
 def _without_needless_abs(tree: Tree, columns: Floats) -> Tree:

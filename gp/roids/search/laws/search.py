@@ -71,6 +71,10 @@ class LawSearch:
         return self._clock.spent
 
     @property
+    def spent_at_gain(self) -> float:
+        return self._clock.spent_at_gain
+
+    @property
     def is_settled(self) -> bool:
         clock, best = self._clock, self.best
         patience = max(_PATIENCE, clock.spent_at_gain)

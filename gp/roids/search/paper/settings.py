@@ -42,6 +42,10 @@ class PaperSettings(RunSettings):
                 "invalid_request",
                 'Preset "paper" takes no weights. Leave them out, or use "robust".',
             )
+        if "formula" in gp:
+            raise InvalidInputError(
+                "invalid_request", 'gp.formula needs preset "robust". Leave the preset out.'
+            )
         own = {} if problem is None else {"generations": find_problem(problem).generations}
         return sampling, {**_DEFAULTS, **own, **gp}
 

@@ -12,7 +12,6 @@ import numpy as np
 from roids.data.split import Dataset, frozen_generator
 from roids.expression import operators
 from roids.expression.algebra.signs import with_fewest_signs
-from roids.expression.operators import OPERATORS
 from roids.expression.trees import Forest, Tree, forest_of
 from roids.search.evolution.archive import unbeaten
 from roids.search.fitting.linear import linear_formulas
@@ -20,11 +19,9 @@ from roids.search.fitting.noise import Floats, Targets, likeliest, robust_sigma
 from roids.search.fitting.poles import has_pole, probes
 from roids.search.fitting.rows import root_weights, some_rows
 from roids.search.fitting.tidying import fitted_constants, tidied, with_fewest_digits
-from roids.search.robust.settings import RobustSettings
+from roids.search.robust.settings import ARITHMETIC, RobustSettings
 from roids.search.sums import constants
 
-# Sums and weights are there whatever `primitives` says.
-_ARITHMETIC = (operators.ADD, operators.SUBTRACT, operators.MULTIPLY, operators.NEGATE)
 _PRICE_OF_ARITHMETIC, _PRICE_OF_A_FUNCTION, _PRICE_OF_A_CONSTANT = 0.2, 1.5, 0.7
 # For each row: a pole between the data's rows, or only where the next rows could be.
 _PRICE_OF_A_POLE, _PRICE_OF_A_NEAR_POLE = 0.3, 0.1
@@ -63,11 +60,6 @@ class ModelSelector:
         # them have targets large enough to matter.
         self._is_sound, self._n_large = np.ones(len(rows), np.bool_), 0.0
         self._relative_error, self._is_noisy = 0.0, False
-        self._allowed = {*_ARITHMETIC, operators.VARIABLE, operators.CONSTANT, operators.ABS} | {
-            op
-            for op, each in OPERATORS.items()
-            if (each.variant_of or each.name) in self._gp.primitives
-        }
 
     @np.errstate(all="ignore")
     def choose(self, laws: list[Tree], sums: list[tuple[Tree, Tree]]) -> tuple[Forest, Forest]:
@@ -82,7 +74,7 @@ class ModelSelector:
             *((_Entry(tree, "linear"), tree) for tree in lines),
             *((_Entry(last, "terms"), first) for first, last in sums),
         ]
-        found = [pair for pair in found if self._is_allowed(pair[0].tree)]
+        found = [pair for pair in found if self._gp.allows(pair[0].tree)]
         self._set_views([*laws[:1], lines[-1], *(first for first, _ in sums[-1:])])
         entries = sorted((self._judged(*pair) for pair in found), key=_length)
         is_long = len(entries[0].tree.ops) > _SIZE_OF_A_LAW
@@ -100,7 +92,7 @@ class ModelSelector:
         entries = sorted((entry for entry in entries if entry.length < math.inf), key=_length)
         for best in entries:
             tree = self._shortened(self._tidied(best) if best.origin == "terms" else best.tree)
-            if self._is_allowed(tree) and self._is_finite(tree):
+            if self._gp.allows(tree) and self._is_finite(tree):
                 others = [entry for entry in entries if entry is not best]
                 return forest_of([tree]), self._front([replace(best, tree=tree), *others])
         return forest_of([]), forest_of([])
@@ -167,7 +159,7 @@ class ModelSelector:
         if entry.origin == "linear":  # Not the luckiest of thousands tried: only its columns count.
             return math.log(math.comb(n_features, n_variables) * (1 + n_variables))
         n_constants = np.count_nonzero(ops == operators.CONSTANT)
-        n_plain = np.count_nonzero(np.isin(ops, _ARITHMETIC))
+        n_plain = np.count_nonzero(np.isin(ops, ARITHMETIC))
         fewest, most = _LUCKY_NODES
         return float(
             self._is_noisy * _PRICE_OF_LUCK * (min(max(len(ops), fewest), most) - fewest)
@@ -199,13 +191,6 @@ class ModelSelector:
                 trees.append(self._shortened(with_fewest_signs(entries[place].tree)))
             to_beat = min(to_beat, misfits[place] - _LEAST_GAIN_ON_THE_FRONT)
         return forest_of([tree for tree in trees if len(tree.ops) <= self._gp.max_size])
-
-    def _is_allowed(self, tree: Tree) -> bool:
-        return bool(
-            len(tree.ops) <= self._gp.max_size
-            and set(tree.ops.tolist()) <= self._allowed
-            and np.isfinite(tree.values).all()
-        )
 
     def _is_finite(self, tree: Tree) -> bool:
         """Also on the rows that were not judged."""

@@ -34,6 +34,7 @@ class _Measured(NamedTuple):
 class _Comparison(NamedTuple):
     law_leads: bool
     is_precise: bool
+    is_very_precise: bool
 
 
 class RobustSearch:
@@ -47,23 +48,26 @@ class RobustSearch:
         )
         self._laws.work(0, state.progress)
         self._cases = self._sums.cases(self._rows)
+        is_brief = gp.stop_when_found and not gp.min_seconds
+        self._is_small = is_brief and len(seen) < schedule.SMALL_TABLE
         self._latest: _Measured | None = None
         self._now = self._compared()
 
     def step(self) -> GenerationRecord:
         progress = self._state.progress
+        before = self._laws.spent_at_gain
         self._laws.work(self._allowance(), progress)
         record = self._sums.step()
         self._now = self._compared()
+        if self._is_small:
+            if self._laws.spent_at_gain > before or not progress.generations_needed:
+                progress.generations_needed = 2 * progress.generation
+            if not self._now.law_leads:
+                least = schedule.SMALL_GENERATIONS
+                progress.generations_needed = max(progress.generations_needed, least)
+        progress.is_settled = self._settings.gp.stop_when_found and self._is_settled()
         if not self._now.law_leads:
-            progress.is_settled = False
             return record
-        least = schedule.LEAST_GENERATIONS[self._now.is_precise and self._laws.is_short]
-        progress.is_settled = bool(
-            self._settings.gp.stop_when_found
-            and (self._laws.is_settled or self._laws.spent >= schedule.MOST_WORK)
-            and (self._laws.best.is_exact or progress.generation >= least)
-        )
         return replace(record, validation_mse=self._measured().validation_mse)
 
     def save(self, finished: bool) -> None:
@@ -75,10 +79,29 @@ class RobustSearch:
         )
         state.search |= self._laws.arrays()
 
+    def _is_settled(self) -> bool:
+        generation, laws, now = self._state.progress.generation, self._laws, self._now
+        if self._is_small and not now.is_very_precise:
+            patience = max(schedule.SMALL_PATIENCE, laws.spent_at_gain) * (
+                now.is_precise and now.law_leads
+            )
+            has_waited = laws.spent - laws.spent_at_gain >= patience
+            return bool(generation >= schedule.SMALL_GENERATIONS and has_waited)
+        least = schedule.LEAST_GENERATIONS[now.is_precise and laws.is_short]
+        return bool(
+            now.law_leads
+            and (laws.is_settled or laws.spent >= schedule.MOST_WORK)
+            and (laws.best.is_exact or generation >= least)
+        )
+
     def _allowance(self) -> float:
         generation = self._state.progress.generation
         if self._laws.best.is_exact and self._laws.is_settled:
             return 0
+        if self._is_small and not self._now.is_very_precise:
+            if generation < schedule.SMALL_OPENING:
+                return schedule.OPENING_WORK
+            return schedule.MIDDLE_WORK if self._now.is_precise else schedule.SIDE_WORK
         if generation < schedule.OPENING_GENERATIONS:
             return schedule.OPENING_WORK
         if generation < schedule.GENERATIONS and self._laws.spent >= schedule.MOST_WORK:
@@ -95,9 +118,8 @@ class RobustSearch:
         law = self._measured()
         sums = robust_sigma(law.targets.residuals(self._sums.predictions(self._cases)))
         own = law.sigma <= schedule.LAW_MARGIN * sums
-        return _Comparison(
-            bool(own), bool(min(law.sigma, sums) < schedule.PRECISE * law.targets.spread)
-        )
+        share = float(min(law.sigma, sums) / law.targets.spread)
+        return _Comparison(bool(own), share < schedule.PRECISE, share < schedule.VERY_PRECISE)
 
     def _measured(self) -> _Measured:
         best, table = self._laws.best, self._data.table

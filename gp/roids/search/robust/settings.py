@@ -1,13 +1,22 @@
 """The `robust` preset's settings and their defaults."""
 
-from typing import Any
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
 
 from roids.data.split import Dataset
 from roids.errors import InvalidInputError
+from roids.expression import operators
+from roids.expression.operators import FUNCTIONS, OPERATORS
+from roids.expression.parsing import LONGEST_TEXT
+from roids.expression.trees import Tree
 from roids.search.robust import schedule
 from roids.search.settings import Given
 from roids.search.sums.settings import SumGp, SumSettings
 
+# Sums and weights are there whatever `primitives` says.
+ARITHMETIC = (operators.ADD, operators.SUBTRACT, operators.MULTIPLY, operators.NEGATE)
 _DEFAULTS: Given = {
     "population_size": 40,
     "generations": schedule.GENERATIONS,
@@ -29,6 +38,19 @@ _EASILY_OVERFITTED = range(64, 201)
 
 class RobustGp(SumGp):
     stop_when_found: bool = False
+    formula: Annotated[str, Field(max_length=LONGEST_TEXT)] | None = None
+
+    @property
+    def _opcodes(self) -> set[int]:
+        named = (op for op, e in OPERATORS.items() if (e.variant_of or e.name) in self.primitives)
+        return {*ARITHMETIC, operators.VARIABLE, operators.CONSTANT, operators.ABS, *named}
+
+    def allows(self, tree: Tree) -> bool:
+        """By `max_size`, `primitives` and `max_nesting`."""
+        if len(tree.ops) > self.max_size or not self._opcodes.issuperset(tree.ops.tolist()):
+            return False
+        nesting = tree.fold(lambda *_: 0, lambda op, inner: max(inner) + (op in FUNCTIONS))
+        return nesting <= self.nesting_limit and bool(np.isfinite(tree.values).all())
 
 
 class RobustSettings(SumSettings):
@@ -55,6 +77,10 @@ class RobustSettings(SumSettings):
             raise _not_robust('engine "deap" is not available')
         if self.gp.max_size > _LARGEST_FORMULA:
             raise _not_robust(f"gp.max_size can be at most {_LARGEST_FORMULA}")
+        if self.gp.formula is not None and self.gp.min_seconds:
+            raise InvalidInputError(
+                "invalid_request", "With gp.formula nothing is searched for. Leave min_seconds out."
+            )
 
 
 def _sampling(n_cases: int, given: Given) -> Given:

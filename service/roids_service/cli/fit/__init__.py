@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--folds", type=folds, default="auto", metavar="N", help="cross-validate (5 under 200 rows)"
     )
+    add("--formula", metavar="TEXT", help='fit this form, such as "top*conc/(half + conc)"')
     add("--preset", choices=("robust", "paper"), help="the way to search (robust)")
     add("--seed", type=seed, help="the same seed gives the same formula (drawn, and shown)")
     add("--size", type=whole_number(1, 10**6), metavar="NODES", help="take it from the front")

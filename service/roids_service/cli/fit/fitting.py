@@ -8,6 +8,7 @@ from roids.data.files import FileTable, read_table
 from roids.data.split import Dataset, split
 from roids.report.assessment import assess
 from roids.sampling.settings import draw_seed
+from roids.search.cross_validation import default_test_fraction
 from roids.search.presets import resolve_settings
 from roids.search.results import measure
 from roids_service.cli.files import check_outputs, content_of
@@ -28,8 +29,9 @@ def fit_file(options: argparse.Namespace) -> int:
     read = read_table(content_of(options.file), **table_options(options))
     warn(read.warnings)
     seed = draw_seed() if options.seed is None else options.seed
-    data = split(read.table, seed)
     gp = gp_options(options)
+    fraction = default_test_fraction(read.table, options.preset, options.folds, gp)
+    data = split(read.table, seed, fraction)
     settings = resolve_settings(data, preset=options.preset, seed=seed, gp=gp, folds=options.folds)
     name = printable(options.file.name + (f', sheet "{read.sheet}"' if read.sheet else ""))
     n_rows, n_features = read.table.X.shape

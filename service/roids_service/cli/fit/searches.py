@@ -29,7 +29,7 @@ from roids_service.cli.terminal import INTERRUPTED, CommandError, tell
 from roids_wire.runs import RunInfo
 
 _GP_OPTIONS = (
-    *("primitives", "max_size", "max_nesting", "noise"),
+    *("primitives", "max_size", "max_nesting", "noise", "formula"),
     *("generations", "min_seconds", "max_seconds"),
 )
 _SLICE_SECONDS = 2.0

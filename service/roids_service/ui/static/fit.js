@@ -18,7 +18,13 @@ export function fitPage(main) {
     ["robust", "robust: resists outliers"],
     ["paper", "paper: plain tree GP"],
   ]);
-  const search = searchSettings("gp.max_size", "gp.generations", "gp.noise", "sampling.method");
+  const search = searchSettings(
+    "gp.formula",
+    "gp.max_size",
+    "gp.generations",
+    "gp.noise",
+    "sampling.method",
+  );
   const seed = forms.seedInput();
 
   async function submit(store) {

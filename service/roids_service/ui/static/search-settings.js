@@ -1,5 +1,6 @@
 // The fields for a search's settings. One that is left empty keeps the preset's value.
 
+import { el } from "./dom.js";
 import * as forms from "./forms.js";
 import { numberIn, shareInput, wholeInput } from "./number-field.js";
 
@@ -18,6 +19,11 @@ const share = () => shareInput({ placeholder });
 const oneOf = (options) => () => forms.select([["", placeholder], ...Object.entries(options)]);
 
 const FIELDS = {
+  "gp.formula": [
+    "Your own form",
+    () => el("input", { placeholder: "top*conc/(half + conc)", maxLength: 2000 }),
+    "It is fitted, and nothing is searched for. A name that is no column is a constant.",
+  ],
   "gp.max_size": [
     "Most nodes in the formula",
     whole(1),
@@ -46,7 +52,8 @@ export function searchSettings(...paths) {
       const values = { gp: {}, sampling: {} };
       for (const control of controls.filter(({ value }) => value.trim() !== "")) {
         const [group, name] = control.name.split(".");
-        values[group][name] = control.type === "text" ? numberIn(control) : control.value;
+        const isNumber = control.type === "text" && name !== "formula";
+        values[group][name] = isNumber ? numberIn(control) : control.value;
       }
       return values;
     },

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from roids.expression.algebra.round_numbers import spelled
-from roids.expression.algebra.simplify import simplified
+from roids.expression.export.text.readable import as_shown
 from roids.expression.notation import Notation
 from roids.expression.operators import OPERATORS, VARIABLE
 from roids.expression.trees import NamedTree
@@ -29,7 +29,7 @@ class _Piece(NamedTuple):
 def mathml(model: NamedTree, digits: int) -> str:
     """One element for each term of the outermost sum, since browsers break no line inside one."""
     names = tuple(map(model.encoding.name, range(len(model.encoding.inputs))))
-    whole = simplified(model.tree).fold(
+    whole = as_shown(model).fold(
         partial(_leaf, names, digits),
         lambda op, pieces: OPERATORS[op].written(_Typesetter(), *pieces),
     )

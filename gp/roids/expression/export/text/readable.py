@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from roids.expression.algebra.signs import with_fewest_signs
 from roids.expression.algebra.simplify import simplified
 from roids.expression.export.infix import Dialect, expression
 from roids.expression.export.text.latex_text import latex_text
@@ -10,6 +11,11 @@ from roids.expression.operators import VARIABLE
 from roids.expression.trees import NamedTree, Tree
 
 _LATEX_CALLS = {"sqrt": r"\sqrt{{{}}}", "abs": r"\left|{}\right|"}
+
+
+def as_shown(model: NamedTree) -> Tree:
+    """A form's constants may be negative, where a composed formula's signs are tidy already."""
+    return simplified(with_fewest_signs(model.tree) if model.form else model.tree)
 
 
 def _plain_dialect(name: Callable[[int], str], digits: int | None) -> Dialect:
@@ -36,7 +42,7 @@ def form_text(model: NamedTree) -> str:
 
 def plain_text(model: NamedTree, digits: int | None) -> str:
     dialect = _plain_dialect(lambda position: model.encoding.name(position, safe_name), digits)
-    text = expression(simplified(model.tree), dialect)
+    text = expression(as_shown(model), dialect)
     text = f"1/(1 + exp(-({text})))" if model.encoding.classes else text
     return "\n  ".join([text, *legend(model, safe_name)])
 
@@ -68,7 +74,7 @@ def latex(model: NamedTree, digits: int | None) -> str:
         fraction=r"\frac{{{}}}{{{}}}",
         divides_constants=True,
     )
-    text = expression(simplified(model.tree), dialect)
+    text = expression(as_shown(model), dialect)
     if model.encoding.classes:
         text = rf"\frac{{1}}{{1 + \exp\left(-\left({text}\right)\right)}}"
     lines = "".join(rf" \\ &\text{{{latex_text(line)}}}" for line in legend(model))

@@ -1,0 +1,1 @@
+"""Small experiments: made-up curves, real tables with an accepted model, and NIST's problems."""
