@@ -80,15 +80,17 @@ class Checkpoint:
     forms: list[FittedForm] | None = None  # From the best, once they are fitted.
 
     def form_of(self, tree: Tree) -> Form | None:
-        forms = (each for each in self.forms or () if all(map(np.array_equal, each.tree, tree)))
-        return next((each.form for each in forms), None)
+        for (ops, values), form, _ in self.forms or ():
+            if np.array_equal(ops, tree.ops) and np.array_equal(values, tree.values):
+                return form
+        return None
 
     @classmethod
     def initial(cls, rows: NDArray[np.int64]) -> Self:
         return cls(rows, np.zeros(len(rows), np.int32), np.zeros(len(rows), np.int32))
 
     def to_bytes(self) -> bytes:
-        forms = self.forms and [(asdict(each.form), each.length) for each in self.forms]
+        forms = None if self.forms is None else [(asdict(e.form), e.length) for e in self.forms]
         header = json.dumps({"format": _FORMAT, "progress": asdict(self.progress), "forms": forms})
         arrays: dict[str, Any] = {
             "header": np.frombuffer(header.encode(), np.uint8),

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.optimize import curve_fit
 
 from roids import Model
 from roids_service.cli.fit import searches
@@ -150,3 +151,22 @@ def test_a_constant_target_gets_a_model_and_a_report(roids):
     assert done.out.startswith("There is nothing to explain")
     assert "\ncolumn_2 = 3\n" in done.out
     assert "Suspect rows: none" in Path("flat.html").read_text()
+
+
+def test_a_users_form_is_fitted_to_all_rows_here_and_on_a_server(roids, server):
+    conc = np.geomspace(0.02, 1.1, 12)
+    rate = 212 * conc / (0.064 + conc) + np.random.default_rng(0).normal(0, 3, 12)
+    np.savetxt("enzyme.csv", np.c_[conc, rate], delimiter=",", header="conc,rate", comments="")
+    command = "fit", "enzyme.csv", "--formula", "top*conc/(half + conc)"
+    expected, covariance = curve_fit(lambda x, a, b: a * x / (b + x), conc, rate, (200, 0.1))
+    for place in (), ("--server", server.url):
+        assessment = json.loads(roids(*command, "--json", *place).out)["assessment"]
+        assert assessment["form"]["formula"] == "top*conc/(half + conc)"
+        assert [each["part"] for each in assessment["errors"]] == ["training", "cross-validation"]
+        found = [(each["value"], each["standard_error"]) for each in assessment["constants"]]
+        np.testing.assert_allclose(found, np.c_[expected, covariance.diagonal() ** 0.5], 1e-3)
+    assert "Your form: rate = top*conc/(half + conc)" in roids(*command, "--report", "a.html").out
+    assert "half = 0.06" in Path("a.html").read_text()
+    refused = roids("fit", "enzyme.csv", "--formula", "top*erf(conc)")
+    assert refused.status == 2
+    assert "character 5" in refused.err

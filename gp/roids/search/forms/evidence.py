@@ -23,6 +23,7 @@ _PRICE_OF_OUTLIERS = 1.5  # For having any. Saying which rows they are costs ext
 _PRICE_OF_LACK_OF_FIT = 1.5
 _REBATE = 1.0  # A constant's prior is narrower than the targets' whole spread, by this many nats.
 _LEAST_PRICE, _FEW_ROWS = 2.0, 0.7
+_NORMAL_ENTROPY = math.log(2 * math.pi * math.e) / 2
 _FAR = 6.0  # In median residuals. With none so far off, there is no outlier.
 
 
@@ -80,7 +81,7 @@ class Observations:
     def log_sigmas(self, length: float, n_constants: int) -> Floats:
         """For each noise, about the ln σ at which a formula would have that length."""
         rest = [length - self._overhead(each, n_constants) for each in self.noises]
-        return np.array(rest) / (len(self.y) - n_constants) - math.log(2 * math.pi * math.e) / 2
+        return np.array([each / (len(self.y) - n_constants) - _NORMAL_ENTROPY for each in rest])
 
     def _overhead(self, targets: Targets, n_constants: float) -> float:
         return n_constants * self._occam(targets) + targets.log_stretch + self._prices[targets.kind]

@@ -75,7 +75,7 @@ class Fitter:
         basis, wanted = slopes[:, linear], self._y - rest
         noises = np.arange(len(self._knees))[:, None]
         plain = self._stretch(self._y, noises)
-        middle = self._residuals(np.median(self._y), noises)
+        middle = self._residuals(np.median(self._y, keepdims=True), noises)
         weights, parts = plain, []
         for turn in range(3):
             solved = _solved(basis * weights[:, :, None], wanted * weights)
@@ -165,7 +165,7 @@ class Fitter:
 
     def _stretch(self, values: Floats, noises: NDArray[np.int64]) -> Floats:
         """How fast each residual changes with its value."""
-        return self._roots * self._units[noises] / np.hypot(self._knees[noises], values)
+        return np.asarray(self._roots * self._units[noises] / np.hypot(self._knees[noises], values))
 
     def _residuals(self, values: Floats, noises: NDArray[np.int64]) -> Floats:
         """In units of a typical target, and huge where a value is not finite."""
@@ -174,7 +174,7 @@ class Fitter:
 
     def _sigmas(self, residuals: Floats, noises: NDArray[np.int64]) -> Floats:
         typical = np.sort(np.abs(residuals))[..., self._typical]
-        return np.maximum(typical, self._least[noises])
+        return np.asarray(np.maximum(typical, self._least[noises]))
 
     def _losses(self, residuals: Floats, noises: NDArray[np.int64], is_robust: Mask) -> Floats:
         sigmas = self._sigmas(residuals, noises)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from roids.data.split import Dataset, frozen_generator
+from roids.data.table import Indices
 from roids.errors import InvalidInputError, shortened
 from roids.expression.form import Form
 from roids.expression.operators import VARIABLE
@@ -157,9 +158,9 @@ def _inputs(formula: Formula) -> list[int]:
     return np.unique(values[(ops == VARIABLE) & (values >= 0)]).astype(int).tolist()  # type: ignore[no-any-return]
 
 
-def _complete_rows(formula: Formula, data: Dataset) -> np.ndarray:
+def _complete_rows(formula: Formula, data: Dataset) -> Indices:
     columns = [data.encoding.inputs[at].column for at in _inputs(formula)]
-    return data.fitted[~np.isnan(data.source.X[np.ix_(data.fitted, columns)]).any(axis=1)]
+    return data.fitted[~np.isnan(data.source.X[:, columns][data.fitted]).any(axis=1)]
 
 
 def _unfit(cause: str) -> InvalidInputError:

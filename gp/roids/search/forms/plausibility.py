@@ -1,6 +1,7 @@
 """What counts against a curve, however well it fits: features that the data doesn't show."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from roids.expression.operators import NAMES, VARIABLE
 from roids.expression.trees import Tree
@@ -58,7 +59,7 @@ def _places(levels: Floats) -> Floats:
     )
 
 
-def _turns(curve: Floats, is_observed: np.ndarray, sigma: float) -> tuple[int, int]:
+def _turns(curve: Floats, is_observed: NDArray[np.bool_], sigma: float) -> tuple[int, int]:
     """How many turning points the data shows, and how many others there are."""
     steps = np.diff(curve)
     moving = np.flatnonzero(np.abs(steps) > 1e-9 * np.ptp(curve))

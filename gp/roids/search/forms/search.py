@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from roids.data.split import Dataset
+from roids.data.table import Indices
 from roids.expression.operators import CONSTANT
 from roids.expression.trees import Tree, forest_of
 from roids.search.checkpoint import Checkpoint, FittedForm
@@ -75,7 +76,7 @@ class WithStandardForms:
         is_optional = gp.stop_when_found and not gp.min_seconds and not state.search
         is_optional = is_optional and settings.sampling.method in ("none", "rds")
         # A fold has one generation if its run chose a standard form.
-        is_spared = is_optional and self._is_small and self._forms
+        is_spared = is_optional and self._is_small and bool(self._forms)
         is_spared = is_spared and (gp.generations == 1 or self._leaves_noise())
         self._inner = None if is_spared else inner(data, settings, state)
 
@@ -169,12 +170,12 @@ def _settled_on(tree: Tree, data: Dataset, state: Checkpoint) -> GenerationRecor
     return GenerationRecord(0, train, validation, len(tree.ops))
 
 
-def _smoothness(values: Floats, x: Floats) -> float:
+def _smoothness(values: Indices, x: Floats) -> float:
     """By von Neumann's ratio: near 1 if neighbours along `x` are alike, and near 0 for noise."""
     steps = np.diff(values[np.argsort(x, kind="stable")])
     return float(1 - np.mean(steps**2) / (2 * np.var(values, ddof=1)))
 
 
 @np.errstate(all="ignore")
-def _mse(tree: Tree, data: Dataset, rows: np.ndarray) -> float | None:
+def _mse(tree: Tree, data: Dataset, rows: Indices) -> float | None:
     return finite_or_none(np.mean((tree.evaluate(data.table.X[rows].T) - data.table.y[rows]) ** 2))

@@ -133,7 +133,7 @@ class StandardForms:
         for _ in range(10):
             ratio = (1 + ratio) ** (1 / (1 + max(int(is_guessed.sum()), 1)))
         turns = np.arange(_GUESSES[min(is_guessed.sum(), len(_GUESSES) - 1)])
-        shares = (0.5 + np.outer(ratio ** -np.cumsum(is_guessed), turns)) % 1
+        shares = (0.5 + ratio ** -np.cumsum(is_guessed, dtype=float)[:, None] * turns) % 1
         values, low, high = map(np.array, zip(*map(self._axis.guesses, roles, shares), strict=True))
         if rates := _rates_in_order(roles):
             values[rates] = np.sort(values[rates], axis=0) * [[1], [1.5]]

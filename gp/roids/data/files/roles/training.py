@@ -12,6 +12,7 @@ from roids.data.files.layout.frame import Frame
 from roids.data.files.layout.totals import without_totals
 from roids.data.files.messages import FileWarning, listed_names, quoted
 from roids.data.files.naming import duplicate_column, find_column
+from roids.data.files.roles.codes import with_codes_as_categories
 from roids.data.files.roles.features import Feature, read_feature
 from roids.data.files.roles.targets import default_target, read_target, read_weights
 from roids.data.table import LEAST_ROWS, Table
@@ -64,7 +65,8 @@ def table_of(frame: Frame, roles: Roles) -> tuple[Table, list[FileWarning]]:
         groups=None if group is None else group_codes(frame.columns[group].cells, kept),
         group=None if group is None else names[group],
     )
-    row_warnings += gap_warnings(table.columns)
+    table, code_warnings = with_codes_as_categories(table, {names[at] for at in kinds})
+    row_warnings += code_warnings + gap_warnings(table.columns)
     return table, [*frame.warnings, *target_warnings, *warnings, *target.warnings, *row_warnings]
 
 
