@@ -4,6 +4,7 @@ import itertools
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr
 
 from benchmarks.forms import baselines
 from benchmarks.forms.methods import METHODS, key_of, lines_of
@@ -29,14 +30,16 @@ class Experiment(NamedTuple):
     def spaced(self, count: int) -> Floats:
         return (np.geomspace if self.is_geometric else np.linspace)(self.low, self.high, count)
 
-    def draw(self, seed: int) -> tuple[Floats, Floats, bool]:
-        """x, y, and whether the noise is relative."""
+    def draw(self, seed: int) -> tuple[Floats, Floats, bool, float]:
+        """x, y, whether the noise is relative, and its standard deviation."""
         random = frozen_generator(f"curve {self.name}", seed)
         x = self.spaced(round(10 * 8 ** random.uniform()))
         y, errors = self.truth(x), random.normal(size=len(x))
         if random.choice(self.noises) == "relative":
-            return x, y * np.exp(random.uniform(0.04, 0.35) * errors), True
-        return x, y + random.uniform(0.02, 0.12) * y.std() * errors, False
+            sigma = random.uniform(0.04, 0.35)
+            return x, y * np.exp(sigma * errors), True, sigma
+        sigma = random.uniform(0.02, 0.12) * y.std()
+        return x, y + sigma * errors, False, sigma
 
     @property
     def constants(self) -> list[float]:
@@ -59,6 +62,7 @@ class Score(NamedTuple):
     has_wave: bool
     has_pole: bool
     form: str
+    covered: float | None  # The share of fresh rows inside the data that its intervals hold.
 
 
 def experiments(half: str) -> list[Experiment]:
@@ -71,8 +75,8 @@ def experiments(half: str) -> list[Experiment]:
 
 @np.errstate(all="ignore")
 def score(experiment: Experiment, seed: int, method: str) -> Score:
-    x, y, is_relative = experiment.draw(seed)
-    name, curve, has_pole = METHODS[method](x, y, is_relative, seed)
+    x, y, is_relative, sigma = experiment.draw(seed)
+    name, curve, has_pole, ends = METHODS[method](x, y, is_relative, seed)
     start = list(dict.fromkeys(experiment.constants))
     constants, _ = baselines.fitted(experiment.truth, [start], x, y, is_relative)
     past = np.linspace(x[-1], x[-1] + (x[-1] - x[0]) / 4, _GRID)
@@ -84,7 +88,16 @@ def score(experiment: Experiment, seed: int, method: str) -> Score:
             for values in (curve(grid), experiment.truth(grid, *constants))
         )
         ratios.append(float(np.fmin(own / least, _CAP)))
-    return Score(ratios[0], ratios[1], _is_wave(name), has_pole, name)
+    grid, covered = experiment.spaced(_GRID), None
+    if ends:
+        covered = _share_within(np.array(ends(grid)), experiment.truth(grid), is_relative, sigma)
+    return Score(ratios[0], ratios[1], _is_wave(name), has_pole, name, covered)
+
+
+def _share_within(ends: Floats, truth: Floats, is_relative: bool, sigma: float) -> float:
+    """Exactly, from the noise's distribution. `ends` has a row of lower and one of upper ones."""
+    errors = np.log(np.maximum(ends / truth, 0)) if is_relative else ends - truth
+    return float(np.nan_to_num(np.ptp(ndtr(errors / sigma), axis=0)).mean())
 
 
 def _is_wave(text: str) -> bool:
@@ -106,6 +119,7 @@ def summary(draws: list[tuple[Experiment, int]], scores: list[Score]) -> list[st
         f"{(is_found & ~is_true).sum()} of {(~is_true).sum()}",
         f"{(~is_found & is_true).sum()} of {is_true.sum()}",
         str(sum(each.has_pole for each in scores)),
+        f"{np.mean([each.covered or 0 for each in scores]):.1%}",
     ]
 
 
@@ -119,7 +133,7 @@ def run() -> str:
     for (name, chosen), method in itertools.product(sets.items(), METHODS):
         draws = [(each, seed) for each in chosen for seed in SEEDS]
         cells = summary(draws, [kept_score(*draw, method) for draw in draws])
-        shown = {"ROIDS": 5, "smoothing spline": 2}.get(method, 4)
-        rows.append([f"{name} ({len(chosen)})", method, *cells[:shown], *[""] * (5 - shown)])
-    header = ["curves", "method", "inside", "beyond", "false waves", "waves lost", "poles"]
+        shown = {"ROIDS": 6, "smoothing spline": 2}.get(method, 4)
+        rows.append([f"{name} ({len(chosen)})", method, *cells[:shown], *[""] * (6 - shown)])
+    header = ["curves", "method", "inside", "beyond", "false waves", "waves lost", "poles", "covered"]
     return table(header, rows)

@@ -12,6 +12,7 @@ from benchmarks.kept import engine_digest
 from roids.data.split import split
 from roids.data.table import Table
 from roids.expression.model import Model
+from roids.expression.prediction import interval_ends
 from roids.search.fitting.noise import Floats
 from roids.search.fitting.poles import has_pole
 from roids.search.presets import resolve_settings
@@ -22,6 +23,7 @@ class Found(NamedTuple):
     form: str  # A name, or else the formula without its constants.
     curve: baselines.Curve
     has_pole: bool = False
+    ends: Callable[[Floats], tuple[Floats, Floats]] | None = None  # Of its 95% intervals.
 
 
 def fitted(X: Floats, y: Floats, seed: int, **gp: object) -> Model:
@@ -43,6 +45,7 @@ def ours(x: Floats, y: Floats, is_relative: bool, seed: int) -> Found:
         (model.form and model.form.name) or re.sub(r"\b\d[\d.]*(e[-+]?\d+)?", "c", model.formula),
         lambda new: model.of_inputs(new[:, None]),
         has_pole(model.tree, np.linspace(first, x.max() + span / 4, 2000)[None]),
+        lambda new: interval_ends(model, new[:, None], 0.95),
     )
 
 

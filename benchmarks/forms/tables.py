@@ -77,7 +77,7 @@ def studies(half: str) -> list[Study]:
 
 def outcome(study: Study, seed: int, method: str) -> Outcome:
     (x, y), is_relative = study.load(), study.noise == "relative"
-    form, curve, has_pole = METHODS[method](x, y, is_relative, seed)
+    form, curve, has_pole, _ = METHODS[method](x, y, is_relative, seed)
     if {form, *_IN_THE_DOZEN.get(form, ())} & set(study.names.split("; ")):
         return Outcome(form, True, True)
     if has_pole or _n_turns(curve, x) > _n_turns(study.accepted(x, y), x):
