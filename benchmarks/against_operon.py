@@ -16,7 +16,7 @@ from roids.sklearn import ROIDSRegressor
 
 CASES = (Case("airfoil"), Case("concrete"), Case("redwine"), Case("large 20000", noise=0.2))
 SEEDS = (101, 102, 103)
-SET_UPS = ("plain", "LM")
+SET_UPS = operon.set_ups_of("plain", "LM")
 BUDGETS = (0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0)
 # Errors this close count as equal, so that a time is not decided by the noise on a plateau.
 TOLERANCE = 1.02
@@ -28,13 +28,11 @@ class Point(NamedTuple):
 
     test_mse: float
     seconds: float
-    size: float
-    name: str = ""
 
 
 def run() -> str:
-    header = ["data", "test MSE", "our seconds", "our size", "Operon's seconds", "its size"]
-    return table([*header, "its set-up and pick", "its time over ours"], map(_contest, CASES))
+    header = ["data", "test MSE", "our seconds", "Operon's seconds", "its time ÷ ours"]
+    return table(header, map(_contest, CASES))
 
 
 def _contest(case: Case) -> list[str]:
@@ -47,9 +45,9 @@ def _contest(case: Case) -> list[str]:
             break
     goal = max(goal, TOLERANCE * min(ours).test_mse)
     own, rival = (next(p for p in curve if p.test_mse <= goal) for curve in (ours, theirs))
-    figures = map(figure, (goal, own.seconds, own.size, rival.seconds, rival.size))
+    figures = map(figure, (goal, own.seconds, rival.seconds))
     name = "20,000 rows" if case.problem.startswith("large") else case.problem
-    return [name, *figures, rival.name, f"**{rival.seconds / own.seconds:.2g}**"]
+    return [name, *figures, f"**{rival.seconds / own.seconds:.2g}**"]
 
 
 def _operon_curve(case: Case) -> Iterator[Point]:
@@ -62,8 +60,7 @@ def _operon_curve(case: Case) -> Iterator[Point]:
         for set_up in SET_UPS:
             runs = [found[budget, set_up, seed] for seed in SEEDS]
             for pick in runs[0]:
-                test_mse, size = np.median([run[pick] for run in runs], axis=0)
-                points.append(Point(test_mse, budget, size, f"{set_up}; {pick}"))
+                points.append(Point(float(np.median([run[pick][0] for run in runs])), budget))
         yield min(points)
 
 
@@ -74,12 +71,11 @@ def _operon_picks(case: Case, seconds: float, set_up: str, seed: int) -> dict[st
 def _our_curve(case: Case) -> Iterator[Point]:
     for budget in BUDGETS:
         runs = on_all_cores(functools.partial(_our_fit, case, budget), SEEDS)
-        test_mse, seconds, size = np.median(runs, axis=0)
-        yield Point(test_mse, seconds, size)
+        yield Point(*np.median(runs, axis=0))
 
 
-def _our_fit(case: Case, budget: float, seed: int) -> tuple[float, float, int]:
-    """The test MSE, the processor time of the whole `fit`, and the formula's size."""
+def _our_fit(case: Case, budget: float, seed: int) -> tuple[float, float]:
+    """The test MSE, and the processor time of the whole `fit`."""
     _load_kernels()
     data = case.dataset(seed)
     X, y, seen = data.table.X, data.table.y, np.concatenate([data.train, data.validation])
@@ -91,7 +87,7 @@ def _our_fit(case: Case, budget: float, seed: int) -> tuple[float, float, int]:
     seconds = time.process_time() - started
     with warnings.catch_warnings(action="ignore"):  # Of test rows outside the fitted range.
         test_mse = float(np.mean((regressor.predict(X[data.test]) - y[data.test]) ** 2))
-    return test_mse, seconds, regressor.model_.size
+    return test_mse, seconds
 
 
 @functools.cache

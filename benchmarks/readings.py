@@ -1,4 +1,4 @@
-"""The paper's study under other readings of what it leaves open, and on the DEAP engine."""
+"""The paper's study under other interpretations of what it leaves open."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
@@ -21,11 +21,9 @@ from roids.study.output.tables import number
 from roids.study.paper.design import PARTS, REAL
 
 PROBLEMS = ("nguyen6-even-outliers", "nguyen6-uneven-outliers", "friedman2-outliers")
-ON_BOTH_ENGINES = (*PROBLEMS[1:], "concrete", "yacht")
 METHODS = ("rds", "ids", "roids")
 SEEDS = range(30)
 FIXED_SPLITS, RUNS_A_SPLIT = 4, 15
-SMALL: dict[str, Any] = {"population_size": 200, "generations": 40}
 
 
 def run() -> str:
@@ -36,7 +34,6 @@ def run() -> str:
         [
             table(["RDS / IDS / ROIDS", *PROBLEMS], rows),
             table([*ranks, "ROIDS on housing", "on yacht"], _real_readings()),
-            table(["problem", "method", "native", "DEAP", "p"], _engines()),
         ]
     )
 
@@ -88,7 +85,7 @@ def _real_readings() -> Iterator[list[str]]:
 
 
 def _has_clean_validation(problem: str, seed: int) -> bool:
-    data = split(problem_table(problem, seed), seed)
+    data = _dataset(problem, seed, None)
     clean = problem_table(problem.removesuffix("-outliers"), seed)
     return bool((data.table.y == clean.y)[data.validation].all())
 
@@ -96,14 +93,6 @@ def _has_clean_validation(problem: str, seed: int) -> bool:
 def _cell(errors: Mapping[str, Sequence[float]]) -> str:
     star = r"\*" if stats.mannwhitneyu(errors["ids"], errors["roids"]).pvalue < 0.05 else ""
     return " / ".join(number(float(np.median(errors[method]))) for method in METHODS) + star
-
-
-def _engines() -> Iterator[list[str]]:
-    for problem in ON_BOTH_ENGINES:
-        for method in METHODS[1:]:
-            both = [_errors(problem, method, engine=each, **SMALL) for each in ("native", "deap")]
-            medians = (number(float(np.median(errors))) for errors in both)
-            yield [problem, method, *medians, f"{stats.mannwhitneyu(*both).pvalue:.2f}"]
 
 
 def _errors(problem: str, method: str, seeds: range = SEEDS, **reading: Any) -> list[float]:
@@ -118,11 +107,11 @@ def _kept_test_mse(problem: str, method: str, reading: dict[str, Any], seed: int
 def _dataset(problem: str, seed: int, data_seed: int | None) -> Dataset:
     """`data_seed` fixes the data and its test rows. The validation rows still follow `seed`."""
     if data_seed is None:
-        return split(problem_table(problem, seed), seed)
-    fixed = split(problem_table(problem, data_seed), data_seed)
+        return split(problem_table(problem, seed), seed, by="rows")
+    fixed = split(problem_table(problem, data_seed), data_seed, by="rows")
     X, y, seen = fixed.table.X, fixed.table.y, np.concatenate([fixed.train, fixed.validation])
     own = Table.from_arrays(X[seen], y[seen], X_test=X[fixed.test], y_test=y[fixed.test])
-    return split(own, seed)
+    return split(own, seed, by="rows")
 
 
 def _test_mse(
@@ -132,13 +121,12 @@ def _test_mse(
     *,
     data_seed: int | None = None,
     absolute: bool = False,
-    engine: str = "native",
     **gp: Any,
 ) -> float:
     data = _dataset(problem, seed, data_seed)
     sampling = {"method": method}
     settings = resolve_settings(
-        data, preset="paper", engine=engine, seed=seed, sampling=sampling, gp=gp, problem=problem
+        data, preset="paper", seed=seed, sampling=sampling, gp=gp, problem=problem
     )
     measured = InformedSampling.measured
     with_roots = mock.patch.object(

@@ -1,1 +1,1 @@
-"""The tables of docs/measurements/accuracy.md."""
+"""Errors on tables that follow no short law."""

@@ -13,7 +13,7 @@ from roids.data.split import Dataset, frozen_generator, split
 from roids.data.table import Table
 
 # Develop on others, such as ROIDS_BENCHMARK_SEEDS=2000:2010, so that the reported ones stay fresh.
-SEEDS = range(*map(int, os.environ.get("ROIDS_BENCHMARK_SEEDS", "5000:5005").split(":")))
+SEEDS = range(*map(int, os.environ.get("ROIDS_BENCHMARK_SEEDS", "5000:5004").split(":")))
 FORMULAS = ("nguyen6-even", "nguyen6-uneven", "friedman1", "friedman2", "friedman3")
 
 

@@ -1,4 +1,4 @@
-"""Operon at its best for a given time: four set-ups, and six ways to pick from each front."""
+"""Operon at its best for a given time: several set-ups, and five ways to pick from each front."""
 
 import math
 import time
@@ -11,13 +11,15 @@ from unittest import mock
 import numpy as np
 
 from benchmarks.accuracy.dirty_data import SEEDS, Case
-from benchmarks.kept import kept
+from benchmarks.kept import kept, on_all_cores
 from roids.data.split import Dataset
 from roids.search.fitting.noise import Floats
 
-SYMBOLS = "add,sub,mul,aq,sin,cos,tanh,square,constant,variable"
+_SMOOTH = "add,sub,mul,aq,sin,cos,tanh,square,constant,variable"
+# Ours, of which log and sqrt take the absolute value. More operators can cost it, so it gets both.
+OPERATORS = {"our operators": f"{_SMOOTH},div,exp,logabs,sqrtabs,pow", "the smooth ones": _SMOOTH}
 # Tuning constants is slow, so those set-ups do better with a smaller population.
-SET_UPS: dict[str, dict[str, Any]] = {
+_SEARCHES: dict[str, dict[str, Any]] = {
     "plain": {"objectives": ["r2", "length"], "population_size": 500},
     "MAE": {"objectives": ["mae", "length"], "population_size": 500},
     "LM": {"objectives": ["r2", "length"], "population_size": 150, "optimizer_iterations": 3},
@@ -27,6 +29,15 @@ SET_UPS: dict[str, dict[str, Any]] = {
         "optimizer_iterations": 3,
     },
 }
+SET_UPS = {
+    f"{search}, {operators}": settings | {"allowed_symbols": symbols}
+    for search, settings in _SEARCHES.items()
+    for operators, symbols in OPERATORS.items()
+}
+
+
+def set_ups_of(*searches: str) -> list[str]:
+    return [f"{search}, {operators}" for search in searches for operators in OPERATORS]
 
 
 class Best(NamedTuple):
@@ -39,7 +50,7 @@ def best(case: Case, seconds: Sequence[float], set_ups: Sequence[str]) -> Best:
     """The set-up and pick with the lowest median test MSE, given `seconds` for each seed."""
     found = []
     for set_up in set_ups:
-        runs = list(map(partial(_kept_picks, case, set_up), SEEDS, seconds))
+        runs = on_all_cores(partial(_kept_picks, case, set_up), SEEDS, seconds)
         for pick in runs[0]:
             test_mse, size = np.median([run[pick] for run in runs], axis=0)
             found.append(Best(test_mse, size, f"{set_up}; {pick}"))
@@ -48,7 +59,7 @@ def best(case: Case, seconds: Sequence[float], set_ups: Sequence[str]) -> Best:
 
 def _kept_picks(case: Case, set_up: str, seed: int, seconds: float) -> dict[str, list[float]]:
     seconds = math.ceil(10 * seconds) / 10
-    key = f"{version('pyoperon')} {SYMBOLS} {SET_UPS[set_up]} {case} {seed} {seconds}"
+    key = f"{version('pyoperon')} {SET_UPS[set_up]} {case} {seed} {seconds}"
     return kept(key, lambda: picks(case.dataset(seed), seed, set_up, seconds))
 
 
@@ -56,9 +67,10 @@ def picks(data: Dataset, seed: int, set_up: str, seconds: float) -> dict[str, li
     """The test MSE and the size of each pick, after at least `seconds` on one core."""
     # Its constants start near 1, so it does far better on data in units of its own spread.
     X, y = data.table.X, data.table.y
-    unit = y[data.train].std()
-    X, y = X / X[data.train].std(axis=0), (y - y[data.train].mean()) / unit
-    regressor = fitted(X[data.train], y[data.train], seed, seconds, SYMBOLS, SET_UPS[set_up])
+    seen = np.concatenate([data.train, data.validation])  # We fit constants on both.
+    unit = y[seen].std()
+    X, y = X / X[seen].std(axis=0), (y - y[seen].mean()) / unit
+    regressor = _fitted(X[seen], y[seen], seed, seconds, SET_UPS[set_up])
     front = regressor.pareto_front_
     with np.errstate(all="ignore"):
         misses = np.array([regressor.evaluate_model(model["tree"], X) - y for model in front])
@@ -66,24 +78,20 @@ def picks(data: Dataset, seed: int, set_up: str, seconds: float) -> dict[str, li
         criteria = {
             "its default": [model["minimum_description_length"] for model in front],
             "BIC": [model["bayesian_information_criterion"] for model in front],
-            "training objective": [model["objective_values"][0] for model in front],
-            "validation MSE": (misses[:, data.validation] ** 2).mean(axis=1),
-            "validation MAE": misses[:, data.validation].mean(axis=1),
-            "validation median": np.median(misses[:, data.validation], axis=1),
+            "MSE": (misses[:, seen] ** 2).mean(axis=1),
+            "MAE": misses[:, seen].mean(axis=1),
+            "median error": np.median(misses[:, seen], axis=1),
         }
         test_errors = (misses[:, data.test] ** 2).mean(axis=1) * unit**2
     picks = {name: np.nan_to_num(values, nan=np.inf).argmin() for name, values in criteria.items()}
     return {name: [float(test_errors[i]), front[i]["complexity"]] for name, i in picks.items()}
 
 
-def fitted(
-    X: Floats, y: Floats, seed: int, seconds: float, symbols: str, set_up: dict[str, Any]
-) -> Any:
+def _fitted(X: Floats, y: Floats, seed: int, seconds: float, set_up: dict[str, Any]) -> Any:
     import pyoperon
     from pyoperon.sklearn import SymbolicRegressor
 
     regressor = SymbolicRegressor(
-        allowed_symbols=symbols,
         generations=10**6,
         max_evaluations=10**12,
         n_threads=1,

@@ -1,7 +1,7 @@
 """`adaptive` against `rds` under the default search, on large tables and in equal time."""
 
 from benchmarks.accuracy.dirty_data import Case
-from benchmarks.accuracy.ours import Variant, fits, median_mse
+from benchmarks.accuracy.ours import fits, median_mse
 from benchmarks.measure import table
 from roids.study.output.tables import number
 
@@ -18,6 +18,5 @@ def run() -> str:
 
 
 def _error(case: Case, method: str) -> str:
-    variant = Variant(sampling={"method": method}, gp={"max_seconds": _SECONDS})
-    error = median_mse(fits(case, variant))
+    error = median_mse(fits(case, sampling={"method": method}, gp={"max_seconds": _SECONDS}))
     return "exact" if error < _EXACT else number(error)

@@ -135,5 +135,5 @@ def run() -> str:
         cells = summary(draws, [kept_score(*draw, method) for draw in draws])
         shown = {"ROIDS": 6, "smoothing spline": 2}.get(method, 4)
         rows.append([f"{name} ({len(chosen)})", method, *cells[:shown], *[""] * (6 - shown)])
-    header = ["curves", "method", "inside", "beyond", "false waves", "waves lost", "poles", "covered"]
-    return table(header, rows)
+    header = ["curves", "method", "inside", "beyond", "false waves", "waves lost"]
+    return table([*header, "poles", "covered"], rows)

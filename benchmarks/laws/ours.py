@@ -18,7 +18,7 @@ _warm_once = functools.cache(warm_preset)
 class Attempt(NamedTuple):
     formula: str
     is_close: bool
-    is_found: bool
+    is_matched: bool
     seconds: float
     # Of the rows with gross errors:
     n_listed: int = 0

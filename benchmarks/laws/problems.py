@@ -1,4 +1,4 @@
-"""The laws, the tables drawn from them, and the rule for whether a formula has found one."""
+"""The laws, the tables drawn from them, and the rule for whether a formula matches one."""
 
 import ast
 import os
@@ -68,14 +68,14 @@ class Law:
         return size_of(formula) <= 1.5 * size_of(self.formula) + 4
 
 
-def is_close(predicted: Floats, draw: Draw, is_noisy: bool, exactly: float = 1e-6) -> bool:
+def is_close(predicted: Floats, draw: Draw, is_noisy: bool) -> bool:
     with np.errstate(all="ignore"):
-        allowed = (1e-2 if is_noisy else exactly) * np.abs(draw.fresh_y)
+        allowed = (1e-2 if is_noisy else 1e-6) * np.abs(draw.fresh_y)
         return bool(np.mean(np.abs(predicted - draw.fresh_y) <= allowed) >= 0.9)
 
 
-def values_of(formula: str, X: Floats) -> Floats:
-    names = {**vars(np), **{f"x{column}": X[:, column] for column in range(X.shape[1])}}
+def values_of(formula: str, X: Floats, **more: Floats) -> Floats:
+    names = {**vars(np), **more, **{f"x{column}": X[:, column] for column in range(X.shape[1])}}
     with np.errstate(all="ignore"):
         return np.broadcast_to(eval(formula, names), len(X))
 

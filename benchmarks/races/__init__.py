@@ -1,1 +1,1 @@
-"""Races against their rivals, for docs/measurements/races.md."""
+"""Races against their rivals."""

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchmarks.equal_cost.problems import Floats
+from benchmarks.arena.hosts import Floats
 from benchmarks.measure import table
 from benchmarks.races import rivals
 from benchmarks.races.matrices import HELD_OUT, matrix

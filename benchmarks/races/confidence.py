@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import roids
-from benchmarks.equal_cost.problems import Floats
+from benchmarks.arena.hosts import Floats
 from benchmarks.measure import table
 from benchmarks.races.matrices import HELD_OUT, matrix
 from roids.sampling.order import Indices

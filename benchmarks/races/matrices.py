@@ -5,9 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.equal_cost.hosts import PaperHost
-from benchmarks.equal_cost.problems import Floats, table_of
+from benchmarks.arena.hosts import Floats
+from benchmarks.arena.hosts.tables import table_of
 from benchmarks.kept import kept
+from roids.data.split import split
+from roids.search.evolution.threads import WorkerPool
+from roids.search.paper.engines import open_population
+from roids.search.paper.settings import PaperSettings
+from roids.search.presets import resolve_settings
 
 ASLIB = Path(__file__).parents[3] / "shared" / "data" / "races"
 _MEMBERS, _CASES, _GENERATIONS = {"deap": 60, "native": 100}, 400, 25
@@ -47,9 +52,17 @@ def _population(engine: str, problem: str) -> list[list[float]]:
     """The last generation's squared errors, after evolving on random tenths of the cases."""
     table = table_of(problem, 0.0, 0, _CASES)
     n_cases, rng = len(table.y) - table.n_test, np.random.default_rng(0)
-    host = PaperHost(table, _MEMBERS[engine], 0, engine, lexicase=False)
-    for _ in range(_GENERATIONS):
-        host.next_generation(rng.choice(n_cases, n_cases // 10, replace=False))
-    residuals = host.residuals(np.arange(_MEMBERS[engine]), np.arange(n_cases))
+    gp = {"population_size": _MEMBERS[engine], "primitives": ["add", "subtract", "multiply", "aq"]}
+    gp |= {"max_size": 100} if engine == "deap" else {}  # It is slow on large trees.
+    settings = resolve_settings(split(table, 0), preset="paper", engine=engine, seed=0, gp=gp)
+    assert isinstance(settings, PaperSettings)
+    population = open_population(table, settings, None, WorkerPool(1))
+    everyone = np.arange(_MEMBERS[engine])
+    for _ in range(_GENERATIONS - 1):
+        cases = rng.choice(n_cases, n_cases // 10, replace=False)
+        population.breed(
+            population.hold_tournaments(population.mean_squared_errors(everyone, cases))
+        )
+    residuals = population.residuals(everyone, np.arange(n_cases))
     errors: list[list[float]] = np.square(residuals).tolist()
     return errors

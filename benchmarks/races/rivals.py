@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 import roids
-from benchmarks.equal_cost.problems import Floats
+from benchmarks.arena.hosts import Floats
 from roids.sampling.order import Indices
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import roids
-from benchmarks.equal_cost.problems import Floats
+from benchmarks.arena.hosts import Floats
 from benchmarks.measure import figure, table
 
 _SHAPE = 200, 10_000

@@ -3,28 +3,26 @@
 import functools
 import hashlib
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.compose import make_column_selector, make_column_transformer
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.model_selection import KFold
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from threadpoolctl import threadpool_limits
 
 import roids
 from benchmarks.kept import kept, on_all_cores
 from benchmarks.measure import table
+from benchmarks.tables import rivals
 from roids.expression.prediction import used_inputs
 from roids.sklearn import ROIDSClassifier, ROIDSRegressor
 
 FOLDS = 5
 MOST_ROWS = 5000
+_RIVALS = Path(rivals.__file__).read_text()
 
 
 class Source(NamedTuple):
@@ -46,76 +44,52 @@ class Source(NamedTuple):
         return X.astype(dict.fromkeys(labels, "category")), frame[self.target].to_numpy()
 
 
-class Scores(NamedTuple):
-    """R² or AUC, of all the folds' predictions together."""
-
-    ours: float
-    linear: float
-    boosting: float
-    size: float
-    n_effects: float  # The labels' constants, which stand under the formula.
-
-
-def results(groups: Mapping[str, Sequence[Source]], rivals: Sequence[str]) -> str:
+def results(groups: Mapping[str, Sequence[Source]], score: str) -> str:
+    """Only the last group has a row for each table."""
     rows = []
     for group, sources in groups.items():
-        scores = on_all_cores(scores_of, sources)
-        for source, each in zip(sources, scores, strict=True):
-            rows.append([source.name, f"{len(source.load()[1]):,}", *_cells(each)])
-        means = np.mean(scores, axis=0)[:3].tolist()
-        overall = Scores._make([*means, *np.median(scores, axis=0)[3:].tolist()])
-        rows.append([f"**{group}**", "", *(f"**{cell}**" for cell in _cells(overall))])
-    return table(["table", "rows", "ours", *rivals, "our nodes", "labels' constants"], rows)
+        scores = np.array(on_all_cores(_scores, sources))
+        rows += [
+            [source.name, *(f"{each:.3f}" for each in own[:-1]), f"{own[-1]:g}"]
+            for source, own in zip(sources, scores, strict=True)
+            if group == list(groups)[-1]
+        ]
+        leads = (f"{lead:+.3f}" for lead in np.median(scores[:, :1] - scores[:, 1:-1], axis=0))
+        size = f"{np.median(scores[:, -1]):g}"
+        rows.append([f"**our median lead, {len(sources)} {group}**", "", *leads, size])
+    return table([score, "ours", *rivals.NAMES, "our size"], rows[1:] + rows[:1])
 
 
-def scores_of(source: Source) -> Scores:
-    return Scores(*kept(f"{_digest()} {source} {FOLDS}", lambda: _cross_validated(source)))
+def _scores(source: Source) -> list[float]:
+    """Ours, each rival's, and our formula's size with its labels' constants."""
+    own, size = kept(f"{_digest()} {source}", lambda: _cross_validated(source, _ours))
+    theirs = (
+        kept(f"{_RIVALS} {name} {source}", partial(_cross_validated, source, rival))[0]
+        for name, rival in rivals.NAMES.items()
+    )
+    return [own, *theirs, size]
 
 
-def _cross_validated(source: Source) -> Scores:
+def _cross_validated(source: Source, make: Callable[[bool, int], Any]) -> tuple[float, float]:
+    """R² or AUC of all the folds' predictions together, and the median size of our formulas."""
     X, y = source.load()
     has_classes = y.dtype.kind not in "fi"
-    predictions, sizes = np.empty((3, len(y))), []
-    for seed, (seen, unseen) in enumerate(KFold(FOLDS).split(X)):
-        estimators = _estimators(has_classes, seed)
-        for own, estimator in zip(predictions, estimators, strict=True):
-            with warnings.catch_warnings(action="ignore"):
-                fitted, rows = estimator.fit(X.iloc[seen], y[seen]), X.iloc[unseen]
-                own[unseen] = (
-                    fitted.predict_proba(rows)[:, 1] if has_classes else fitted.predict(rows)
-                )
-        model = estimators[0].model_
-        n_effects = sum(len(model.encoding.inputs[at].constants) for at in used_inputs(model))
-        sizes.append((model.size, n_effects))
+    predictions, sizes = np.empty(len(y)), np.zeros(FOLDS)
+    for fold, (seen, unseen) in enumerate(KFold(FOLDS).split(X)):
+        with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
+            fitted, rows = make(has_classes, fold).fit(X.iloc[seen], y[seen]), X.iloc[unseen]
+            predictions[unseen] = (
+                fitted.predict_proba(rows)[:, 1] if has_classes else fitted.predict(rows)
+            )
+        if model := getattr(fitted, "model_", None):
+            inputs = (model.encoding.inputs[at] for at in used_inputs(model))
+            sizes[fold] = model.size + sum(len(each.constants) for each in inputs)
     score = roc_auc_score if has_classes else r2_score
-    return Scores._make(
-        [*(float(score(y, each)) for each in predictions), *np.median(sizes, axis=0).tolist()]
-    )
+    return float(score(y, predictions)), float(np.median(sizes))
 
 
-def _estimators(has_classes: bool, seed: int) -> list[Any]:
-    one_hot = make_column_transformer(
-        (OneHotEncoder(handle_unknown="ignore"), make_column_selector(dtype_include="category")),
-        remainder=make_pipeline(
-            SimpleImputer(strategy="median", add_indicator=True), StandardScaler()
-        ),
-        sparse_threshold=0,
-    )
-    if has_classes:
-        return [
-            ROIDSClassifier(random_state=seed),
-            make_pipeline(one_hot, LogisticRegression(max_iter=1000)),
-            HistGradientBoostingClassifier(random_state=seed),
-        ]
-    return [
-        ROIDSRegressor(random_state=seed),
-        make_pipeline(one_hot, LinearRegression()),
-        HistGradientBoostingRegressor(random_state=seed),
-    ]
-
-
-def _cells(scores: Scores) -> list[str]:
-    return [*(f"{score:.3f}" for score in scores[:3]), f"{scores.size:g}", f"{scores.n_effects:g}"]
+def _ours(has_classes: bool, seed: int) -> Any:
+    return (ROIDSClassifier if has_classes else ROIDSRegressor)(random_state=seed)
 
 
 @functools.cache

@@ -19,5 +19,4 @@ KEPT = (
 
 
 def run() -> str:
-    groups = {"tuning tables": TUNING, "tables kept for this report": KEPT}
-    return results(groups, ("one-hot linear", "gradient boosting"))
+    return results({"development tables": TUNING, "held-out tables": KEPT}, "R²")

@@ -15,5 +15,4 @@ KEPT = (
 
 
 def run() -> str:
-    groups = {"tuning tables": TUNING, "tables kept for this report": KEPT}
-    return results(groups, ("logistic regression", "gradient boosting"))
+    return results({"development tables": TUNING, "held-out tables": KEPT}, "AUC")

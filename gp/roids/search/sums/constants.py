@@ -1,5 +1,6 @@
-"""The fixed choices of the search for sums. docs/measurements/accuracy.md shows what each adds.
+"""The fixed choices of the search for sums.
 
+The robust loss matters most to its errors, then the cost for nodes and the tuning of constants.
 σ is the spread of the best formula's residuals. Losses and costs are in units of σ², so that they
 read as −2 × a log-likelihood for each case.
 """
