@@ -23,7 +23,7 @@ def main() -> None:
     modules = [
         ".".join(path.relative_to(here).with_suffix("").parts)
         for path in sorted(here.rglob("*.py"))
-        if re.search(r"^def run\(\)", path.read_text(), re.MULTILINE)
+        if re.search(r"^def run\(", path.read_text(), re.MULTILINE)
     ]
     known = [*dict.fromkeys(page.stem for page in page_of.values()), *modules]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

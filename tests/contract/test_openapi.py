@@ -49,7 +49,7 @@ def with_parameter(required):
         ("DownsampleRequest properties count", REMOVE, "count: removed"),
         ("DownsampleRequest required", ["seed"], "seed: newly required"),
         ("DownsampleRequest properties metric enum", ["euclidean"], "metric: enum narrowed"),
-        ("DownsampleRequest properties method default", "ids", "method: default changed"),
+        ("DownsampleRequest properties count default", 2, "count: default changed"),
         ("DownsampleRequest properties count maximum", 10, "count: maximum narrowed"),
         ("DownsampleRequest properties count exclusiveMinimum", 1, "count: minimum narrowed"),
         ("DownsampleRequest properties seed anyOf #1", REMOVE, "seed: string no longer accepted"),

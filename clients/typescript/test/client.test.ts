@@ -126,7 +126,7 @@ test("a restarted client rewinds, and another handle follows", async () => {
 test("refusals have types, and are not retried", async () => {
   const { linked, sent } = overLink();
   const session = await client.sessions.create(shape);
-  await assert.rejects(session.cases(0), (error) => {
+  await assert.rejects(session.downsample(0), (error) => {
     assert.ok(error instanceof roids.ErrorsRequiredError && error instanceof roids.ConflictError);
     assert.deepEqual(error.nextRefresh, session.info.next_refresh);
     return true;

@@ -70,7 +70,7 @@ def evolved(toolbox, session, fitness=Error):
 def test_the_public_names_come_without_the_search_or_the_sdk():
     code = "import sys, roids.deap; print(roids.deap.__all__); print(*sys.modules)"
     names, modules = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
-    assert names == "['eaSimple', 'evaluate']"
+    assert names == "['eaSimple', 'evaluate', 'race_for_hall']"
     assert not [
         name for name in modules.split() if name.startswith(("roids.search", "roids_client"))
     ]

@@ -95,6 +95,9 @@ def downsample(
 
     points = filled(max)
     if metric == "hamming":
+        scores = [-value for row in rows for value in row if value is not None]
+        if direction == "maximize" and solved_threshold == 0 and min(scores) >= 0:
+            solved_threshold = max(scores) or 1
         points = [
             [row[case] is not None and row[case] <= sign * solved_threshold for row in rows]
             for case in range(n)

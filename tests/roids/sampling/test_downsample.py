@@ -90,7 +90,7 @@ def test_the_same_call_in_other_words_gives_the_same_subset():
 
 
 def test_count_gives_what_single_calls_give():
-    subsets = roids.downsample(ERRORS, seed=7, generation=3, count=4).subsets
+    subsets = roids.downsample(ERRORS, seed=7, outlier_rate=0.05, generation=3, count=4).subsets
     assert [(s.generation, s.cases) for s in subsets] == [
         (generation, picks(generation=generation)[0]) for generation in (3, 4, 5, 6)
     ]

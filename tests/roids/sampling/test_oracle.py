@@ -14,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("either_traversal")
 
 
 def assert_equals_naive(errors, **options):
-    reply = roids.downsample(errors, **options)
+    reply = roids.downsample(errors, **{"outlier_rate": 0.05, **options})
     assert (reply.subsets[0].cases, reply.excluded) == naive.downsample(errors, **options)
 
 

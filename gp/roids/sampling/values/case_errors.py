@@ -116,7 +116,8 @@ class CaseErrors:
 
     def _solved(self) -> NDArray[np.bool_]:
         values = self._unscaled()
-        threshold = solved_threshold(values, self._settings)
+        usable = values if self._failed is None else values[~self._failed]
+        threshold = solved_threshold(usable, self._settings)
         solved = values >= threshold if self._maximize else values <= threshold
         return solved if self._failed is None else solved & ~self._failed
 

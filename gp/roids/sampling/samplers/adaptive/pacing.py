@@ -68,8 +68,9 @@ def subset_size(progress: Counters, n_cases: int, is_pass_fail: bool) -> int:
 
 def size_by_spread(progress: Counters, n_cases: int) -> int:
     """Passes and noisy scores tell little each, so such subsets soon reach a tenth of the cases."""
-    most = max(n_cases // 10, min(n_cases // _PART_OF_FEW, _ENOUGH_OF_FEW), 1)
-    first = min(max(n_cases // 10, 4), _FIRST_BY_SPREAD)
+    least = min(4, (n_cases + 1) // 2)
+    most = max(n_cases // 10, min(n_cases // _PART_OF_FEW, _ENOUGH_OF_FEW), least)
+    first = min(max(n_cases // 10, least), _FIRST_BY_SPREAD)
     grown = first + int(math.sqrt(_GROWTH * progress.drawn) * min(most / 100, 1))
     # A large population evens out the noise of its members' means by itself.
     enough = max(_LARGEST_SIZE, _ENOUGH_CELLS * progress.tells // max(progress.members, 1))
