@@ -11,6 +11,7 @@ from benchmarks.forms.methods import METHODS, fitted, key_of, lines_of
 from benchmarks.kept import kept
 from benchmarks.measure import table
 from roids.data.split import frozen_generator
+from roids.errors import InvalidInputError
 from roids.search.fitting.noise import Floats
 
 SEEDS = range(101, 106)
@@ -82,7 +83,10 @@ def outcome(study: Study, seed: int, method: str) -> Outcome:
         return Outcome(form, True, True)
     if has_pole or _n_turns(curve, x) > _n_turns(study.accepted(x, y), x):
         return Outcome(form, False, False)
-    own = study.unseen_error(lambda x, y: METHODS[method](x, y, is_relative, seed).curve)
+    try:
+        own = study.unseen_error(lambda x, y: METHODS[method](x, y, is_relative, seed).curve)
+    except InvalidInputError:  # A fold has too few rows for a run.
+        return Outcome(form, False, False)
     accepted = kept(f"{key_of('ROIDS')} {study}", lambda: study.unseen_error(study.accepted))
     return Outcome(form, False, own <= _AS_WELL * accepted)
 

@@ -33,6 +33,7 @@ class FileFields(Request):
 class PredictFields(FileFields):
     size: Count | None = Field(default=None, description="Use the front's model of this size.")
     interval: Interval | None = None
+    with_columns: bool | None = Field(default=None, description="Give the file's cells back too.")
 
 
 class UploadFields(FileFields):

@@ -93,6 +93,7 @@ class GPOptions(TypedDict, total=False):
     max_size: int | None
     max_depth: int | None
     max_seconds: float | None
+    max_evaluations: int | None
     min_seconds: float | None
     stop_when_found: bool | None
     max_nesting: int | None
@@ -162,6 +163,7 @@ class StudyOptions(SearchOptions, total=False):
     problems: Required[Sequence[str | StudyDatasetOptions]]
     methods: Sequence[RunMethod | MethodOptions] | None
     repetitions: int | None
+    equal_cost: bool | None
     seed: int | str | None
     test_fraction: float | None
     split: Split | None

@@ -159,6 +159,9 @@ class GPOverrides(Request):
     max_size: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     max_depth: Annotated[int, Field(ge=1, le=64)] | None = None
     max_seconds: Annotated[float, Field(gt=0)] | None = None
+    max_evaluations: Count | None = Field(
+        default=None, description="End after the generation in which this many are reached."
+    )
     min_seconds: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = Field(
         default=None, description="Search for at least this long, unless `max_seconds` is less."
     )
@@ -314,6 +317,7 @@ class RunInfo(Reply):
     dataset_id: str | None
     target: str | None = Field(default=None, description="The column predicted, of a data set.")
     study_id: str | None
+    origin_id: str | None = Field(default=None, description="The run that this one extends.")
     status: Status
     generation: int
     created_at: datetime
@@ -398,6 +402,9 @@ class FilePrediction(Prediction):
     model_config = example({"y": [0.509], "file_rows": [2], "labels": None, "warnings": []})
 
     file_rows: list[int]
+    columns: dict[str, list[str | None]] | None = Field(
+        default=None, description="With `with_columns`: the file's own cells in those rows."
+    )
 
 
 class Problem(Reply):

@@ -62,6 +62,10 @@ class StudyRequest(SearchOverrides):
     problems: Annotated[list[Name | StudyDataset], Field(min_length=1, max_length=100)]
     methods: _Methods | None = Field(default=[*DEFAULT_METHODS])
     repetitions: Annotated[int, Field(ge=1, le=10_000)] = 30
+    equal_cost: bool = Field(
+        default=True,
+        description="Methods whose subsets differ in size get equal evaluations, not generations.",
+    )
     seed: Seed | None = Field(
         default=None,
         description='Repetition r has the seed `seed` + r, or "`seed`:r" for a text.',
@@ -83,6 +87,7 @@ class Median(Reply):
     low: float | None
     high: float | None
     failed: int = Field(default=0, description="Those of the runs that count as infinitely bad.")
+    evaluations: int | None = Field(default=None, description="The median of its runs.")
 
 
 class Comparison(Reply):
@@ -127,7 +132,7 @@ class StudyTables(Reply):
     pairs: list[Pair] = Field(default=[])
     verdicts: list[Verdict] = Field(default=[])
     verdict: str = Field(default="", description="The result of the whole study, in words.")
-    caveats: list[str] = Field(default=[], description="That runs are missing, or have failed.")
+    caveats: list[str] = Field(default=[], description="On missing or failed runs, and costs.")
 
 
 class StudyInfo(Reply):

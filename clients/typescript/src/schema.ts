@@ -1304,6 +1304,13 @@ export interface components {
             warnings?: components["schemas"]["Notice"][];
             /** File Rows */
             file_rows: number[];
+            /**
+             * Columns
+             * @description With `with_columns`: the file's own cells in those rows.
+             */
+            columns?: {
+                [key: string]: (string | null)[];
+            } | null;
         };
         /**
          * Findings
@@ -1569,6 +1576,11 @@ export interface components {
              * @description Those of the runs that count as infinitely bad. Default: `0`.
              */
             failed?: number;
+            /**
+             * Evaluations
+             * @description The median of its runs.
+             */
+            evaluations?: number | null;
         };
         /**
          * Misses
@@ -1980,6 +1992,11 @@ export interface components {
             target?: string | null;
             /** Study Id */
             study_id: string | null;
+            /**
+             * Origin Id
+             * @description The run that this one extends.
+             */
+            origin_id?: string | null;
             /**
              * Status
              * @enum {string}
@@ -2627,7 +2644,7 @@ export interface components {
             verdict?: string;
             /**
              * Caveats
-             * @description That runs are missing, or have failed. Default: `[]`.
+             * @description On missing or failed runs, and costs. Default: `[]`.
              */
             caveats?: string[];
         };
@@ -2856,6 +2873,11 @@ export interface components {
             max_depth?: number | null;
             /** Max Seconds */
             max_seconds?: number | null;
+            /**
+             * Max Evaluations
+             * @description End after the generation in which this many are reached.
+             */
+            max_evaluations?: number | null;
             /**
              * Min Seconds
              * @description Search for at least this long, unless `max_seconds` is less.
@@ -3543,6 +3565,11 @@ export interface components {
              * @description Default: `30`.
              */
             repetitions?: number;
+            /**
+             * Equal Cost
+             * @description Methods whose subsets differ in size get equal evaluations, not generations. Default: `true`.
+             */
+            equal_cost?: boolean;
             /**
              * Seed
              * @description Repetition r has the seed `seed` + r, or "`seed`:r" for a text.
@@ -6344,6 +6371,8 @@ export interface operations {
                     /** @description Use the front's model of this size. */
                     size?: number;
                     interval?: number;
+                    /** @description Give the file's cells back too. */
+                    with_columns?: boolean;
                 };
             };
         };

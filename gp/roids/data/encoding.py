@@ -1,6 +1,5 @@
 """From a table's columns to a formula's *inputs*, which are finite numbers."""
 
-import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -74,23 +73,23 @@ class Encoding:
         each = self.inputs[position]
         return each.of(np.arange(float(len(self.columns[each.column].labels)))).tolist()  # type: ignore[no-any-return]
 
-    def name(self, position: int, written: Callable[[str], str] = str) -> str:
-        """An input's name for people, with its column's name as it is `written`."""
+    def name(self, position: int, quoted: Callable[[str], str] | None = None) -> str:
+        """An input's name for people, or with its texts `quoted` as a program would read them."""
         each = self.inputs[position]
         column = self.columns[each.column]
-        name = written(column.name)
+        name = (quoted or str)(column.name)
         if each.form == "label":
-            return f"[{name} = {shown_label(column.labels[each.label])}]"
+            return f"[{name} = {shown_label(column.labels[each.label], quoted)}]"
         if each.form == "value":
             return f"days({name})" if column.kind == "date" else name
         return f"[{name} is missing]" if each.form == "gap" else f"effect({name})"
 
 
-def shown_label(label: str) -> str:
+def shown_label(label: str, quoted: Callable[[str], str] | None) -> str:
     """In quotes, if it could be taken for a part of the formula."""
-    return (
-        label if re.fullmatch(r"[\w.]+( [\w.]+)*", label) else json.dumps(label, ensure_ascii=False)
-    )
+    if re.fullmatch(r"[\w.]+( [\w.]+)*", label):
+        return label
+    return quoted(label) if quoted else f"“{label}”"
 
 
 def plain_encoding(names: tuple[str, ...]) -> Encoding:

@@ -1,6 +1,6 @@
 """Rows to predict for, from memory or from a file, as a model's columns."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +26,7 @@ class NewRows:
     values: Floats
     is_gap: NDArray[np.bool_]
     warnings: list[FileWarning]
+    cells: Callable[[], dict[str, list[str | None]]] = dict  # A file's own, by column.
 
 
 def rows_in_memory(
@@ -75,9 +76,8 @@ def rows_in_file(
 
     known = [column.name for column in encoding.columns]
     read = frame.read_frame(detection.Source(content, text_encoding, sheet), limits, known)
-    return NewRows(
-        read.file_rows(read.is_data), *prediction.values_for(read, encoding.columns, used)
-    )
+    found = prediction.values_for(read, encoding.columns, used)
+    return NewRows(read.file_rows(read.is_data), *found, read.cells)
 
 
 def range_warnings(rows: NewRows, encoding: Encoding, used: Collection[int]) -> list[FileWarning]:

@@ -1,6 +1,6 @@
 """A formula applied to new rows, with all that a user should know of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -34,6 +34,7 @@ class Predicted:
     numbers: Indices
     warnings: list[FileWarning]
     ends: tuple[Floats, Floats] | None  # The lower and the upper ones of `y`, if asked for.
+    cells: Callable[[], dict[str, list[str | None]]]  # A file's own, by column.
 
     @property
     def y(self) -> Floats:
@@ -131,4 +132,4 @@ def _predicted(
                 each[has_gap] = np.nan
             detail = f"There is no prediction for {where}. Fill in the cells to get one."
             warnings.append(FileWarning("missing_values", detail))
-    return Predicted(values, encoding.classes, rows.numbers, warnings, ends)
+    return Predicted(values, encoding.classes, rows.numbers, warnings, ends, rows.cells)

@@ -101,7 +101,7 @@ def assess(
     judged = errors[-1] if is_unseen else errors[0]
     is_test = np.zeros(len(table.y), bool)
     is_test[data.test] = True
-    along = only_input(model)
+    along, digits = only_input(model), enough_digits(model, table)
 
     def points(rows: Iterable[int]) -> list[Point]:
         return [
@@ -124,7 +124,7 @@ def assess(
         )
         + on_rivals(form),
         left_side=left_side(model),
-        legend=legend(model),
+        legend=legend(model, digits),
         classes=table.classes,
         errors=errors,
         constants=constants_of(
@@ -135,7 +135,7 @@ def assess(
         largest=points(np.argsort(-residuals, kind="stable")[:_LARGEST].tolist()),
         others=points(np.setdiff1d(sample, list(scores)).tolist()),
         noise=kind,
-        digits=enough_digits(model, table),
+        digits=digits,
         form=FormSummary(form.name, form_text(model), list(form.rivals)) if form else None,
         band=band_of(model, data),
     )

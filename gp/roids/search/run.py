@@ -119,12 +119,15 @@ def extended(settings: RunSettings, checkpoint: bytes | None, seconds: float) ->
             "The run kept no search to go on from. Start a new one, with gp.min_seconds.",
         )
     total = state.progress.seconds + seconds
-    gp = settings.gp.model_copy(update={"min_seconds": total, "max_seconds": total})
+    limits = {"min_seconds": total, "max_seconds": total, "max_evaluations": None}
+    gp = settings.gp.model_copy(update=limits)
     return settings.model_copy(update={"gp": gp})
 
 
 def _is_over(progress: SearchProgress, gp: GpSettings) -> bool:
     if progress.seconds >= (gp.max_seconds or math.inf):
+        return True
+    if progress.evaluations >= (gp.max_evaluations or math.inf):
         return True
     is_done = progress.generation >= gp.generations or progress.is_settled
     return is_done and progress.seconds >= (gp.min_seconds or 0)

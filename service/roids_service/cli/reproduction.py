@@ -56,6 +56,7 @@ def _request(part: Part, chosen: set[str], runs: int | None) -> StudyRequest:
             else runs or part.repetitions,
             "preset": "paper",
             "split": "rows",
+            "equal_cost": False,
             "seed": 0,
         }
     )

@@ -86,7 +86,8 @@ class RunResults:
             found = predict_file(
                 model, content, fields.encoding, fields.sheet, most, fields.interval
             )
-        return FilePrediction(**_reply(found), file_rows=found.numbers.tolist())
+        columns = found.cells() if fields.with_columns else None
+        return FilePrediction(**_reply(found), file_rows=found.numbers.tolist(), columns=columns)
 
     def assessed(self, size: int | None) -> tuple[Model, Dataset, Assessment]:
         """The cross-validation speaks only for the model that the run chose."""

@@ -22,7 +22,7 @@ from sqlalchemy import (
 from roids_service.users import current_user
 
 # The latest migration. Knowing it here spares most starts the import of Alembic.
-REVISION = "0005"
+REVISION = "0006"
 
 metadata = MetaData(
     naming_convention={
@@ -151,6 +151,7 @@ runs = Table(
     # Null for a synthetic problem, whose table follows from the seed.
     Column("table_id", String(32), ForeignKey("tables.id"), index=True),
     Column("study_id", String(32), ForeignKey("studies.id", ondelete="CASCADE")),
+    Column("origin_id", String(32)),  # The run that it extends, which may be deleted since.
     Column("place", Integer),  # In its study's design.
     Column("status", String(16), nullable=False),
     Column("generation", BigInteger, nullable=False),

@@ -35,7 +35,7 @@ def results_of(
         own = {name: value for name, value in result.items() if name in _TRIAL_FIELDS}
         seed = seed_of(study.seed, repetition)
         trials.append(Trial(problem, method, repetition, seed, run.id, run.status, **own))
-    name = study.name or f"Study {study.id}"
+    name = study.name or "Unnamed study"
     cells = dict(zip(product(study.problems, study.methods), map(_flat, settings), strict=False))
     return StudyResults(
         name, study.problems, study.methods, study.repetitions, trials, settings=cells

@@ -1,19 +1,22 @@
 """From a study's request to its runs."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, get_args
 
+from roids.data.split import split
 from roids.errors import InvalidInputError, shortened
 from roids.sampling.settings import INTEGER_LIMIT, draw_seed
+from roids.search.settings import RunSettings
+from roids.study.equal_cost import at_equal_cost
 from roids_service import limits
 from roids_service.heavy.budget import announce
-from roids_service.runs.planning import checked_settings, find_data
+from roids_service.runs.planning import FoundData, checked_settings, find_data
 from roids_service.store.datasets import DatasetStore
 from roids_service.store.jobs.runs import NewRun, Source
 from roids_service.store.jobs.studies import Design
-from roids_wire.runs import RunData, SamplingOverrides, SearchOverrides
+from roids_wire.runs import RunData, RunMethod, SamplingOverrides, SearchOverrides
 from roids_wire.studies import DEFAULT_METHODS, MethodVariant, StudyDataset, StudyRequest
 
 _LONGEST_TEXT_SEED = 250  # A run's seed has room for this and a repetition's number.
@@ -28,12 +31,7 @@ def plan_study(request: StudyRequest, datasets: DatasetStore) -> tuple[Design, l
     seed = draw_seed() if request.seed is None else request.seed
     if len(str(seed)) > _LONGEST_TEXT_SEED:
         raise _invalid(f"seed: a study's can have at most {_LONGEST_TEXT_SEED} characters.")
-    variants = [
-        MethodVariant(name=each, sampling=SamplingOverrides(method=each))
-        if isinstance(each, str)
-        else each
-        for each in methods
-    ]
+    variants = [_variant(each) for each in methods]
     _refuse_repeats("methods", (variant.name for variant in variants))
 
     # A problem's size, and so its settings, is the same with every seed.
@@ -48,14 +46,8 @@ def plan_study(request: StudyRequest, datasets: DatasetStore) -> tuple[Design, l
         name = (isinstance(problem, StudyDataset) and problem.name) or found.name
         problems.append(name)
         fraction = None if found.table.n_test else request.test_fraction
-        for variant in variants:
-            try:
-                overrides = _merged(request, variant)
-                settings = checked_settings(found, overrides, seed, fraction, request.split)
-            except InvalidInputError as error:
-                where = f'Method "{shortened(variant.name)}" on "{shortened(name)}"'
-                raise InvalidInputError(error.code, f"{where}: {error.detail}") from None
-            cells[name, variant.name] = found.source, settings.model_dump(), fraction
+        for method, settings in _settings(request, variants, found, name, seed, fraction).items():
+            cells[name, method] = found.source, settings.model_dump(), fraction
     _refuse_repeats("problems", problems)
 
     design = Design(problems, [variant.name for variant in variants], request.repetitions, seed)
@@ -65,6 +57,47 @@ def plan_study(request: StudyRequest, datasets: DatasetStore) -> tuple[Design, l
         stored = json.dumps(values | {"seed": seed_of(seed, repetition)})
         planned.append(NewRun(method, source, stored, fraction))
     return design, planned
+
+
+def _variant(method: RunMethod | MethodVariant) -> MethodVariant:
+    """One that is named after a method runs that method."""
+    variant = MethodVariant(name=method) if isinstance(method, str) else method
+    named, sampling = variant.name.strip().lower(), variant.sampling or SamplingOverrides()
+    if named not in get_args(RunMethod):
+        return variant
+    if sampling.method not in (None, named):
+        raise _invalid(
+            f'The variant "{variant.name}" would run the method {sampling.method}. Give it a name '
+            "that is not another method's."
+        )
+    return variant.model_copy(update={"sampling": sampling.model_copy(update={"method": named})})
+
+
+def _settings(
+    request: StudyRequest,
+    variants: list[MethodVariant],
+    found: FoundData,
+    problem: str,
+    seed: int | str,
+    fraction: float | None,
+) -> dict[str, RunSettings]:
+    """Each method's on one problem. A variant that sets its own length keeps it."""
+    settings, by_preset = {}, defaultdict[str, dict[str, RunSettings]](dict)
+    for variant in variants:
+        try:
+            own = checked_settings(found, _merged(request, variant), seed, fraction, request.split)
+        except InvalidInputError as error:
+            where = f'Method "{shortened(variant.name)}" on "{shortened(problem)}"'
+            raise InvalidInputError(error.code, f"{where}: {error.detail}") from None
+        settings[variant.name] = own
+        has_own_length = own.gp.max_evaluations or (variant.gp and variant.gp.generations)
+        if request.equal_cost and not has_own_length:
+            by_preset[own.preset][variant.name] = own
+    for runs in by_preset.values():
+        whole = split(found.table, seed, fraction, request.split or "groups")
+        data = next(iter(runs.values())).searched(whole)
+        settings |= at_equal_cost(runs, len(data.train), len(data.validation))
+    return settings
 
 
 def seed_of(seed: int | str, repetition: int) -> int | str:

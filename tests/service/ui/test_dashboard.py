@@ -71,7 +71,9 @@ def test_a_session_shows_what_it_was_fed(page, server, client):
     with page.expect_response("**/sessions?*"):
         page.goto(f"{server.url}/ui/sessions")
     name = SCRIPT + " since"
-    session = client.sessions.create(n_cases=40, population_size=200, index_base=1, name=name)
+    session = client.sessions.create(
+        n_cases=40, population_size=200, outlier_rate=0.05, index_base=1, name=name
+    )
     page.get_by_role("link", name=name).click()
     expect(page.get_by_text("No generation has been served yet.")).to_be_visible()
     errors = np.random.default_rng(0).random((2, 40))

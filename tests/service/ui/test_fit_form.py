@@ -79,3 +79,11 @@ def test_the_sheet_that_is_shown_is_fitted_with_its_groups(page, server, client,
 
     page.goto(f"{server.url}/ui/studies/new")
     expect(page.get_by_role("checkbox", name=name)).to_have_accessible_name(re.compile("by mouse"))
+
+
+def test_an_ambiguous_date_is_explained_in_the_words_of_the_page(page, server, tmp_path):
+    lines = ["sold,price", *(f"0{1 + i % 9}/0{1 + i * 5 % 7}/2024,{i}" for i in range(12))]
+    (file := tmp_path / "dates.csv").write_text("\n".join(lines))
+    page.goto(f"{server.url}/ui")
+    page.get_by_label("Your file").set_input_files(file)
+    expect(page.locator(".problem")).to_contain_text("read it as “dates, day first” or “dates,")

@@ -21,7 +21,13 @@ def test_a_study_is_set_up_once_read_and_deleted(page, server, client, complaint
     page.get_by_role("textbox", name="Generations", exact=True).fill("8")
     page.get_by_role("button", name="Add a variant").click()
     page.get_by_label("Variant's name").fill("wary")
-    page.locator(".variant").get_by_label("Share excluded").fill("0.2")
+    share = page.locator(".variant").get_by_label("Share excluded")
+    share.fill("1")
+    button(page, "Start the study").click()
+    expect(page.get_by_role("alert")).to_contain_text("“Share excluded as outliers”: it must be")
+    expect(share).to_be_focused()
+    take_refusals(complaints, 422)
+    share.fill("0.2")
     button(page, "Start the study").dblclick(delay=40)
 
     expect(page.get_by_text("100%, 6 of 6 runs done")).to_be_visible()
@@ -31,8 +37,9 @@ def test_a_study_is_set_up_once_read_and_deleted(page, server, client, complaint
         ["roids against ids", "roids against wary", "ids against wary"]
     )
     best = min(study.tables.medians, key=lambda each: each.median)
-    marked = section(page, "Median test error").locator("td strong").first
+    marked = section(page, "Median test error and cost").locator("td strong").first
     assert float(marked.text_content()) == float(f"{best.median:.3g}")
+    expect(marked.locator("..")).to_contain_text(f"{best.evaluations:,} evaluations")
     page.get_by_text("Settings", exact=True).click()
     expect(page.get_by_role("row", name="outlier_rate").locator("td").last).to_have_text("0.2")
     expect(page.get_by_role("row", name="population_size").locator("td").last).to_have_text("30")
@@ -47,6 +54,9 @@ def test_a_study_is_set_up_once_read_and_deleted(page, server, client, complaint
     expect(page.get_by_role("heading", name="Studies")).to_be_visible()
     page.go_back()
     expect(page.get_by_role("heading", name="Not found")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_text(
+        "There is no such study. It may have been deleted."
+    )
     take_refusals(complaints, 404)
 
 

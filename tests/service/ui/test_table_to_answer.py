@@ -69,14 +69,20 @@ def test_a_file_is_read_as_told_and_its_formula_predicts(page, server, tmp_path,
     lower, upper = map(float, ends.split(" to "))
     assert lower <= float(shown) <= upper
 
-    (new := tmp_path / "new.csv").write_text("district,Fläche\n3,50\n1,900\n", "utf-8")
+    typed.get_by_label("Fläche").fill("900")
+    expect(typed.locator(".verdict")).to_have_count(0)
+    button(page, "Predict").click()
+    expect(typed.locator(".notice")).to_contain_text("40 to 122. The formula may be far off")
+
+    (new := tmp_path / "new.csv").write_text("ID,district,Fläche\n=a,3,50\nb,1,900\n", "utf-8")
     page.get_by_label("File with new rows").set_input_files(new)
     button(page, "Predict its rows").click()
     expect(section(page, "Predict for a file").locator(".notice")).to_contain_text("Fläche")
     _, text = downloaded(page, button(page, "Download the predictions"))
     header, first, _ = csv.reader(io.StringIO(text))
-    assert (header, first[0]) == (["row", "'=price", "lower 95%", "upper 95%"], "2")
-    assert float(first[1]) == pytest.approx(price(50, 3), abs=500)
+    assert header[:5] == ["row", "ID", "district", "Fläche", "predicted =price"]
+    assert (header[5:], first[:4]) == (["lower 95%", "upper 95%"], ["2", "'=a", "3", "50"])
+    assert float(first[4]) == pytest.approx(price(50, 3), abs=500)
     page.set_viewport_size(PHONE)
     assert_fits(page)
 
@@ -99,6 +105,9 @@ def test_a_chosen_sheet_with_two_classes_gives_probabilities(page, server, tmp_p
     fit(page)
     expect(page.locator(".tiles")).to_contain_text("AUC")
     expect(page.locator(".formula")).to_contain_text("log-odds(cured = Yes)")
+    expect(section(page, "Formula")).to_contain_text("The log-odds are 0 where Yes and No are")
+    expect(section(page, "Formula")).not_to_contain_text(re.compile(r"\d{7}"))
+    expect(page.get_by_role("img", name="The error in each")).to_have_count(0)
     page.get_by_role("textbox", name="dose").fill("9.5")
     button(page, "Predict").click()
     result = section(page, "Predict from values").locator(".verdict")

@@ -10,7 +10,7 @@ from roids.data.linear import probability
 from roids.data.split import Dataset, frozen_generator
 from roids.expression.algebra.simplify import simplified
 from roids.expression.model import Model
-from roids.expression.operators import CONSTANT
+from roids.expression.operators import CONSTANT, DIVIDE, MULTIPLY, NEGATE, QUOTIENT, SUBTRACT
 from roids.expression.prediction import evaluated
 from roids.expression.trees import Tree
 from roids.expression.uncertainty import slopes_of
@@ -20,6 +20,7 @@ from roids.search.history import finite_or_none
 CAVEAT = "The standard errors assume that the formula's shape is right, and so are too hopeful."
 
 _MOST_ROWS = 20_000
+_Signed = tuple[list[float], int | None]  # The nodes' values, and the place of a leading factor.
 
 
 @dataclass(frozen=True)
@@ -70,10 +71,27 @@ def constants_of(
             errors *= np.sqrt(weights @ residuals**2 / (len(rows) - rank))
         errors *= np.sqrt(len(rows) / len(every))
     named = [(each.name, each.meaning) for each in model.form.constants] if model.form else None
+    values = tree.values if model.form else _with_signs(tree)
     return [
-        Constant(float(tree.values[place[0]]), finite_or_none(error), *(named[at] if named else ()))
+        Constant(float(values[place[0]]), finite_or_none(error), *(named[at] if named else ()))
         for at, (place, error) in enumerate(zip(places, errors, strict=True))
     ]
+
+
+def _with_signs(tree: Tree) -> Floats:
+    """Its values as a reader takes them: the 2 of a - 2*x is negative."""
+
+    def applied(op: int, operands: list[_Signed]) -> _Signed:
+        last, leading = operands[-1]
+        if op in (SUBTRACT, NEGATE) and leading is not None:
+            last[leading] *= -1
+        first = operands[0][1] if op in (MULTIPLY, DIVIDE, QUOTIENT) else None
+        return [
+            0.0,
+            *(v for each, _ in operands for v in each),
+        ], None if first is None else first + 1
+
+    return np.array(tree.fold(lambda op, v: ([v], 0 if op == CONSTANT else None), applied)[0])
 
 
 def _standard_errors(slopes: Floats) -> tuple[Floats, int]:

@@ -22,6 +22,7 @@ _NODES_A_WEIGHT = 3
 # In nats a row, for classes and for numbers: on a large table, a slight gain is real but no use.
 _WORTH_OF_A_NODE = {True: 1e-4, False: 7e-4}
 _PATIENCE = 2
+_ROUNDING = 0.003  # What it may do to a prediction: in log-odds, or in the residuals' σ.
 
 
 class _Fit(NamedTuple):
@@ -142,7 +143,14 @@ class Chooser:
         is_finite = np.isfinite(design).all(axis=1)
         rows, design = rows[is_finite], design[is_finite]
         y, weights = self._table.y[rows], self._table.row_weights[rows]
-        return weighted_sum(*self._regression(design, y, weights), terms)
+        intercept, slopes = self._regression(design, y, weights)
+        values = intercept + design @ slopes
+        allowed = _ROUNDING * (1 if self._table.classes else np.std(y - values))
+        for digits in range(3, 18):
+            short = np.array([float(f"{each:.{digits}g}") for each in (intercept, *slopes)])
+            if np.abs(short[0] + design @ short[1:] - values).max() <= allowed:
+                break
+        return weighted_sum(short[0], short[1:], terms)
 
 
 def _length(fit: _Fit) -> float:

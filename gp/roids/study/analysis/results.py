@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from roids.study.analysis.inclusion import Inclusion
 
+_UNEQUAL_COST = 1.25
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -63,7 +65,34 @@ class StudyResults:
                 f"{n_failed:,} of {len(self.trials):,} runs failed or have no finite test MSE. "
                 "They count as infinitely bad."
             )
+        if (unequal := self._most_unequal_cost()) is not None:
+            caveats.append(unequal)
         return caveats
+
+    def evaluations(self, problem: str, method: str) -> int | None:
+        """The median of its runs that succeeded."""
+        return self._evaluations.get((problem, method))
+
+    @cached_property
+    def _evaluations(self) -> dict[tuple[str, str], int]:
+        counts: dict[tuple[str, str], list[int]] = {}
+        for trial in self.trials:
+            if trial.evaluations is not None:
+                counts.setdefault((trial.problem, trial.method), []).append(trial.evaluations)
+        return {cell: round(np.median(each)) for cell, each in counts.items()}
+
+    def _most_unequal_cost(self) -> str | None:
+        gaps = []
+        for problem in self.problems:
+            costs = [(n, m) for m in self.methods if (n := self.evaluations(problem, m))]
+            if costs:
+                (least, cheap), (most, dear) = min(costs), max(costs)
+                gaps.append((most / least, problem, dear, cheap))
+        if not gaps or max(gaps)[0] < _UNEQUAL_COST:
+            return None
+        return (
+            "The costs are not equal: on {1}, {2} made {0:.1f} times the evaluations of {3}."
+        ).format(*max(gaps))
 
     def test_errors(self, problem: str, method: str) -> NDArray[np.float64]:
         """A run without a finite test MSE counts as infinitely bad, so that failing never pays."""

@@ -29,6 +29,7 @@ class Median:
     low: float | None
     high: float | None
     failed: int  # Those of the runs that count as infinitely bad.
+    evaluations: int | None  # The median of its runs.
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Summary:
 
 def summarize(study: StudyResults) -> Summary:
     medians = {
-        (problem, method): _median(problem, method, errors)
+        (problem, method): _median(problem, method, errors, study.evaluations(problem, method))
         for problem in study.problems
         for method in study.methods
         if len(errors := study.test_errors(problem, method))
@@ -91,7 +92,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return [float(p) for p in corrected]
 
 
-def _median(problem: str, method: str, errors: NDArray[np.float64]) -> Median:
+def _median(problem: str, method: str, errors: NDArray[np.float64], cost: int | None) -> Median:
     def restored(value: float) -> float:
         return math.inf if value > _HUGE / 1e6 else float(value)
 
@@ -110,7 +111,7 @@ def _median(problem: str, method: str, errors: NDArray[np.float64]) -> Median:
             ).confidence_interval
         low, high = restored(interval.low), restored(interval.high)
     median = restored(float(np.median(errors)))
-    return Median(problem, method, len(errors), median, low, high, n_failed)
+    return Median(problem, method, len(errors), median, low, high, n_failed, cost)
 
 
 def _compare_all(

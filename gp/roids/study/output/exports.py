@@ -27,7 +27,7 @@ def summary_csv(studies: Iterable[tuple[StudyResults, Summary]]) -> str:
     """A row for each problem and method, with the test of the reference method against it."""
     header = ["study", "problem", "method", "runs", "median", "low", "high", "mean_rank"]
     header += ["reference", "p", "p_holm", "effect"]
-    header += ["p_corrected", "better", "planned_runs", "failed_runs", "caveats"]
+    header += ["p_corrected", "better", "planned_runs", "failed_runs", "caveats", "evaluations"]
     rows = []
     for study, summary in studies:
         caveats = " ".join(study.caveats)
@@ -38,7 +38,7 @@ def summary_csv(studies: Iterable[tuple[StudyResults, Summary]]) -> str:
                 row += test.method, test.p, test.p_holm, test.effect, test.p_corrected, test.better
             else:
                 row += [None] * 6
-            rows.append([*row, study.repetitions, median.failed, caveats])
+            rows.append([*row, study.repetitions, median.failed, caveats, median.evaluations])
     return _csv(header, rows)
 
 
@@ -46,11 +46,13 @@ def pairs_csv(study: StudyResults, summary: Summary) -> str:
     """A row for each problem and pair of methods."""
     header = ["problem", "method", "rival", "runs", "rival_runs"]
     header += ["p", "p_corrected", "effect", "better", "caveats"]
+    header += ["evaluations", "rival_evaluations"]
     caveats, rows = " ".join(study.caveats), []
     for (problem, *pair), test in summary.comparisons.items():
         runs = [summary.medians[problem, method].runs for method in pair]
         found = test.p, test.p_corrected, test.effect, test.better
-        rows.append([problem, *pair, *runs, *found, caveats])
+        costs = [study.evaluations(problem, method) for method in pair]
+        rows.append([problem, *pair, *runs, *found, caveats, *costs])
     return _csv(header, rows)
 
 

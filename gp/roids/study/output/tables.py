@@ -85,7 +85,10 @@ def _medians(study: StudyResults, summary: Summary, published: Published) -> Gri
             method: Cell(
                 number(each.median),
                 len(found) > 1 and each.median == lowest != math.inf,
-                _interval(each) + _runs(each, study.repetitions) + paper(problem, method),
+                _interval(each)
+                + _cost(each)
+                + _runs(each, study.repetitions)
+                + paper(problem, method),
             )
             for method, each in found.items()
         }
@@ -100,7 +103,7 @@ def _medians(study: StudyResults, summary: Summary, published: Published) -> Gri
     runs = f"{study.repetitions} run{'s' * (study.repetitions > 1)}"
     caption = (
         f"Median test MSE of {runs if is_complete else f'up to {runs}'} in each cell, with its "
-        "95% bootstrap interval. The lowest in each row is bold."
+        "95% bootstrap interval and a run's median evaluations. The lowest in each row is bold."
     )
     return Grid(caption, ["problem", *study.methods], rows)
 
@@ -109,6 +112,12 @@ def _interval(median: Median) -> list[str]:
     if median.low is None or median.high is None:
         return []
     return [f"{number(median.low)} to {number(median.high)}"]
+
+
+def _cost(median: Median) -> list[str]:
+    if (count := median.evaluations) is None:
+        return []
+    return [f"{count:,} evaluations" if count < 1e6 else f"{number(count / 1e6)}M evaluations"]
 
 
 def _runs(median: Median, planned: int) -> list[str]:

@@ -12,6 +12,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 _MOST_FAULTS_NAMED = 5
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,255}")
+_ALTERNATIVE = re.compile(r"[a-z-]+\[.*\]|constrained-\w+|MethodVariant|StudyDataset")
 _OWN_CAUSES = {
     "extra_forbidden": "there is no such field; check its spelling against /docs",
     "missing": "this field is required",
@@ -45,7 +46,18 @@ def from_query(model: type[Model], parameters: Sequence[tuple[str, str]]) -> Mod
 
 def describe(faults: Sequence[Mapping[str, Any]]) -> InvalidInputError:
     """Name the first few of pydantic's faults, and none of their values."""
-    named = dict.fromkeys(_described(fault) for fault in faults[:_MOST_FAULTS_NAMED])
+    first = faults[: 2 * _MOST_FAULTS_NAMED]
+    places = [_place_of(fault) for fault in first]
+    causes: dict[str, dict[str, None]] = {}
+    for fault, place in zip(first, places, strict=True):
+        # Of a union's alternatives, one that got further is the one that was meant.
+        if not any(len(other) > len(place) and other[: len(place)] == place for other in places):
+            field, cause = _described(fault, place)
+            causes.setdefault(field, {})[cause] = None
+    named = [
+        f"{field}: {', or '.join(each).replace(', or Input should be', ', or')}"
+        for field, each in causes.items()
+    ][:_MOST_FAULTS_NAMED]
     return InvalidInputError("invalid_request", "; ".join(named) + ".")
 
 
@@ -60,13 +72,19 @@ def refusal(faults: Sequence[Mapping[str, Any]]) -> InvalidInputError:
     return describe(faults)
 
 
-def _described(fault: Mapping[str, Any]) -> str:
-    place = fault["loc"]
+def _place_of(fault: Mapping[str, Any]) -> tuple[str | int, ...]:
+    """Without pydantic's names for the alternatives of a union."""
+    own = fault["loc"][-1:] if fault["type"] == "extra_forbidden" else ()
+    parts = fault["loc"][: len(fault["loc"]) - len(own)]
+    return (*(part for part in parts if not _ALTERNATIVE.fullmatch(str(part))), *own)
+
+
+def _described(fault: Mapping[str, Any], place: tuple[str | int, ...]) -> tuple[str, str]:
     cause = _OWN_CAUSES.get(fault["type"])
-    if cause is None and place and place[0] in _CAUSES_BY_FIELD:
-        return f"{place[0]}: {_CAUSES_BY_FIELD[place[0]]}"
-    cause = cause or fault["msg"].removeprefix("Value error, ")
-    field = shortened(".".join(part for part in place if isinstance(part, str))) or "The body"
-    positions = [part for part in place if isinstance(part, int)]
-    axes = "".join(f" {axis} {at}" for axis, at in zip(("row", "column"), positions, strict=False))
-    return f"{field}{axes}: {cause}"
+    if cause is None and place and str(place[0]) in _CAUSES_BY_FIELD:
+        return str(place[0]), _CAUSES_BY_FIELD[str(place[0])]
+    depth = max((at + 1 for at, part in enumerate(place) if isinstance(part, str)), default=0)
+    steps = (f".{part}" if isinstance(part, str) else f"[{part}]" for part in place[:depth])
+    field = shortened("".join(steps).removeprefix(".")) or "The body"
+    axes = (f" {axis} {at}" for axis, at in zip(("row", "column"), place[depth:], strict=False))
+    return field + "".join(axes), cause or fault["msg"].removeprefix("Value error, ")

@@ -77,7 +77,7 @@ class RunStore:
             settings = longer(old["settings"], state.checkpoint)
             fresh = new_row(NewRun(None, Source(), "", None), self._database.now(connection))
             row = {name: old[name] for name in (*fresh, "result")} | {"settings": settings}
-            row |= {name: fresh[name] for name in _OWN_TO_A_COPY}
+            row |= {name: fresh[name] for name in _OWN_TO_A_COPY} | {"origin_id": old["id"]}
             info = _info(row)
             if reply := earlier_reply(self._database, connection, key, info.model_dump_json()):
                 return RunInfo.model_validate_json(reply)

@@ -2,6 +2,21 @@
 
 import { here, url } from "./paths.js";
 
+const PAGE_WORDS = [
+  [/\bdate_dmy\b/g, "“dates, day first”"],
+  [/\bdate_mdy\b/g, "“dates, month first”"],
+  [/\bdate_ymd\b/g, "“dates, year first”"],
+  [/\bset (?:the column's|its) kind to number\b/g, "read it as “numbers”"],
+  [/\bset (?:the column's|its) kind to category\b/g, "read it as “categories”"],
+  [/\bset (?:the column's|its) kind to/g, "read it as"],
+  [/\bInput should be\b/g, "it must be"],
+  [/\bis part of study [0-9a-f]{32}/g, "is part of a study"],
+  [/ Ask again once GET .*/g, ""],
+];
+
+/** A message of the server, in the words that the pages use. */
+export const plain = (text) => PAGE_WORDS.reduce((all, pair) => all.replace(...pair), text);
+
 async function call(address, options) {
   // After Back, the browser would answer from its cache.
   const reply = await fetch(address, { cache: "no-store", ...options }).catch(() => {
@@ -10,7 +25,12 @@ async function call(address, options) {
   if (reply.status === 401) location.assign(url("/ui/sign-in", { next: here }));
   if (reply.ok) return reply.status === 204 ? null : reply.json();
   const problem = await reply.json().catch(() => ({}));
-  const error = new Error(problem.detail ?? `The server answered with status ${reply.status}.`);
+  const gone = /^(\w+)_not_found$/.exec(problem.code)?.[1].replace("dataset", "data set");
+  const error = new Error(
+    gone && gone !== "route"
+      ? `There is no such ${gone}. It may have been deleted.`
+      : plain(problem.detail ?? `The server answered with status ${reply.status}.`),
+  );
   throw Object.assign(error, { status: reply.status, code: problem.code });
 }
 

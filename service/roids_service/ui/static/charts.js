@@ -1,6 +1,6 @@
 // Charts, drawn by Plotly. It reads tags in labels, so no user's text is ever passed to it.
 
-import { count, el, quiet } from "./dom.js";
+import { count, el, fill, quiet } from "./dom.js";
 import { url } from "./paths.js";
 
 const [BLUE, SKY, RED, INK, GREY] = ["#0072b2", "#56b4e9", "#d55e00", "#1b1f24", "#999999"];
@@ -22,6 +22,11 @@ function plotly() {
 export function chart(description, placeholder = "Loading…") {
   const properties = { className: "chart", role: "img", "aria-label": description };
   return el("div", properties, quiet(placeholder));
+}
+
+export function clear(node, placeholder) {
+  window.Plotly?.purge(node);
+  fill(node, quiet(placeholder));
 }
 
 async function draw(node, traces, [xTitle, x], [yTitle, y], more = {}) {

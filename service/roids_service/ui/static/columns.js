@@ -1,5 +1,6 @@
 // A table's columns: how they are to be read before a fit, and how they were read after it.
 
+import { plain } from "./api.js";
 import { count, el, fill, quiet, table } from "./dom.js";
 import * as forms from "./forms.js";
 
@@ -51,7 +52,7 @@ export function columnChoices(reread) {
       isFeature(column) ? box : [el("strong", {}, name), el("small", {}, roleOf(column))],
       [
         el("span", { className: "quiet" }, examples.join(" · ")),
-        remark && el("small", { className: problem ? "problem" : "" }, remark),
+        remark && el("small", { className: problem ? "problem" : "" }, plain(remark)),
       ],
       kind,
     ];

@@ -22,7 +22,8 @@ export function save(name, text) {
 /** No text in it can be taken for a spreadsheet's formula. The first sign tells Excel it is UTF-8. */
 export function csv(rows) {
   const quoted = (text) => `"${text.replace(/^\s*[=+\-@]/, "'$&").replaceAll('"', '""')}"`;
-  const cell = (value) => (typeof value === "string" ? quoted(value) : (value ?? ""));
+  const isText = (value) => typeof value === "string" && !/^-?[\d.]+(e[-+]?\d+)?$/i.test(value);
+  const cell = (value) => (isText(value) ? quoted(value) : (value ?? ""));
   return `\ufeff${rows.map((values) => values.map(cell).join(",")).join("\r\n")}\r\n`;
 }
 

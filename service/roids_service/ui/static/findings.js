@@ -1,7 +1,7 @@
-// What an adaptive session saves, and which cases it takes for hard and for wrong.
+// An adaptive session's evaluations, and which cases it takes for hard and for wrong.
 
-import { chart, drawCaseKinds, drawSavings } from "./charts.js";
-import { card, count, el, fill, pair, quiet, row } from "./dom.js";
+import { chart, clear, drawCaseKinds, drawSavings } from "./charts.js";
+import { card, count, counted, el, fill, pair, quiet, row } from "./dom.js";
 import { csv, save } from "./exports.js";
 
 const MOST_LISTED = 200;
@@ -13,13 +13,13 @@ export function findingsView() {
   const kinds = chart("The numbers of hard and wrong cases over the run", waiting);
   return {
     cards: [
-      card("What it saves", summary),
-      pair(card("Evaluations so far", savings), card("Hard and wrong cases", kinds)),
+      card("Evaluations", summary),
+      pair(card("Evaluations over the run", savings), card("Hard and wrong cases", kinds)),
       pair(
         card(
           "Taken for hard",
           quiet(
-            "The population has large errors on these and on similar cases, so there is something to learn. They are picked more often. The hardest come first.",
+            "The population has large errors on these, and may still learn them. The hardest come first.",
           ),
           hard,
         ),
@@ -32,39 +32,38 @@ export function findingsView() {
         ),
       ),
     ],
-    async show(findings) {
-      fill(summary, findings.history.length ? savingsOf(findings) : quiet(waiting));
-      fill(hard, caseList(findings.hard, "hard"));
-      fill(wrong, caseList(findings.wrong, "wrong"));
-      if (!findings.history.length) return;
+    async show(findings, nCases) {
+      fill(summary, findings.history.length ? evaluationsOf(findings) : quiet(waiting));
+      fill(hard, caseList(findings, "hard", nCases));
+      fill(wrong, caseList(findings, "wrong", nCases));
+      if (!findings.history.length) return [savings, kinds].forEach((each) => clear(each, waiting));
       await drawSavings(savings, findings.history);
       await drawCaseKinds(kinds, findings.history);
     },
   };
 }
 
-function savingsOf({ evaluations, measured, saved, examined }) {
-  const whole = evaluations + saved;
-  const sentence =
-    saved > 0
-      ? `${count(evaluations)} in place of ${count(whole)} evaluations, which the same generations would have taken on all cases.`
-      : `${count(evaluations)} evaluations so far.`;
+function evaluationsOf({ evaluations, measured, saved }) {
   return [
-    el("p", { className: "verdict" }, sentence),
+    el("p", { className: "verdict" }, `${counted(evaluations, "evaluation")} so far.`),
     quiet(
       "An evaluation is of one member on one case. ",
       measured > 0 && `The count includes the ${count(measured)} that the session asked for. `,
-      `It has examined ${count(examined)} cases, and knows nothing of any others.`,
+      saved > 0 &&
+        `On all cases, the same generations would have taken ${count(evaluations + saved)}, though fewer might have been enough.`,
     ),
   ];
 }
 
-function caseList(cases, kind) {
-  if (!cases.length) return el("p", {}, "None at present.");
-  const more = cases.length > MOST_LISTED ? `, and ${count(cases.length - MOST_LISTED)} more` : "";
+function caseList({ examined, [kind]: cases }, kind, nCases) {
+  if (!examined) return el("p", {}, "No case has been examined yet.");
+  const among = `${count(cases.length)} of the ${counted(examined, "case")} examined.`;
+  const others = examined < nCases ? ` Nothing is known of the other ${count(nCases - examined)}.` : "";
+  const cut = cases.length > MOST_LISTED ? ` The first ${MOST_LISTED} are listed.` : "";
   const onclick = () => save(`${kind}-cases.csv`, csv([["case"], ...cases.map((each) => [each])]));
   return [
-    el("p", { className: "cases" }, cases.slice(0, MOST_LISTED).join(", ") + more),
-    row(el("button", { onclick }, `Download the ${kind} cases`)),
+    el("p", {}, el("strong", {}, among), others, cut),
+    cases.length > 0 && el("p", { className: "cases" }, cases.slice(0, MOST_LISTED).join(", ")),
+    cases.length > 0 && row(el("button", { onclick }, `Download the ${kind} cases`)),
   ];
 }

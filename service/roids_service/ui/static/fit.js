@@ -25,6 +25,8 @@ export function fitPage(main) {
     "gp.noise",
     "sampling.method",
   );
+  const [ownForm, ...others] = search.fields;
+  ownForm.classList.add("wide");
   const seed = forms.seedInput();
 
   async function submit(store) {
@@ -38,17 +40,19 @@ export function fitPage(main) {
       ...search.values(),
     });
   }
-  const settings = (weights) =>
+  const settings = (weights) => [
+    ownForm,
     forms.folded(
       "More settings",
       forms.grid(
         forms.field("Name of the run", name),
         forms.field("Preset", preset),
         weights,
-        search.fields,
+        others,
         forms.field("Seed", seed, "The same seed gives the same formula."),
       ),
-    );
+    ),
+  ];
   const example = forms.action("Try an example", errors, () =>
     start({ data: { problem: "friedman1-outliers" } }),
   );

@@ -84,7 +84,7 @@ function refuseInvalid(node) {
 
 function inWordsOf(node, error) {
   if (!error.status) return error;
-  const message = error.message.replace(/\b(gp|sampling)\.\w+|^\w+(?=:)/g, (path) => {
+  const message = error.message.replace(/\b(methods\[\d+\]\.)?(gp|sampling)\.\w+|^\w+(?=:)/g, (path) => {
     const control = node.querySelector(`[name="${path}"]`);
     if (!control) return path;
     reveal(control);

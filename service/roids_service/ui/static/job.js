@@ -1,11 +1,17 @@
 // What the pages of runs and studies share: a status, progress, and buttons to steer.
 
 import { post, remove } from "./api.js";
-import { badge, el, errorLine, fill, onChange, row } from "./dom.js";
+import { badge, count, el, errorLine, fill, onChange, row } from "./dom.js";
 import { action } from "./forms.js";
 import { go } from "./paths.js";
 
 export const ENDED = ["succeeded", "failed", "cancelled"];
+
+/** A search may stop before its planned generations, or go on past them for a set time. */
+export function generationsOf({ status, generation, settings: { gp } }) {
+  const isPlanned = !ENDED.includes(status) && generation <= gp.generations && !gp.max_evaluations;
+  return count(generation) + (isPlanned ? ` of up to ${count(gp.generations)}` : "");
+}
 
 export function deleteButton(section, id, errors) {
   return action("Delete", errors, async () => {

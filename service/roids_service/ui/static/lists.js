@@ -7,7 +7,6 @@ import {
   count,
   el,
   errorLine,
-  figure,
   fill,
   heading,
   link,
@@ -18,8 +17,8 @@ import {
   when,
 } from "./dom.js";
 import { action, field, select } from "./forms.js";
-import { ENDED } from "./job.js";
-import { asked, go, here } from "./paths.js";
+import { ENDED, generationsOf } from "./job.js";
+import { asked, go, here, url } from "./paths.js";
 
 const PAGE_SIZE = 50;
 
@@ -49,8 +48,7 @@ function listPage(main, { title, path, header, cells, empty, filters = {}, tools
   });
 }
 
-const named = (section, item, name) =>
-  link(`/ui/${section}/${item.id}`, name || item.id.slice(0, 8));
+const named = (section, item, name) => link(`/ui/${section}/${item.id}`, name || "Unnamed");
 
 export function runsPage(main) {
   const filters = { status: asked.get("status"), study_id: asked.get("study_id") };
@@ -71,14 +69,15 @@ export function runsPage(main) {
       field("Status", status),
       el("button", {}, "Filter"),
     ),
-    header: ["run", "target", "status", "generation", "nodes", "test MSE", "created"],
+    // Errors are left to a run's page, since one bad test row can rule them.
+    header: ["run", "target", "status", "generations", "nodes", "suspect rows", "created"],
     cells: (run) => [
       named("runs", run, [...new Set([run.problem, run.name])].filter(Boolean).join(", ")),
       run.target ?? "–",
       badge(run),
-      `${run.generation} of ${run.settings.gp.generations}`,
+      generationsOf(run),
       run.result?.size ?? "–",
-      figure(run.result?.test_mse),
+      run.result ? count(run.result.n_outliers) : "–",
       when(run.created_at),
     ],
     empty: filters.status
@@ -99,8 +98,17 @@ export const sessionsPage = (main) =>
       session.latest_generation ?? "–",
       when(session.created_at),
     ],
-    empty:
-      "No sessions yet. Your own GP system opens one with POST /sessions, and what it is fed shows here.",
+    empty: [
+      "No sessions yet. A session picks each generation's training cases for an evolutionary system of your own, and shows here which cases look wrong. To open one from Python:",
+      el(
+        "code",
+        { className: "block" },
+        `from roids_client import Client\n\nsession = Client("${location.origin}${url("")}").sessions.create(n_cases=1000, name="first try")\ncases = session.cases(0)`,
+      ),
+      "The README leads to a tutorial with the whole loop. Other languages use ",
+      link("/docs", "the HTTP API"),
+      ".",
+    ],
   });
 
 export const studiesPage = (main) =>

@@ -4,7 +4,7 @@ import { get } from "./api.js";
 import { constantsOf, errorsOf, headlineOf, suspectsOf } from "./assessment.js";
 import { chart, drawFront, drawRows } from "./charts.js";
 import { columnsOf } from "./columns.js";
-import { card, el, errorLine, figure, fill, onChange, pair, quiet } from "./dom.js";
+import { card, counted, el, errorLine, figure, fill, onChange, pair, quiet } from "./dom.js";
 import { exportsView } from "./exports.js";
 import { field, option, select } from "./forms.js";
 import { formulaView } from "./formula.js";
@@ -17,6 +17,19 @@ function captionOf({ band, target, classes }) {
   if (!band) return axes;
   const held = classes ? `the probability of ${classes[1]}` : "a new row";
   return `${axes} The band holds ${held} with ${100 * band.level}% confidence, if the formula has the right form.`;
+}
+
+const NOTATION = {
+  label: "A condition in square brackets is 1 in the rows where it holds, and 0 in the others.",
+  groups: "effect(…) stands for one constant for each label of that column, as listed.",
+};
+
+function notationOf({ classes, inputs }) {
+  const forms = new Set(inputs.map((form) => (form === "gap" ? "label" : form)));
+  const odds =
+    classes &&
+    `The log-odds are 0 where ${classes[1]} and ${classes[0]} are equally likely, and each 1 more makes the odds of ${classes[1]} 2.7 times as high. Its probability is 1/(1 + exp(−log-odds)).`;
+  return [odds, ...[...forms].map((form) => NOTATION[form])].filter(Boolean);
 }
 
 export function modelView(id) {
@@ -73,7 +86,11 @@ export function modelView(id) {
     exported.show(fit);
     predictor.show(fit);
     fill(headline, headlineOf(fit));
-    fill(legend, fit.legend.length > 0 && el("p", { className: "legend" }, fit.legend.join("\n")));
+    fill(
+      legend,
+      fit.legend.length > 0 && el("p", { className: "legend" }, fit.legend.join("\n")),
+      notationOf(fit).map((line) => quiet(line)),
+    );
     fill(errorTable, errorsOf(fit));
     fill(suspects, suspectsOf(id, fit));
     fill(columns, columnsOf(fit));
@@ -99,7 +116,7 @@ export function modelView(id) {
     const options = front.map(({ size, is_chosen, fitted_mse }) =>
       option([
         is_chosen ? "" : size,
-        `${size} nodes, MSE ${figure(fitted_mse)}${is_chosen ? " (the run's choice)" : ""}`,
+        `${counted(size, "node")}, MSE ${figure(fitted_mse)}${is_chosen ? " (the run's choice)" : ""}`,
       ]),
     );
     fill(sizes, options);
@@ -117,7 +134,7 @@ export function modelView(id) {
       if (run.result) return showResult([run.result.formula, hasEnded]);
       none.textContent = hasEnded
         ? "The run ended before it had a formula."
-        : "No formula yet. A server's very first run compiles the engine, which can take a few minutes.";
+        : "No formula yet. A server's very first run compiles the engine, which takes about half a minute.";
     },
   };
 }

@@ -35,6 +35,10 @@ export async function newStudyPage(main) {
     ["paper", "paper: plain tree GP"],
     ["robust", "robust: the default search"],
   ]);
+  const equalCost = forms.checkbox(
+    "Equal cost: methods with smaller subsets get more generations",
+    { checked: true },
+  );
   const shared = searchSettings(
     ...["rate", "outlier_rate", "parent_rate", "refresh_interval"].map(
       (each) => `sampling.${each}`,
@@ -50,9 +54,10 @@ export async function newStudyPage(main) {
     const request = {
       name: name.value || undefined,
       problems: [...forms.ticked(problems), ...named(own, forms.ticked(problems))],
-      methods: [...forms.ticked(methods), ...variants.values()],
+      methods: [...forms.ticked(methods), ...variants.values(forms.ticked(methods).length)],
       repetitions: numberIn(repetitions),
       preset: preset.value,
+      equal_cost: equalCost.control.checked,
       ...shared.values(),
       test_fraction: numberIn(testShare),
       seed: forms.seedIn(seed),
@@ -71,6 +76,7 @@ export async function newStudyPage(main) {
     methods,
     variants.node,
     forms.grid(forms.field("Repetitions", repetitions), forms.field("Preset", preset)),
+    equalCost,
     forms.folded(
       "More settings",
       quiet("These hold for every method, unless a variant has its own."),
@@ -123,12 +129,12 @@ function variantList(errors) {
       forms.grid(forms.field("Variant's name", name), own.fields),
       forms.action("Remove", errors, () => node.remove()),
     );
-    readers.set(node, () => ({ name: name.value, ...own.values() }));
+    readers.set(node, (place) => ({ name: name.value, ...own.values(`methods[${place}].`) }));
     list.append(node);
     name.focus();
   });
   return {
     node: el("div", {}, list, row(add)),
-    values: () => [...list.children].map((node) => readers.get(node)()),
+    values: (first) => [...list.children].map((node, at) => readers.get(node)(first + at)),
   };
 }

@@ -1,9 +1,9 @@
 // Predicting with the formula shown: for typed values, or for the rows of a file.
 
-import { post } from "./api.js";
+import { plain, post } from "./api.js";
 import {
   card,
-  count,
+  counted,
   el,
   errorLine,
   figure,
@@ -37,7 +37,9 @@ export function predictView(id) {
 
 const quantity = ({ classes, target }) => (classes ? `probability of ${classes[1]}` : target);
 const levelOf = ({ interval }) => `${100 * interval}%`;
-const warningsOf = (reply) => notice(reply.warnings.map(({ detail }) => detail));
+const warningsOf = (reply, reworded = String) =>
+  notice(reply.warnings.map(({ detail }) => reworded(plain(detail))));
+const withoutRow = (text) => text.replace(/,? in row 0\b|(?<=^|\. )Row 0, /g, "");
 
 function controlFor({ kind, labels, has_gaps }) {
   const required = !has_gaps;
@@ -81,7 +83,7 @@ function typedValues(id) {
       feature_names: columns.map(({ name }) => name),
       size: asked.size,
       interval: asked.interval,
-    });
+    }).catch((error) => Promise.reject(new Error(withoutRow(error.message))));
     const value = reply.y[0] == null ? "not finite" : figure(reply.y[0], DIGITS);
     const label = reply.labels?.[0] ? `, so ${reply.labels[0]}` : "";
     const ends = [reply.lower?.[0], reply.upper?.[0]].map((end) => figure(end, DIGITS));
@@ -91,7 +93,7 @@ function typedValues(id) {
       el("p", { className: "verdict" }, `${quantity(asked)} = ${value}${label}`),
       reply.lower?.[0] != null &&
         el("p", {}, `${levelOf(asked)} interval for ${held}: ${ends.join(" to ")}`),
-      warningsOf(reply),
+      warningsOf(reply, withoutRow),
     );
   }
   const form = forms.form("Predict", errorLine(), predict, fields);
@@ -120,16 +122,16 @@ function fileRows(id) {
   async function predict() {
     fill(result);
     const asked = fit;
-    const body = await file.upload({ size: asked.size, interval: asked.interval });
+    const body = await file.upload({ size: asked.size, interval: asked.interval, with_columns: true });
     const reply = await post(`/runs/${id}/predict/file`, body).catch((error) =>
       Promise.reject(explained(error)),
     );
     const ends = reply.lower ? ["lower", "upper"] : [];
     const header = [
       "row",
-      quantity(asked),
+      asked.classes ? quantity(asked) : `predicted ${asked.target}`,
       ...ends.map((end) => `${end} ${levelOf(asked)}`),
-      ...(reply.labels ? [asked.target] : []),
+      ...(reply.labels ? [`predicted ${asked.target}`] : []),
     ];
     const rows = reply.y.map((y, index) => [
       reply.file_rows[index],
@@ -143,8 +145,18 @@ function fileRows(id) {
         at,
         ...cells.map((cell) => (typeof cell === "string" ? cell : figure(cell, DIGITS))),
       ]);
-    const onclick = () => save(`predictions-${asked.size}-nodes.csv`, csv([header, ...rows]));
-    const total = el("span", { className: "quiet" }, `Rows predicted: ${count(rows.length)}.`);
+    const own = Object.entries(reply.columns);
+    const withCells = ([at, ...rest], cells) => [at, ...cells, ...rest];
+    const whole = () => [
+      withCells(header, own.map(([name]) => name)),
+      ...rows.map((each, index) => withCells(each, own.map(([, cells]) => cells[index]))),
+    ];
+    const onclick = () => save(`predictions-${asked.size}-nodes.csv`, csv(whole()));
+    const total = el(
+      "span",
+      { className: "quiet" },
+      `${counted(rows.length, "row")}, each with its cells from your file.`,
+    );
     fill(
       result,
       warningsOf(reply),
@@ -152,7 +164,7 @@ function fileRows(id) {
       row(el("button", { onclick }, "Download the predictions"), total),
     );
   }
-  const hint = quiet("Columns are matched by name, in any order. Others are ignored.");
+  const hint = quiet("Columns are matched by name, in any order. Others are only copied.");
   return {
     node: [forms.form("Predict its rows", errors, predict, file.node, hint), result],
     result,

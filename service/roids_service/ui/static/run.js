@@ -1,6 +1,6 @@
 // A run, followed until it ends.
 
-import { get, getAll, patch, poll, post } from "./api.js";
+import { get, getAll, patch, plain, poll, post } from "./api.js";
 import { chart, drawCases, drawErrors, drawSizes } from "./charts.js";
 import {
   card,
@@ -19,7 +19,7 @@ import {
   settingsCard,
 } from "./dom.js";
 import * as forms from "./forms.js";
-import { ENDED, jobControls } from "./job.js";
+import { ENDED, generationsOf, jobControls } from "./job.js";
 import { modelView } from "./model.js";
 import { go } from "./paths.js";
 
@@ -33,7 +33,7 @@ export async function runPage(main, id) {
   });
   const controls = jobControls("runs", id, () => refresh(), longer);
   const model = modelView(id);
-  const waiting = "No generation is complete.";
+  const waiting = first.generation ? "Loading…" : "No generation is complete.";
   const errorChart = chart("The error in each generation", waiting);
   const sizeChart = chart("The mean size in each generation", waiting);
   const caseChart = chart("How often each case was included and excluded", waiting);
@@ -46,15 +46,17 @@ export async function runPage(main, id) {
       source,
       `Preset ${preset}, down-sampling ${sampling.method}, seed ${seed}. `,
       first.study_id && link(`/ui/studies/${first.study_id}`, "See its study"),
+      first.origin_id && link(`/ui/runs/${first.origin_id}`, "See the run that it goes on from"),
     ),
     controls.node,
     errors,
     failure,
-    notice(table.warnings),
+    notice(table.warnings.map(plain)),
     model.node,
     el("h2", { className: "part" }, "How the search went"),
     pair(
-      card("Error of each generation's best", errorChart),
+      // For two classes the search aims at smoothed log-odds, so its errors are not the labels'.
+      !table.has_classes && card("Error of each generation's best", errorChart),
       card("Mean size of the population", sizeChart),
     ),
     card(
@@ -72,7 +74,7 @@ export async function runPage(main, id) {
   const drawProgress = onChange(async (generation) => {
     if (generation === 0) return;
     history = history.concat(await getAll(`${path}/history`, String(history.length)));
-    await drawErrors(errorChart, history);
+    if (!table.has_classes) await drawErrors(errorChart, history);
     await drawSizes(sizeChart, history);
     const counts = await get(`${path}/cases`);
     const title = counts.file_rows ? "row in the file" : "row, from 0";
@@ -82,19 +84,16 @@ export async function runPage(main, id) {
     const run = await get(path);
     controls.update(run, run.generation, run.settings.gp.generations, progressOf(run));
     longer.hidden = run.status !== "succeeded" || preset !== "robust" || Boolean(run.study_id);
-    failure.textContent = run.error?.detail ?? "";
+    failure.textContent = plain(run.error?.detail ?? "");
     await model.update(run);
     await drawProgress(run.generation);
     return !ENDED.includes(run.status);
   });
 }
 
-/** A search may stop before its planned generations, or go on past them for a set time. */
-function progressOf({ status, generation, settings, result }) {
-  const planned = settings.gp.generations;
-  const of = status === "succeeded" || generation > planned ? "" : ` of ${count(planned)}`;
-  const time = result ? `, ${figure(Number(result.seconds.toFixed(1)))} s` : "";
-  return `${count(generation)}${of} generations${time}`;
+function progressOf(run) {
+  const time = run.result ? `, in ${figure(Number(run.result.seconds.toFixed(1)))} s` : "";
+  return `Generations: ${generationsOf(run)}${time}`;
 }
 
 /** The run's name as the page's heading, with the means to change it. */
@@ -120,7 +119,7 @@ function renamable(run) {
   form.onkeydown = ({ key }) => void (key === "Escape" && show());
   function show() {
     form.hidden = true;
-    fill(node, row(heading(run.name || run.problem || `Run ${run.id.slice(0, 8)}`), rename), form);
+    fill(node, row(heading(run.name || run.problem || "Unnamed run"), rename), form);
   }
   show();
   return node;

@@ -21,8 +21,8 @@ const oneOf = (options) => () => forms.select([["", placeholder], ...Object.entr
 const FIELDS = {
   "gp.formula": [
     "Your own form",
-    () => el("input", { placeholder: "top*conc/(half + conc)", maxLength: 2000 }),
-    "It is fitted, and nothing is searched for. A name that is no column is a constant.",
+    () => el("input", { placeholder: "optional", maxLength: 2000 }),
+    "Such as top*conc/(half + conc). It is fitted in place of a search. A name that is no column is a constant.",
   ],
   "gp.max_size": [
     "Most nodes in the formula",
@@ -43,15 +43,17 @@ const FIELDS = {
   "sampling.refresh_interval": ["Refresh interval", whole(1), "Generations between measurements."],
 };
 
-/** `values` gives the `gp` and `sampling` of a request. */
+/** `values` gives the `gp` and `sampling` of a request, in which they stand at `prefix`. */
 export function searchSettings(...paths) {
   const controls = paths.map((name) => Object.assign(FIELDS[name][1](), { name }));
   return {
     fields: controls.map((each) => forms.field(FIELDS[each.name][0], each, FIELDS[each.name][2])),
-    values() {
+    values(prefix = "") {
       const values = { gp: {}, sampling: {} };
-      for (const control of controls.filter(({ value }) => value.trim() !== "")) {
-        const [group, name] = control.name.split(".");
+      for (const [at, control] of controls.entries()) {
+        control.name = prefix + paths[at];
+        if (control.value.trim() === "") continue;
+        const [group, name] = paths[at].split(".");
         const isNumber = control.type === "text" && name !== "formula";
         values[group][name] = isNumber ? numberIn(control) : control.value;
       }

@@ -5,6 +5,7 @@ import { chart, drawCases } from "./charts.js";
 import {
   card,
   count,
+  counted,
   el,
   errorLine,
   fill,
@@ -31,7 +32,7 @@ export async function sessionPage(main, id) {
   const [cases, picked, excluded] = [el("div"), el("div"), el("div")];
   fill(
     main,
-    heading(name || `Session ${id.slice(0, 8)}`),
+    heading(name || "Unnamed session"),
     about,
     row(state, deleteButton("sessions", id, refusals)),
     errors,
@@ -48,12 +49,13 @@ export async function sessionPage(main, id) {
       next_refresh && !findings
         ? ` Errors are next due at generation ${next_refresh.generation}.`
         : "";
-    about.textContent = `${count(n_cases)} cases, a population of ${count(population_size)}, method ${settings.method}.`;
+    const members = population_size ? `a population of ${count(population_size)}, ` : "";
+    about.textContent = `${counted(n_cases, "case")}, ${members}method ${settings.method}.`;
     state.textContent = `Generations served: ${count(counts.generations)}.${due}`;
     fill(picked, mostOften("included", counts, numbers));
     fill(excluded, mostOften("excluded", counts, numbers));
     fill(cases, counts.generations ? caseChart : quiet("No generation has been served yet."));
-    await findings?.show(found);
+    await findings?.show(found, n_cases);
     if (counts.generations) await drawCases(caseChart, counts, numbers, "case");
   });
   poll(errors, async () => {
@@ -64,11 +66,15 @@ export async function sessionPage(main, id) {
 
 function mostOften(what, counts, numbers) {
   const times = counts[what];
-  const rows = [...times.keys()]
-    .filter((index) => times[index])
+  const all = [...times.keys()].filter((index) => times[index]);
+  const rows = all
     .sort((one, other) => times[other] - times[one])
     .slice(0, MOST_LISTED)
     .map((index) => [numbers[index], counts.included[index], counts.excluded[index]]);
   if (!rows.length) return quiet(`No case has been ${what}.`);
-  return table(["case", "generations included", "generations excluded"], rows, "", 1);
+  const cut = all.length > rows.length ? ` These are the first ${rows.length}.` : "";
+  return [
+    quiet(`Cases ${what} at least once: ${count(all.length)}.${cut}`),
+    table(["case", "generations included", "generations excluded"], rows, "", 1),
+  ];
 }

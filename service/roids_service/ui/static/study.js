@@ -36,7 +36,7 @@ export async function studyPage(main, id) {
   const [downloads, settings] = [row(), el("div")];
   fill(
     main,
-    heading(first.name || `Study ${id.slice(0, 8)}`),
+    heading(first.name || "Unnamed study"),
     quiet(
       `Repetitions: ${first.repetitions}. Seed ${first.seed}. `,
       "In each repetition, all methods meet the same data and split.",
@@ -92,7 +92,7 @@ function cardsOf({ verdict, caveats, verdicts, grids: [medians, tests] }) {
       el("p", { className: "verdict" }, verdict),
       verdicts.rows.length > 1 && gridOf(verdicts),
     ),
-    card("Median test error", gridOf(medians)),
+    card("Median test error and cost", gridOf(medians)),
     tests && card("Significance tests", gridOf(tests)),
   ];
 }

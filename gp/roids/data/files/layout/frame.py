@@ -44,6 +44,13 @@ class Frame:
     def listed(self, chosen: NDArray[np.bool_]) -> str:
         return listed_rows(self.file_rows(chosen))
 
+    def cells(self) -> dict[str, list[str | None]]:
+        """The rows of data as text, by column."""
+        return {
+            each.name: each.cells.written(self.is_data).filter(self.is_data).to_pylist()
+            for each in self.columns
+        }
+
     def cell(self, index: int) -> str | None:
         """Where a spreadsheet shows the column's first value."""
         row = self.first_row + int(self.is_data.argmax())

@@ -4,7 +4,7 @@ import json
 import keyword
 from collections.abc import Callable
 
-from roids.data.encoding import date_text, shown_label
+from roids.data.encoding import Input, date_text, shown_label
 from roids.expression.operators import NAMES
 from roids.expression.prediction import used_inputs
 from roids.expression.trees import NamedTree
@@ -25,15 +25,19 @@ def left_side(model: NamedTree) -> str:
     return f"log-odds({target} = {classes[1]})" if classes else target
 
 
-def legend(model: NamedTree, name: Callable[[str], str] = str) -> list[str]:
-    """With exact constants, so that the formula can be evaluated as it is shown."""
+def legend(
+    model: NamedTree, digits: int | None, quoted: Callable[[str], str] | None = None
+) -> list[str]:
+    """Without `digits`, the formula can be evaluated exactly as it is shown."""
     encoding, lines = model.encoding, []
     for position in used_inputs(model):
         each = encoding.inputs[position]
-        column, shown = encoding.columns[each.column], encoding.name(position, name)
+        column, shown = encoding.columns[each.column], encoding.name(position, quoted)
         if each.form == "groups":
-            pairs = zip(map(shown_label, column.labels), each.constants, strict=True)
-            parts = [*(f"{_exact(value)} for {label}," for label, value in pairs), "else 0"]
+            parts = [
+                f"{rounded(value, digits)} for {shown_label(label, quoted)},"
+                for label, value in zip(column.labels, each.constants, strict=True)
+            ] + ["else 0"]
             parts[0] = f"{shown} is {parts[0]}"
             starts = range(0, len(parts), _LABELS_A_LINE)
             lines += [" ".join(parts[start : start + _LABELS_A_LINE]) for start in starts]
@@ -41,10 +45,17 @@ def legend(model: NamedTree, name: Callable[[str], str] = str) -> list[str]:
             if column.kind == "date":
                 lines.append(f"{shown} counts from {date_text(each.origin)}")
             if column.has_gaps:
-                code = f" or {_exact(column.gap_code)}" if column.gap_code else ""
-                lines.append(f"{shown} is {_exact(each.otherwise)} where it is missing{code}")
+                code = f" or {rounded(column.gap_code, None)}" if column.gap_code else ""
+                value = rounded(each.otherwise, digits and _digits_within(each, digits))
+                lines.append(f"{shown} is {value} where it is missing{code}")
     return lines
 
 
-def _exact(value: float) -> str:
-    return repr(value).removesuffix(".0")
+def rounded(value: float, digits: int | None) -> str:
+    return repr(float(f"{value:.{digits}g}") if digits else value).removesuffix(".0")
+
+
+def _digits_within(each: Input, digits: int) -> int:
+    """More for a column whose range is narrow beside its values, such as Unix times."""
+    low, high = each.span or (0, 1)
+    return digits + max(len(f"{abs(each.otherwise) / (high - low or 1):.0f}") - 1, 0)

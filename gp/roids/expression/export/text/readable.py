@@ -6,7 +6,7 @@ from roids.expression.algebra.signs import with_fewest_signs
 from roids.expression.algebra.simplify import simplified
 from roids.expression.export.infix import Dialect, expression
 from roids.expression.export.text.latex_text import latex_text
-from roids.expression.export.text.legend import legend, safe_name
+from roids.expression.export.text.legend import legend, rounded, safe_name
 from roids.expression.operators import VARIABLE
 from roids.expression.trees import NamedTree, Tree
 
@@ -21,7 +21,7 @@ def as_shown(model: NamedTree) -> Tree:
 def _plain_dialect(name: Callable[[int], str], digits: int | None) -> Dialect:
     return Dialect(
         name,
-        lambda v: _number(v, digits),
+        lambda v: rounded(v, digits),
         language="text",
         square="{}^2",
         power="{}^{}",
@@ -44,7 +44,7 @@ def plain_text(model: NamedTree, digits: int | None) -> str:
     dialect = _plain_dialect(lambda position: model.encoding.name(position, safe_name), digits)
     text = expression(as_shown(model), dialect)
     text = f"1/(1 + exp(-({text})))" if model.encoding.classes else text
-    return "\n  ".join([text, *legend(model, safe_name)])
+    return "\n  ".join([text, *legend(model, digits, safe_name)])
 
 
 def latex(model: NamedTree, digits: int | None) -> str:
@@ -55,7 +55,7 @@ def latex(model: NamedTree, digits: int | None) -> str:
         return f"x_{{{column}}}" if text == f"x{column}" else rf"\text{{{latex_text(text)}}}"
 
     def number(value: float) -> str:
-        mantissa, _, power = _number(value, digits).partition("e")
+        mantissa, _, power = rounded(value, digits).partition("e")
         return rf"{mantissa} \cdot 10^{{{int(power)}}}" if power else mantissa
 
     def call(function: str, argument: str) -> str:
@@ -77,9 +77,5 @@ def latex(model: NamedTree, digits: int | None) -> str:
     text = expression(as_shown(model), dialect)
     if model.encoding.classes:
         text = rf"\frac{{1}}{{1 + \exp\left(-\left({text}\right)\right)}}"
-    lines = "".join(rf" \\ &\text{{{latex_text(line)}}}" for line in legend(model))
+    lines = "".join(rf" \\ &\text{{{latex_text(line)}}}" for line in legend(model, digits))
     return rf"\begin{{aligned}} &{text}{lines} \end{{aligned}}" if lines else text
-
-
-def _number(value: float, digits: int | None) -> str:
-    return repr(float(f"{value:.{digits}g}") if digits else value).removesuffix(".0")
