@@ -9,7 +9,7 @@ from sklearn.linear_model import LinearRegression
 from roids.data.split import split
 from roids.data.table import Table
 from roids.expression.model import Model
-from roids.expression.operators import ADD, CONSTANT, MULTIPLY, VARIABLE
+from roids.expression.operators import ADD, CONSTANT, MULTIPLY, SUBTRACT, VARIABLE
 from roids.expression.trees import tree_of
 from roids.report.assessment import assess
 
@@ -39,6 +39,15 @@ def test_a_large_table_is_sampled_but_keeps_its_suspects():
     assessment = assess(FIRST_COLUMN, data(50_000))
     assert [(point.row, point.actual) for point in assessment.suspects] == [(5, 40)]
     assert 2999 <= len(assessment.others) <= 3000
+
+
+def test_a_constant_keeps_the_minus_sign_before_it():
+    def term(weight, column):
+        return [(MULTIPLY, 0), (CONSTANT, weight), (VARIABLE, column)]
+
+    nodes = [(ADD, 0), (SUBTRACT, 0), (CONSTANT, 3), *term(2, 0), *term(5, 1)]
+    model = replace(FIRST_COLUMN, tree=tree_of(nodes))
+    assert sorted(each.value for each in assess(model, data(100)).constants) == [-2, 3, 5]
 
 
 def line(intercept, slope):

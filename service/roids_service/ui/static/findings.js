@@ -55,7 +55,8 @@ function evaluationsOf({ evaluations, measured, saved }) {
   ];
 }
 
-function caseList({ examined, [kind]: cases }, kind, nCases) {
+function caseList(findings, kind, nCases) {
+  const { examined, [kind]: cases } = findings;
   if (!examined) return el("p", {}, "No case has been examined yet.");
   const among = `${count(cases.length)} of the ${counted(examined, "case")} examined.`;
   const others = examined < nCases ? ` Nothing is known of the other ${count(nCases - examined)}.` : "";
