@@ -1,4 +1,4 @@
-# Set POSTGRES_PASSWORD, and ROIDS_API_KEYS or ROIDS_USERS. See docs/reference/operating.md.
+# Set POSTGRES_PASSWORD, and ROIDS_API_KEYS or ROIDS_USERS. See docs/operating.md.
 
 x-roids: &roids
   build: .

@@ -81,7 +81,7 @@ def main() -> None:
     hall = tools.HallOfFame(1)
 
     create = Client(sys.argv[1]).sessions.create if sys.argv[1:] else roids.Session
-    session = create(n_cases=N_CASES, population_size=POPULATION_SIZE, seed=1)
+    session = create(n_cases=N_CASES, seed=1)
     roids.deap.eaSimple(population, toolbox, 0.8, 0.2, 20, stats, hall, session=session)
 
     unseen = np.linspace(-1, 1, 101)

@@ -74,9 +74,7 @@ def main() -> None:
         return [[error(population[each], training[case]) for case in cases] for each in members]
 
     create = Client(sys.argv[1]).sessions.create if sys.argv[1:] else roids.Session
-    session = create(
-        n_cases=len(training), population_size=POPULATION_SIZE, method="adaptive", seed=1
-    )
+    session = create(n_cases=len(training), selection="lexicase", seed=1)
     for generation in range(GENERATIONS):
         cases = session.cases(generation)
         errors = measure(range(POPULATION_SIZE), cases)

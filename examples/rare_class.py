@@ -37,7 +37,7 @@ def main() -> None:
         return np.asarray(np.logaddexp(0, np.where(labels[cases], -log_odds, log_odds)))
 
     create = Client(sys.argv[1]).sessions.create if sys.argv[1:] else roids.Session
-    session = create(n_cases=len(X), population_size=POPULATION_SIZE, method="adaptive", seed=1)
+    session = create(n_cases=len(X), seed=1)
     for generation in range(150):
         cases = np.array(session.cases(generation))
         losses = log_loss(np.arange(POPULATION_SIZE), cases)

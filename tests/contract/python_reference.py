@@ -9,7 +9,7 @@ from pathlib import Path
 import griffe
 
 ROOT = Path(__file__).parents[2]
-PAGE = ROOT / "docs" / "reference" / "python.md"
+PAGE = ROOT / "docs" / "python.md"
 MODULES = ("roids", "roids.deap", "roids.gepa", "roids.sklearn", "roids_client")
 _INTRODUCTION = """# Python API
 

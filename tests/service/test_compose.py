@@ -17,7 +17,7 @@ from tests.support.ports import free_port
 from tests.support.server import PATIENCE_SECONDS, SHARED_DATA, eventually
 
 FILE = Path(__file__).parents[2] / "docker-compose.yml"
-MANUAL = (FILE.parent / "docs/reference/operating.md").read_text()
+MANUAL = (FILE.parent / "docs/operating.md").read_text()
 SECRETS = {"ROIDS_API_KEYS": "a-key", "POSTGRES_PASSWORD": "a-password"}
 
 

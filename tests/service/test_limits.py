@@ -134,6 +134,6 @@ def test_a_mistyped_limit_stops_the_start(monkeypatch, value):
 
 
 def test_the_manual_states_every_limit(request):
-    manual = (request.config.rootpath / "docs/reference/operating.md").read_text()
+    manual = (request.config.rootpath / "docs/operating.md").read_text()
     for limit in limits.ALL:
         assert f"| `{limit.variable}` | {limit.default:,} | `{limit.code}` |" in manual

@@ -1,4 +1,8 @@
-"""The known cells of a race as losses: lower is better, and a failure is worst."""
+"""The known cells of a race as losses: lower is better, and a failure is worst.
+
+A failure counts as the bound on its side, if there is one. Otherwise the fewest failures win, and
+the other values decide between equal counts.
+"""
 
 import math
 from dataclasses import dataclass

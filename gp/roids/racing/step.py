@@ -1,4 +1,9 @@
-"""One step of a race: from the known cells to those that are worth evaluating next."""
+"""One step of a race: from the known cells to those that are worth evaluating next.
+
+All members meet the cases in one random order, so that they are compared on the same ones. With a
+budget, everyone gets an equal part of its start, and the field then shrinks steadily to two. It is
+chosen anew at each step, so that a member who was unlucky can return.
+"""
 
 import math
 from dataclasses import dataclass

@@ -1,4 +1,10 @@
-"""Random orders: index i has the stream's output number i as its key, and low keys come first."""
+"""Random orders: index i has the stream's output number i as its key, and low keys come first.
+
+The stream is SplitMix64. Its state is the first eight bytes, big-endian, of the SHA-256 of the text
+"{purpose}:{generation}:{seed}". The purpose "cases" gives the first pick, ties between picks and a
+random subset. "ties", at generation 0, decides at the outlier cut, and "parents" picks the parents.
+Released subsets rest on this, so it never changes.
+"""
 
 import numpy as np
 from numpy.typing import NDArray

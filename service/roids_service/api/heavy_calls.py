@@ -1,4 +1,8 @@
-"""Keeping heavy calls apart from small ones, and stopping them when their caller leaves."""
+"""Keeping heavy calls apart from small ones, and stopping them when their caller leaves.
+
+Calls of up to about half a second have one queue, and longer ones another. Each queue has a process
+for each core, of low priority, and users take turns in it.
+"""
 
 import asyncio
 import math

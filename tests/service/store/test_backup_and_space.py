@@ -92,7 +92,7 @@ def test_a_backup_from_several_hosts_is_restored_by_another_role(
     monkeypatch.setenv("PATH", f"{postgres.binaries}{os.pathsep}{os.environ['PATH']}")
     assert main(["backup", str(tmp_path / "copy.db")]) == 0
 
-    manual = (request.config.rootpath / "docs/reference/operating.md").read_text()
+    manual = (request.config.rootpath / "docs/operating.md").read_text()
     (documented,) = re.findall(r"^pg_restore .*", manual, re.MULTILINE)
     monkeypatch.setenv("URL", other)
     for restore in (documented, 'pg_restore --no-owner --clean --if-exists -d "$URL" copy.db'):

@@ -1,4 +1,9 @@
-"""Serving subsets. In the paper's loop, the errors of a refresh come with the call."""
+"""Serving subsets. In the paper's loop, the errors of a refresh come with the call.
+
+Without errors, a generation is served from the latest refresh at or before it, and refused once the
+next is due. With errors, a generation after all that were served starts a new refresh. An earlier
+one gets its reply again if the errors are the same, and is otherwise a conflict.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple

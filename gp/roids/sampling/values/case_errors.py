@@ -1,4 +1,9 @@
-"""What a matrix of errors says about each case: how bad it is, and where it lies among the rest."""
+"""What a matrix of errors says about each case: how bad it is, and where it lies among the rest.
+
+An individual with nothing but failures is dropped. In ranking cases, a failure stands for the
+median of the individual's other values, and in placing them for its worst. Sums are in float64, in
+the order of the individuals, with no fused multiply-add, so that all machines pick alike.
+"""
 
 import math
 from dataclasses import dataclass

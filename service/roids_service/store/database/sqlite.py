@@ -1,4 +1,8 @@
-"""Connecting to SQLite."""
+"""Connecting to SQLite.
+
+Waiting for the disk would make each session call several times slower. So those calls and the runs'
+slices, which can be repeated, don't wait, and a power cut may undo the latest. All else is kept.
+"""
 
 import sqlite3
 import time

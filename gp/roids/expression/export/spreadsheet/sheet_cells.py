@@ -1,4 +1,10 @@
-"""Spreadsheet formulas that read a column's cell as the model does, or else give an error."""
+"""Spreadsheet formulas that read a column's cell as the model does, or else give an error.
+
+An error stands for a new label, a gap in a column that had none, a number that is text, a date that
+is text with a time or a month's name, and a date whose day, month or century the sheet may have
+mistaken. A sheet that opens 1,234 in the wrong language holds another number, which no formula can
+tell.
+"""
 
 from typing import NamedTuple
 
