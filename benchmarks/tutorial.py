@@ -25,15 +25,16 @@ def run() -> str:
     for way, colour in _COLOURS.items():
         axes.loglog(_SPENT, curves[way], color=colour, label=way)
     axes.set(xlabel="evaluations", ylabel="squared error against the true cubic")
-    axes.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 0.3))
+    axes.legend(frameon=False, loc="lower left")
     drawing.savefig(_DOCS / "images" / "savings.png", dpi=110)
     needed = {way: _SPENT[each < _GOAL].min(initial=np.inf) for way, each in curves.items()}
     assert np.isinf([needed[_RANDOM], needed[_ALL]]).all()
     return (
         "![The error against the evaluations](images/savings.png)\n\n"
         f"To reach a squared error of {_GOAL}, the session takes {figure(needed[_SESSION])} "
-        f"evaluations, and the right cases alone take {figure(needed[_RIGHT])}. All cases and "
-        f"random tenths never get there (medians of {len(_SEEDS)} seeds)."
+        f"evaluations, and the right cases alone take {figure(needed[_RIGHT])}, though they "
+        "then go lower. All cases and random tenths never get there. These are medians of "
+        f"{len(_SEEDS)} seeds."
     )
 
 
@@ -55,7 +56,9 @@ def _errors(way: str, seed: int) -> Floats:
         if way == _SESSION:
             cases = np.array(session.cases(generation))
         elif way != _ALL:
-            cases = cases[cases % 10 > 0] if way == _RIGHT else system["rng"].permutation(1000)[:100]
+            cases = (
+                cases[cases % 10 > 0] if way == _RIGHT else system["rng"].permutation(1000)[:100]
+            )
         residuals = measure(range(200), cases)
         if way == _SESSION:
             session.tell(generation, residuals, measure)

@@ -122,15 +122,14 @@ def run() -> str:
         n_stable = sum(_commonest(outcomes)[1] >= len(SEEDS) - 1 for outcomes in tables)
         shares = (f"{np.mean([fit[at] for fit in fits]):.0%}" for at in (1, 2))
         totals.append([method, *shares, f"{n_stable} of {len(tables)}"])
-    rows = []
+    missed = []
     for study, outcomes in zip(studies("report"), results["ROIDS"], strict=True):
-        form, count = _commonest(outcomes)
-        form = f"`{form}`" if "x0" in form else form
-        n_good = sum(each.is_as_good for each in outcomes)
-        rows.append([study.source, study.names.split("; ")[0], f"{form} ({count})", str(n_good)])
+        print(f"{study.source}: {Counter(each.form for each in outcomes)}")
+        missed += [f"`{study.source}`"] * (
+            2 * sum(each.is_as_good for each in outcomes) < len(SEEDS)
+        )
     header = ["method", "accepted form", "accepted or as good", "stable tables"]
-    each = ["table", "accepted model", "our commonest form (seeds)", "seeds accepted or as good"]
-    return f"{table(header, totals)}\n\n{table(each, rows)}"
+    return f"{table(header, totals)}\n\nMost seeds miss on {', '.join(missed) or 'no table'}."
 
 
 def _commonest(outcomes: list[Outcome]) -> tuple[str, int]:

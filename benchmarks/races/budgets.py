@@ -26,11 +26,6 @@ _LINES = {
 def run() -> str:
     gaps = {kind: _gaps(kind) for kind in HELD_OUT}
     _draw(gaps)
-    means = [
-        [kind, f"{share:.0%}", *(f"{each:.2f}" for each in runs[:, :, place].mean(axis=0))]
-        for kind, runs in gaps.items()
-        for place, share in enumerate(SHARES)
-    ]
     # Resampling the runs gives the intervals. The first sample is the runs as they are.
     rng, ratios = np.random.default_rng(0), {}
     for kind, runs in gaps.items():
@@ -44,7 +39,6 @@ def run() -> str:
         [
             "![The gap to the best member against the cells evaluated](../images/races.png)",
             table(["the race's gap over that of", *list(_LINES)[1:]], rows),
-            table(["gap, in points", "cells", *_LINES], means),
         ]
     )
 

@@ -105,7 +105,7 @@ def downsample(
         always: Cases that are in every subset, and count towards its size.
         aggregate: How "roids" ranks a case over the individuals: "mean" with a given
             `outlier_rate`, and otherwise "median", which withstands a wild one.
-        selection: Your system's. Only a session's "adaptive" goes by it.
+        selection: Your system's. Under "lexicase", "auto" picks at random unless cases get solved.
 
     Raises:
         InvalidInputError: `errors` or a setting is wrong. The message names the cause.

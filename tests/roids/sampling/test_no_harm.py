@@ -145,3 +145,14 @@ def test_minibatches_of_one_member_claim_no_saving():
     session = roids.Session(n_cases=150, size=3, direction="maximize", seed=1)
     picks(session, lambda members, cases: np.ones((1, len(cases))), 1, 60)
     assert (session.findings().evaluations, session.findings().saved) == (180, 0)
+
+
+def test_under_lexicase_the_default_does_not_chase_the_outliers_that_it_cannot_see():
+    errors = np.random.default_rng(0).random((8, 200))
+    errors[::2, :20] *= 50  # Half of the parents have specialised on the outliers.
+    reply = roids.downsample(errors, selection="lexicase", count=50, seed=1)
+    picks = np.array([subset.cases for subset in reply.subsets])
+    assert np.mean(picks < 20) < 0.15
+    passes = (errors > 0.5).astype(int)
+    informed = roids.downsample(passes, method="ids", seed=1).subsets
+    assert roids.downsample(passes, selection="lexicase", seed=1).subsets == informed

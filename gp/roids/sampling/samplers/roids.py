@@ -1,6 +1,7 @@
 """Robust informed down-sampling (Geiger et al.): informed, without the cases that look worst."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,8 @@ from roids.sampling.settings import share_of
 from roids.sampling.values.case_errors import CaseErrors, SamplingWarning
 from roids.streams import stream_for
 
+_SOLVED_SHARE = 0.05
+
 
 @dataclass(frozen=True)
 class RobustInformedSampling(InformedSampling):
@@ -21,6 +24,16 @@ class RobustInformedSampling(InformedSampling):
     def n_outliers(self) -> int:
         rate = self.settings.outlier_rate
         return len(self.excluded) if rate == "auto" else int(share_of(rate, self.n_cases))
+
+    def _arranged(self, errors: CaseErrors) -> Self:
+        """Lexicase breeds a specialist for any outlier that it keeps meeting, and that hides the
+        outlier. It also needs the hard cases. So unless cases get solved, subsets are random."""
+        is_lexicase = self.settings.needs_evidence and self.settings.selection == "lexicase"
+        has_errors = is_lexicase and errors.n_individuals and not errors.are_passes
+        if has_errors and np.mean(errors.shortfalls() == 0) < _SOLVED_SHARE:
+            self.check_subset_fits()
+            return replace(self, warnings=tuple(errors.warnings))
+        return super()._arranged(errors)
 
     def exclude(self, errors: CaseErrors) -> Exclusion:
         is_excluded, warnings = super().exclude(errors)
