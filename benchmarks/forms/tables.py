@@ -11,7 +11,6 @@ from benchmarks.forms.methods import METHODS, fitted, key_of, lines_of
 from benchmarks.kept import kept
 from benchmarks.measure import table
 from roids.data.split import frozen_generator
-from roids.errors import InvalidInputError
 from roids.search.fitting.noise import Floats
 
 SEEDS = range(101, 106)
@@ -58,7 +57,8 @@ class Study(NamedTuple):
         """By cross-validation, on the same folds for all. Replicates stay together."""
         x, y = self.load()
         levels, codes = np.unique(x, return_inverse=True)
-        folds = frozen_generator("folds", 0).permutation(len(levels))[codes] % _FOLDS
+        folds = frozen_generator("folds", 0).permutation(len(levels))[codes]
+        folds %= _FOLDS if len(y) >= 2 * _FOLDS else len(y)  # A run needs five rows.
         predicted = np.empty(len(y))
         for is_out in folds == np.unique(folds)[:, None]:
             predicted[is_out] = fit(x[~is_out], y[~is_out])(x[is_out])
@@ -83,10 +83,7 @@ def outcome(study: Study, seed: int, method: str) -> Outcome:
         return Outcome(form, True, True)
     if has_pole or _n_turns(curve, x) > _n_turns(study.accepted(x, y), x):
         return Outcome(form, False, False)
-    try:
-        own = study.unseen_error(lambda x, y: METHODS[method](x, y, is_relative, seed).curve)
-    except InvalidInputError:  # A fold has too few rows for a run.
-        return Outcome(form, False, False)
+    own = study.unseen_error(lambda x, y: METHODS[method](x, y, is_relative, seed).curve)
     accepted = kept(f"{key_of('ROIDS')} {study}", lambda: study.unseen_error(study.accepted))
     return Outcome(form, False, own <= _AS_WELL * accepted)
 

@@ -15,7 +15,7 @@ from roids.search.paper.settings import PaperSettings
 from roids.search.presets import resolve_settings
 
 ASLIB = Path(__file__).parents[3] / "shared" / "data" / "races"
-_MEMBERS, _CASES, _GENERATIONS = {"deap": 60, "native": 100}, 400, 25
+_POPULATION, _MOST_RACED, _CASES, _GENERATIONS = 300, 100, 400, {"deap": 40, "native": 150}
 
 DEVELOPMENT = {
     "solvers": ("IPC2018", "OPENML-WEKA-2017", "SAT12-INDU"),
@@ -45,24 +45,27 @@ def matrix(kind: str, name: str) -> Matrix:
         return Matrix(np.isfinite(values) * 1.0 if np.isinf(values).any() else values, True)
     if kind == "prompts":
         return Matrix(np.genfromtxt(Path(__file__).with_name(f"{name}.txt"), delimiter=1), True)
-    return Matrix(np.array(kept(f"population {name}", lambda: _population(*name.split()))), False)
+    return Matrix(
+        np.array(kept(f"distinct members {name}", lambda: _population(*name.split()))), False
+    )
 
 
 def _population(engine: str, problem: str) -> list[list[float]]:
-    """The last generation's squared errors, after evolving on random tenths of the cases."""
+    """The squared errors of the last generation's distinct members, evolved on random tenths."""
     table = table_of(problem, 0.0, 0, _CASES)
     n_cases, rng = len(table.y) - table.n_test, np.random.default_rng(0)
-    gp = {"population_size": _MEMBERS[engine], "primitives": ["add", "subtract", "multiply", "aq"]}
+    gp = {"population_size": _POPULATION, "primitives": ["add", "subtract", "multiply", "aq"]}
     gp |= {"max_size": 100} if engine == "deap" else {}  # It is slow on large trees.
     settings = resolve_settings(split(table, 0), preset="paper", engine=engine, seed=0, gp=gp)
     assert isinstance(settings, PaperSettings)
     population = open_population(table, settings, None, WorkerPool(1))
-    everyone = np.arange(_MEMBERS[engine])
-    for _ in range(_GENERATIONS - 1):
+    everyone = np.arange(_POPULATION)
+    for _ in range(_GENERATIONS[engine]):
         cases = rng.choice(n_cases, n_cases // 10, replace=False)
         population.breed(
             population.hold_tournaments(population.mean_squared_errors(everyone, cases))
         )
     residuals = population.residuals(everyone, np.arange(n_cases))
-    errors: list[list[float]] = np.square(residuals).tolist()
+    distinct = rng.permutation(np.unique(residuals.round(9), axis=0))[:_MOST_RACED]
+    errors: list[list[float]] = np.square(distinct).tolist()
     return errors
