@@ -12,8 +12,7 @@ import pytest
 from tests.contract import typescript
 from tests.examples.programs import ROOT, output_of, require
 
-REFERENCE = ROOT / "docs" / "reference"
-PAGE = REFERENCE / "integrating.md"
+DOCS = ROOT / "docs"
 
 
 def blocks(page, language, server):
@@ -21,105 +20,62 @@ def blocks(page, language, server):
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
-def test_the_python_blocks_run_one_after_another(server):
-    names = {}
-    local, remote, fixed, steady, restart, deap = blocks(PAGE, "python", server)
-
-    exec(local + fixed + steady, names)
-    assert abs(names["best"] - 2) < 0.01
-    assert len(names["cases"]) == 20
-    for name in ("session", "steady"):
-        assert names[name].findings().wrong == list(range(0, 200, 20))
-
-    exec(remote, names)
-    with names["client"]:
-        for generation in range(30):
-            names["session"].cases(generation)
-        exec(restart, names)
-        assert names["session"].latest_generation == 19
-
-    exec(deap, names)
-    assert abs(names["hall"][0][0] - 2) < 0.01
-
-
-@pytest.mark.parametrize("name", ["own-system.md", "race.md"])
-def test_a_tutorial_prints_what_it_shows(server, capsys, name):
-    page = ROOT / "docs" / "tutorials" / name
-    exec("".join(blocks(page, "python", server)), {})
+def test_the_tutorial_prints_what_it_shows_and_leads_to_a_session_on_a_server(
+    server, client, capsys
+):
+    page, names = DOCS / "own-system.md", {}
+    *local, remote = blocks(page, "python", server)
+    exec("".join(local), names)
     assert [capsys.readouterr().out] == blocks(page, "text", server)
 
+    exec(remote, names)
+    address, _, id = capsys.readouterr().out.strip().rpartition("/")
+    assert (address, client.sessions.get(id).name) == (f"{server.url}/ui/sessions", "cubic")
 
-def printed_by(name, server, capsys):
-    names = {}
-    for block in blocks(REFERENCE / name, "python", server):
-        exec(block, names)
-    return capsys.readouterr().out, names
+    exec(*blocks(DOCS / "sessions.md", "python", server), names)
+    assert len(names["cases"]) == 100
 
 
-def test_the_page_on_runs_gets_the_settings_that_it_asks_for(server, capsys):
-    _, names = printed_by("runs.md", server, capsys)
-    assert names["run"].result.size <= 40
-    assert "sin" not in names["run"].result.formula
+def test_the_page_on_races_prints_what_it_shows(server, capsys):
+    exec("".join(blocks(DOCS / "races.md", "python", server)), {})
+    assert [capsys.readouterr().out] == blocks(DOCS / "races.md", "text", server)
+
+
+def test_the_deap_example_finds_the_slope(server):
+    (code,) = blocks(DOCS / "integrating.md", "python", server)
+    output = output_of(sys.executable, "-c", f"{code}print(hall[0][0])")
+    assert abs(float(output.split()[-1]) - 2) < 0.01
 
 
 def test_the_page_on_models_finds_the_law_and_the_typing_error(server, capsys):
-    output, names = printed_by("models.md", server, capsys)
-    formula, rows, from_estimator = output.splitlines()
-    assert "speed" in formula
-    assert rows == "[17]"
-    assert from_estimator.endswith("[17]")
-    assert abs(names["regressor"].predict([[2, 3]])[0] - 18) < 0.01
+    exec(*blocks(DOCS / "models.md", "python", server), {})
+    assert capsys.readouterr().out.splitlines() == ["x0*x1^2 [17]", "mass*speed^2 [17]"]
 
 
-def test_the_page_on_studies_gets_a_table_and_a_report(server, capsys):
-    output, names = printed_by("studies.md", server, capsys)
-    assert "| problem | ids | roids | wary |" in output
-    assert names["study"].runs["succeeded"] == 30
-    assert "<img" in names["page"]
-
-
-def test_the_tutorial_on_studies_gets_verdicts_and_tables(server, tmp_path, monkeypatch, capsys):
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
+def test_the_page_on_studies_gets_verdicts_and_tables(server, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    code = "".join(blocks(ROOT / "docs" / "tutorials" / "study.md", "python", server))
+    (code,) = blocks(DOCS / "studies.md", "python", server)
     exec(code.replace("repetitions=20", "repetitions=2"), {})
-    assert capsys.readouterr().out.count("No clear winner") == 3
+    assert capsys.readouterr().out.count("No clear winner") == 2
     assert (tmp_path / "tables.tex").read_text().count(r"\begin{table}") == 2
 
 
-def test_the_page_on_the_api_leaves_a_rewound_session_and_a_finished_run(server):
-    X = np.random.default_rng(0).random((50, 2))
-    errors = np.random.default_rng(1).random((5, 875))
-    names = {"X": X, "y": X.sum(axis=1), "errors": errors, "errors_of": lambda parents: errors}
-    (block,) = blocks(REFERENCE / "api.md", "python", server)
-    exec(block, names)
-    assert names["session"].latest_generation == 119
-    assert names["run"].result.test_mse < 1e-6
-
-
-def test_the_page_on_fitting_prints_what_it_shows_and_predicts(server, tmp_path):
-    page = REFERENCE / "fitting.md"
+def test_the_commands_fit_the_example_and_predict_its_law(server, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    commands = "".join(blocks(page, "sh", server))
-    printed = output_of("sh", "-ec", commands, cwd=tmp_path, PATH=path)
-    (shown,) = blocks(page, "text", server)
-    # The digits of the constants depend on the machine's C library.
-    first_words = re.compile(r"^ *(\w+) ", re.M).findall
-    assert first_words(printed)[: len(first_words(shown))] == first_words(shown)
+    commands = [
+        *blocks(DOCS / "fitting.md", "sh", server),
+        *blocks(DOCS / "models.md", "sh", server),
+    ]
+    printed = output_of("sh", "-ec", "".join(commands), cwd=tmp_path, PATH=path)
+    assert printed.startswith("The formula predicts distance")
     predictions = np.loadtxt(tmp_path / "predictions.csv", delimiter=",", skiprows=1)
     speed, reaction, *_ = np.loadtxt(ROOT / "examples/braking.csv", delimiter=",", skiprows=1).T
     assert np.abs(predictions[:, 1] - speed * reaction / 3.6 - 0.0055 * speed**2).max() < 1
 
 
-def test_the_page_on_tables_uploads_its_file(server):
-    require("curl")
-    (call,) = blocks(REFERENCE / "tables.md", "sh", server)
-    assert json.loads(output_of("sh", "-ec", call, cwd=ROOT))["features"] == ["speed", "reaction"]
-
-
 def test_every_link_in_the_docs_leads_somewhere():
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), typescript.PACKAGE / "README.md"]:
         for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / name if name else page
             assert target.exists(), f"{page.name} links to {name}"
@@ -128,10 +84,11 @@ def test_every_link_in_the_docs_leads_somewhere():
             assert anchor in slugs, f"{page.name} links to {name}#{anchor}"
 
 
-def test_the_curl_calls_give_the_reply_shown(server):
+@pytest.mark.parametrize("name", ["integrating.md", "api.md"])
+def test_the_curl_calls_give_the_reply_shown(server, name):
     require("curl")
-    (calls,) = blocks(PAGE, "sh", server)
-    (shown,) = map(json.loads, blocks(PAGE, "json", server))
+    (calls,) = blocks(DOCS / name, "sh", server)
+    (shown,) = map(json.loads, blocks(DOCS / name, "json", server))
     reply = json.loads(output_of("sh", "-ec", calls))
     assert {field: reply[field] for field in shown} == shown
 
@@ -147,7 +104,7 @@ def test_the_typescript_readme_gets_subsets_and_follows_a_run(server):
     assert formula not in ("undefined", "null")
 
 
-def test_the_page_on_columns_finds_the_label(server, capsys):
-    output, names = printed_by("columns.md", server, capsys)
-    assert "412*[sex = male]" in output
-    assert names["classifier"].score(names["birds"], names["is_heavy"]) > 0.8
+def test_the_readmes_loop_finds_the_wrong_cases_of_the_tutorials_system(server, capsys):
+    system = blocks(DOCS / "own-system.md", "python", server)[0]
+    exec(system + "".join(blocks(ROOT / "README.md", "python", server)), {})
+    assert json.loads(capsys.readouterr().out) == list(range(0, 1000, 10))

@@ -47,7 +47,9 @@ def run_fit(id: str, runs: TheRuns, size: int | None = None) -> dict[str, Any]:
             asdict(column) | {"is_used": position in used}
             for position, column in enumerate(model.encoding.columns)
         ],
-        "exports": {format: _export(model, format) for format in get_args(ModelFormat)},
+        "exports": {
+            each: _export(model, each, assessment.digits) for each in get_args(ModelFormat)
+        },
         "interval": LEVEL if model.uncertainty and model.uncertainty.degrees else None,
         "has_file_rows": data.table.file_rows is not None,
         **asdict(assessment),
@@ -73,8 +75,10 @@ def study_statistics(id: str, studies: TheStudies) -> dict[str, Any]:
     }
 
 
-def _export(model: "Model", format: ModelFormat) -> dict[str, str]:
+def _export(model: "Model", format: ModelFormat, digits: int) -> dict[str, str]:
     try:
-        return {"content": model.export(format)}
+        return {
+            "content": model.export(format, digits=digits if format in ("text", "latex") else None)
+        }
     except RoidsError as error:
         return {"refusal": error.detail}

@@ -96,7 +96,7 @@ class Sampler(ABC):
         """A generator that depends on the session's seed and the generation alone."""
         return np.random.default_rng(stream_for("sampler", self.settings.seed, generation))
 
-    # The rest serves sessions and servers.
+    # Internal from here on: the rest serves sessions and servers.
 
     @property
     def learns(self) -> bool:

@@ -88,6 +88,7 @@ export function modelView(id) {
     fill(headline, headlineOf(fit));
     fill(
       legend,
+      fit.form?.name && el("p", {}, `A standard form: ${fit.form.name}.`),
       fit.legend.length > 0 && el("p", { className: "legend" }, fit.legend.join("\n")),
       notationOf(fit).map((line) => quiet(line)),
     );

@@ -39,6 +39,23 @@ export async function runPage(main, id) {
   const caseChart = chart("How often each case was included and excluded", waiting);
   const { preset, seed, sampling } = first.settings;
   const source = `${count(table.n_rows)} rows. `;
+  const isSampled = sampling.method !== "none";
+  const search = el(
+    "div",
+    { hidden: wasNoSearch(first) },
+    el("h2", { className: "part" }, "How the search went"),
+    pair(
+      // For two classes the search aims at smoothed log-odds, so its errors are not the labels'.
+      !table.has_classes && card("Error of each generation's best", errorChart),
+      card("Mean size of the population", sizeChart),
+    ),
+    isSampled &&
+      card(
+        "Cases included and excluded",
+        quiet("Only the rows that the search draws its subsets from have a bar."),
+        caseChart,
+      ),
+  );
   fill(
     main,
     renamable(first),
@@ -53,29 +70,17 @@ export async function runPage(main, id) {
     failure,
     notice(table.warnings.map(plain)),
     model.node,
-    el("h2", { className: "part" }, "How the search went"),
-    pair(
-      // For two classes the search aims at smoothed log-odds, so its errors are not the labels'.
-      !table.has_classes && card("Error of each generation's best", errorChart),
-      card("Mean size of the population", sizeChart),
-    ),
-    card(
-      "Cases included and excluded",
-      quiet(
-        sampling.method === "none" && "This run does not down-sample. ",
-        "Only the rows that the search draws its subsets from have a bar.",
-      ),
-      caseChart,
-    ),
+    search,
     settingsCard(first.settings),
   );
 
   let history = [];
   const drawProgress = onChange(async (generation) => {
-    if (generation === 0) return;
+    if (generation === 0 || search.hidden) return;
     history = history.concat(await getAll(`${path}/history`, String(history.length)));
     if (!table.has_classes) await drawErrors(errorChart, history);
     await drawSizes(sizeChart, history);
+    if (!isSampled) return;
     const counts = await get(`${path}/cases`);
     const title = counts.file_rows ? "row in the file" : "row, from 0";
     await drawCases(caseChart, counts, counts.file_rows ?? counts.rows, title);
@@ -85,11 +90,15 @@ export async function runPage(main, id) {
     controls.update(run, run.generation, run.settings.gp.generations, progressOf(run));
     longer.hidden = run.status !== "succeeded" || preset !== "robust" || Boolean(run.study_id);
     failure.textContent = plain(run.error?.detail ?? "");
+    search.hidden = wasNoSearch(run);
     await model.update(run);
     await drawProgress(run.generation);
     return !ENDED.includes(run.status);
   });
 }
+
+/** A standard form, or the user's own, is fitted in one step. */
+const wasNoSearch = ({ generation, status }) => generation === 1 && ENDED.includes(status);
 
 function progressOf(run) {
   const time = run.result ? `, in ${figure(Number(run.result.seconds.toFixed(1)))} s` : "";
