@@ -12,7 +12,7 @@ from roids.data.split import split
 from roids.search.presets import resolve_settings
 from roids.search.run import advance
 
-_PROBLEMS, _SEEDS = ("friedman2", "concrete", "yacht"), range(30)
+_PROBLEMS, _SEEDS = ("friedman2", "concrete", "yacht"), range(80)
 _SMALL = {"population_size": 200, "generations": 40}
 
 

@@ -14,6 +14,7 @@ from benchmarks.measure import table
 from roids.data.split import frozen_generator
 from roids.search.fitting.noise import Floats
 
+_FLOOR = 0.5
 SEEDS = range(101, 105)  # Not used in development.
 _CAP = 30
 _GRID = 200
@@ -87,7 +88,8 @@ def score(experiment: Experiment, seed: int, method: str) -> Score:
             np.sqrt(np.mean(((values - truth) / (truth if is_relative else 1)) ** 2))
             for values in (curve(grid), experiment.truth(grid, *constants))
         )
-        ratios.append(float(np.fmin(own / least, _CAP)))
+        # Rounded constants can hit the true ones, and that luck must not rule the mean.
+        ratios.append(max(float(np.fmin(own / least, _CAP)), _FLOOR))
     grid, covered = experiment.spaced(_GRID), None
     if ends:
         covered = _share_within(np.array(ends(grid)), experiment.truth(grid), is_relative, sigma)

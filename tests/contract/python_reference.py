@@ -33,7 +33,9 @@ def _lines(member, name):
     if not member.is_class or name.startswith("Async"):
         return [f"- {_entry(name, member, member)}"]
     is_error = name.endswith("Error")
-    constructor = None if is_error or name in _NOT_CONSTRUCTED else member.all_members.get("__init__")
+    constructor = (
+        None if is_error or name in _NOT_CONSTRUCTED else member.all_members.get("__init__")
+    )
     calls = () if is_error else _members(member)
     return [f"- {_entry(name, constructor, member)}", *(f"  - {each}" for each in calls)]
 

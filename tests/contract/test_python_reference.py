@@ -1,3 +1,4 @@
+import re
 from importlib import import_module
 
 import pytest
@@ -11,5 +12,5 @@ def test_the_page_is_current():
 
 @pytest.mark.parametrize("module", MODULES)
 def test_the_page_has_every_public_name(module):
-    lines = PAGE.read_text(encoding="utf-8").splitlines()
-    assert {f"### {module}.{name}" for name in import_module(module).__all__} <= set(lines)
+    section = PAGE.read_text(encoding="utf-8").split(f"## {module}\n")[1].split("\n## ")[0]
+    assert set(re.findall(r"^- `(\w+)", section, re.M)) == set(import_module(module).__all__)

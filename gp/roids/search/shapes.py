@@ -26,7 +26,8 @@ class StandardForm(NamedTuple):
     price: float
     constants: Mapping[str, tuple[str, str]]  # By name: the role and the meaning.
     # The columns that it suits: "any", "not negative", "positive", "with zero",
-    # "many decades", or "from zero" (none is negative, and some are under half the largest).
+    # "many decades", "steep" (most targets lie far under the largest),
+    # or "from zero" (none is negative, and some are under half the largest).
     domain: str = "any"
 
 
@@ -99,6 +100,9 @@ SHAPES = (
               "from zero"),
         _Form("hyperbolic decline", "a/(1 + x/half)", 2.5, _AT_ZERO | _HALF, "from zero"),
         _Form("hyperbola with an offset", "level + a/x", 3, _LEVEL | _FACTOR, "positive"),
+        _Form("line plus a hyperbola (van Deemter)", "a + b/x + c*x", 4,
+              {"a": ("free", "the constant part"), "b": ("positive", "the part that falls"),
+               "c": ("positive", "the part that rises")}, "positive"),
         _Form("saturation from a baseline", "base + rise*x/(half + x)", 2.5,
               _BASE | {"rise": ("free", "the whole change")} | _HALF, "from zero"),
         _Form("Hill curve", "top/(1 + (half/x)^n)", 2, _TOP | _HALF | _HILL, "positive"),
@@ -147,6 +151,9 @@ SHAPES = (
               "from zero"),
         _Form("Arrhenius law", "A*exp(-B/x)", 1.5,
               {"A": ("free", "the pre-exponential factor"),
+               "B": ("activation", "the activation energy over the gas constant")}, "positive"),
+        _Form("modified Arrhenius law", "A*x^n*exp(-B/x)", 4.5,
+              {"A": ("free", "the pre-exponential factor"), "n": _EXPONENT["b"],
                "B": ("activation", "the activation energy over the gas constant")}, "positive"),
     )),
     Shape("logarithm", Template("log(m)", 0.7), Template("m*log(m)", 0.5), (
@@ -220,7 +227,7 @@ SHAPES = (
     Shape("Antoine", Template("exp(m*(1 + m)^p)", 0.4, powers=(-1, 1)), forms=(
         _Form("Antoine's law", "10^(A - B/(C + x))", 3,
               {"A": ("logarithm", "the logarithm of its limit"), "B": ("activation", "the slope"),
-               "C": ("offset", "the offset of {x}")}),
+               "C": ("offset", "the offset of {x}")}, "steep"),
     )),
     Shape("varying exponent", Template("exp(m*log(m))", 0.3)),
     Shape("compound growth", Template("exp(m*log(1 + m))", 0.3)),

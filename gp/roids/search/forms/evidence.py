@@ -22,7 +22,7 @@ _PRICE_OF_RELATIVE_A_ROW, _PRICE_OF_BIAS = 0.02, 0.25
 _PRICE_OF_OUTLIERS = 1.5  # For having any. Saying which rows they are costs extra.
 _PRICE_OF_LACK_OF_FIT = 1.5
 _REBATE = 1.0  # A constant's prior is narrower than the targets' whole spread, by this many nats.
-_LEAST_PRICE, _FEW_ROWS = 2.0, 0.7
+_LEAST_PRICE, _FEW_ROWS = 2.8, 0.7
 _NORMAL_ENTROPY = math.log(2 * math.pi * math.e) / 2
 _FAR = 6.0  # In median residuals. With none so far off, there is no outlier.
 

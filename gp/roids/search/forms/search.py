@@ -1,5 +1,6 @@
 """Forms as a part of a run: the user's own in place of a search, or the standard ones beside it."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from roids.data.split import Dataset
 from roids.data.table import Indices
-from roids.expression.operators import CONSTANT
+from roids.expression.operators import CONSTANT, VARIABLE
 from roids.expression.trees import Tree, forest_of
 from roids.search.checkpoint import Checkpoint, FittedForm
 from roids.search.fitting.noise import Floats
@@ -25,10 +26,11 @@ _LEAST_SMOOTHNESS = {True: 0.4, False: 0.97}  # Of one of several columns, by wh
 # What the search composes is the luckiest of thousands. So it pays, in nats, for being no standard
 # form, for each node, and for each constant that happened to lie near a number such as π/3.
 _PRICE_OF_LUCK, _PRICE_OF_A_NODE, _PRICE_OF_A_ROUND_NUMBER = 2.0, 0.8, 3.0
+_PRICE_OF_A_NODE_ELSEWHERE = 0.1  # In a formula that uses further columns.
 # Real measurements stray a little from any law. To follow that is worth no loss of meaning.
 _LEAST_GAIN_A_ROW, _MOST_ROWS_CHARGED = 0.15, 30
 _PRECISE = 0.004  # Of the targets' deviation. Under this σ, a few rows can still show a finer law.
-_MOST_SMOOTHNESS = 2.0  # Of residuals that are noise, in standard errors.
+_MOST_SMOOTHNESS = 1.5  # Of residuals that are noise, in standard errors.
 
 
 class OwnForm:
@@ -112,6 +114,10 @@ class WithStandardForms:
         )
         if is_simpler and self._is_precise():  # Such as the standard form with a round exponent.
             return length + _PRICE_OF_A_ROUND_NUMBER
+        if others := _inputs_of(tree) - _inputs_of(standard.tree):
+            # The standard form had its pick of the columns too, and leaves these unexplained.
+            which = (len(others) - 1) * math.log(len(seen.columns))
+            return length + which + _PRICE_OF_A_NODE_ELSEWHERE * len(tree.ops)
         numbers = np.abs(tree.values[tree.ops == CONSTANT])
         n_snapped = int(np.isin(numbers, (0.5, 1, 2, 3), invert=True).sum()) - n_fitted
         length += _PRICE_OF_A_ROUND_NUMBER * n_snapped + _PRICE_OF_A_NODE * len(tree.ops)
@@ -151,7 +157,15 @@ class WithStandardForms:
         ranks = np.argsort(np.argsort(self._residuals()))
         most = _MOST_SMOOTHNESS / np.sqrt(len(ranks))
         is_noise = all(_smoothness(ranks, column) < most for column in self._seen.columns)
-        return n_numbers == 1 and is_noise and not self._is_precise()
+        return n_numbers == 1 and is_noise and not (self._is_precise() or self._misses_an_end())
+
+    def _misses_an_end(self) -> bool:
+        """A form that can't bend there takes the first or the last row for an outlier."""
+        seen, best = self._seen, self._forms[0]
+        noise = [each.kind for each in seen.noises].index(best.form.noise)
+        is_far = seen.outliers(best.tree.evaluate(seen.columns), noise)
+        along = seen.columns[int(min(_inputs_of(best.tree), default=0))]
+        return bool(is_far[[along.argmin(), along.argmax()]].any())
 
     def _is_precise(self) -> bool:
         return bool(np.median(np.abs(self._residuals())) < _PRECISE)
@@ -168,6 +182,10 @@ def _settled_on(tree: Tree, data: Dataset, state: Checkpoint) -> GenerationRecor
     progress.generation, progress.generations_needed, progress.is_settled = 1, 1, True
     train, validation = (_mse(tree, data, rows) for rows in (data.train, data.validation))
     return GenerationRecord(0, train, validation, len(tree.ops))
+
+
+def _inputs_of(tree: Tree) -> set[float]:
+    return set(tree.values[tree.ops == VARIABLE].tolist())
 
 
 def _smoothness(values: Indices, x: Floats) -> float:

@@ -96,6 +96,7 @@ class StandardForms:
             "from zero": 0 <= low < high / 2,
             "many decades": 0 < 1000 * low < high and 0 < 100 * y.min() < y.max(),
             "with zero": low == 0,
+            "steep": 0 < 4 * y.min() < y.max() and np.median(y) < (y.min() + y.max()) / 2,
         }[domain]
 
     def _power_laws(self) -> Iterator[StandardForm]:

@@ -12,6 +12,7 @@ from roids.search.cross_validation import default_test_fraction, held_out
 from roids.search.presets import resolve_settings
 from roids.search.results import front_models
 from roids.search.run import advance, extended
+from roids.sklearn import ROIDSRegressor
 
 NOISE = np.random.default_rng(3).normal(size=40)
 
@@ -96,9 +97,17 @@ def test_a_slipped_decimal_point_is_a_suspect_and_bends_no_form():
 
 def test_the_search_wins_where_no_standard_form_fits():
     x = np.linspace(2, 50, 40)
-    run = fit(x, 0.1 + 2.2 / x + 0.018 * x + 0.003 * NOISE)[2]
+    run = fit(x, 9 / x + 0.001 * x**2 + 0.003 * NOISE)[2]
     assert run.model.form is None
-    assert run.model.of_inputs(np.array([[80.0]])) == pytest.approx(1.5675, rel=0.02)
+    assert run.model.of_inputs(np.array([[80.0]])) == pytest.approx(6.5125, rel=0.02)
+
+
+def test_a_form_of_one_column_does_not_displace_the_other_columns_that_matter():
+    random = np.random.default_rng(0)
+    X = random.uniform(0, 1, (45, 4))
+    y = 10 + X @ [5, 1.6, -1.6, 0] + random.normal(0, 0.6, 45)
+    model = ROIDSRegressor(random_state=0).fit(X, y).model_
+    assert set(model.variables) >= {"x0", "x1", "x2"}
 
 
 def test_a_standard_form_keeps_to_the_primitives():
