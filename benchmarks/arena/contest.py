@@ -58,7 +58,7 @@ CONDITIONS = [
         "run times",
         tuning.Tuning,
         tuning,
-        **{"no limit": {"time_limit": np.inf}, "timeouts": {"time_limit": 300}},
+        **{"no limit": {"time_limit": np.inf}, "timeouts": {"time_limit": 300.0}},
     ),
     *_of(
         "noisy scores",

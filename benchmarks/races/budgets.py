@@ -1,6 +1,7 @@
 """The true gap between the best member and the one picked, on the held-out matrices."""
 
 import functools
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +47,7 @@ def run() -> str:
 def _gaps(kind: str) -> Floats:
     """(runs, methods, shares), as the mean of the kind's matrices."""
     ucbs = [functools.partial(rivals.ucb_e, a=a) for a in _EXPLORATION]
+    methods: list[Callable[[Floats, int], int]]
     methods = [rivals.race, rivals.halving, rivals.one_subset, *ucbs]
     gaps, rng = np.zeros((_RUNS[kind], len(methods), len(SHARES))), np.random.default_rng(0)
     for each in (matrix(kind, name) for name in HELD_OUT[kind]):

@@ -15,7 +15,7 @@ _SHAPE = 200, 10_000
 def run() -> str:
     rng = np.random.default_rng(0)
     ability, hardness = rng.normal(0, 0.5, (_SHAPE[0], 1)), rng.normal(size=_SHAPE[1])
-    passes = (ability + rng.logistic(size=_SHAPE) > hardness) * 1.0
+    passes = (ability + rng.logistic(size=_SHAPE) > hardness).astype(np.float64)
     residuals = hardness + np.exp(ability) * rng.normal(size=_SHAPE)
     scores, errors = {"direction": "maximize"}, {"transform": "squared"}
     rows = [

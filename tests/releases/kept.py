@@ -22,7 +22,7 @@ def kept_files(pattern):
     return [path for release in RELEASES for path in sorted(release.glob(pattern))]
 
 
-def extract(commit, part, folder):
+def extract(commit: str, part: str, folder: Path) -> Path:
     """A part of that release's source, from the history."""
     if shutil.which("git") is None:
         give_up("git is not installed, and released code comes from the history")

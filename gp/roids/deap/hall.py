@@ -49,8 +49,8 @@ def race_for_hall(
     shared = ("transform", "direction", "failure_threshold", "seed")
     settings = {name: getattr(session.settings, name) for name in shared} | settings
     budget = settings.pop("budget", None)
-    known = np.ma.masked_all((len(members), session.n_cases))
-    running, winners = list(range(len(members))), []
+    known = np.ma.MaskedArray(np.zeros((len(members), session.n_cases)), mask=True)
+    running, winners = list(range(len(members))), list[int]()
 
     def measure(rows: Indices, cases: Indices) -> Any:
         chosen = [running[row] for row in rows]

@@ -58,7 +58,7 @@ class Validation:
         ids, scores = list(self._valset.all_ids()), state.prog_candidate_val_subscores
         # A tie goes to the first row. The newer candidate has won a minibatch as well.
         rows = range(len(scores))[::-1]
-        known = np.ma.masked_all((len(rows), len(ids)))
+        known = np.ma.MaskedArray(np.zeros((len(rows), len(ids))), mask=True)
         column = {each: case for case, each in enumerate(ids)}
         for row, candidate in enumerate(rows):
             known[row, [column[each] for each in scores[candidate]]] = [*scores[candidate].values()]

@@ -47,8 +47,8 @@ class Cells:
         values = _transformed(matrix.take(places), settings)
         low, high = _bounds(values, counts, settings)
         if (is_outside := (values < low) | (values > high)).any():
-            place = divmod(int(places[is_outside.argmax()]), matrix.shape[1])
-            raise _outside(*(each + settings.index_base for each in place), settings)
+            member, case = divmod(int(places[is_outside.argmax()]), matrix.shape[1])
+            raise _outside(member + settings.index_base, case + settings.index_base, settings)
 
         largest = np.fmax.reduce(np.abs(values), initial=0.0)
         largest = max(largest, *(abs(end) if math.isfinite(end) else 0 for end in (low, high)))

@@ -63,6 +63,7 @@ def step(matrix: Floats, is_known: Mask, settings: RaceSettings) -> Race:
     standings = Standings.of(cells)
     order = case_order(settings.seed, cells.n_cases)
     left = math.inf if settings.budget is None else settings.budget - len(cells.losses)
+    block: Block | None
     if len(new := np.flatnonzero(cells.counts == 0)):
         settled, block = False, _first_cases(new, order, left)
     else:
@@ -148,7 +149,7 @@ def _open(cells: Cells, standings: Standings, order: Indices, reached: Indices) 
         is_behind = standings.gaps - standings.gaps[leader] + tolerance > 0
         lengths, level = shared * (is_open & is_behind), risk / (len(is_open) - 1)
         is_open &= ~beaten_by_test(cells, leader, order, lengths, tolerance, level)
-    return is_open
+    return np.asarray(is_open)
 
 
 def _estimates(cells: Cells, standings: Standings) -> Floats:

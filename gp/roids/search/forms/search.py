@@ -196,4 +196,5 @@ def _smoothness(values: Indices, x: Floats) -> float:
 
 @np.errstate(all="ignore")
 def _mse(tree: Tree, data: Dataset, rows: Indices) -> float | None:
-    return finite_or_none(np.mean((tree.evaluate(data.table.X[rows].T) - data.table.y[rows]) ** 2))
+    residuals = tree.evaluate(data.table.X[rows].T) - data.table.y[rows]
+    return finite_or_none(float(np.mean(residuals**2)))

@@ -89,14 +89,15 @@ class StandardForms:
 
     def _suits(self, domain: str) -> bool:
         low, high, y = self._axis.low, self._axis.high, self._some.y
+        least, most = float(y.min()), float(y.max())
         return {
             "any": True,
             "not negative": low >= 0,
             "positive": low > 0,
             "from zero": 0 <= low < high / 2,
-            "many decades": 0 < 1000 * low < high and 0 < 100 * y.min() < y.max(),
+            "many decades": 0 < 1000 * low < high and 0 < 100 * least < most,
             "with zero": low == 0,
-            "steep": 0 < 4 * y.min() < y.max() and np.median(y) < (y.min() + y.max()) / 2,
+            "steep": 0 < 4 * least < most and float(np.median(y)) < (least + most) / 2,
         }[domain]
 
     def _power_laws(self) -> Iterator[StandardForm]:

@@ -32,7 +32,7 @@ def _plain_dialect(name: Callable[[int], str], digits: int | None) -> Dialect:
 
 def form_text(model: NamedTree) -> str:
     """With the names of its form's constants in place of their values."""
-    ops, values = (array.copy() for array in model.tree)
+    ops, values = model.tree.ops.copy(), model.tree.values.copy()
     names = [model.encoding.name(at, safe_name) for at in range(len(model.encoding.inputs))]
     for constant in model.form.constants if model.form else ():
         ops[list(constant.places)], values[list(constant.places)] = VARIABLE, len(names)

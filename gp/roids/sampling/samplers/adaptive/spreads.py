@@ -6,7 +6,7 @@ less noise, and no case has to be taken for wrong. A slow instance spreads the m
 so is in nearly every subset, as it rules the mean over all cases.
 """
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +33,7 @@ class Spreads(NamedTuple):
     is_censored: NDArray[np.bool_] = np.empty(0, np.bool_)
     has_outliers: bool = False  # Then the values are errors from targets, and are judged as such.
 
-    def seen(self, cases: Indices, look: Floats, may_be_errors: bool) -> Self:
+    def seen(self, cases: Indices, look: Floats, may_be_errors: bool) -> "Spreads":
         """`look` is what `look_at` gives for these cases."""
         levels, spreads, is_censored, is_alone = look
         is_again = among(self.cases, cases)
@@ -45,8 +45,10 @@ class Spreads(NamedTuple):
         levels, spreads = levels.copy(), np.where(is_alone, changes, spreads)
         for new, old in (levels, self.levels), (spreads, self.spreads):
             new[places] = _NEWS * new[places] + (1 - _NEWS) * old[is_again]
-        pairs = zip(self[:4], (cases, levels, spreads, is_censored > 0), strict=True)
-        joined = self._make([*(np.append(a[~is_again], b)[-_MOST_CASES:] for a, b in pairs), False])
+        pairs: Any = zip(self[:4], (cases, levels, spreads, is_censored > 0), strict=True)
+        joined = Spreads._make(
+            [*(np.append(a[~is_again], b)[-_MOST_CASES:] for a, b in pairs), False]
+        )
         if may_be_errors and not is_alone.any() and len(joined.cases) >= _LEAST_CASES_TO_JUDGE:
             evidence = joined.levels, joined.spreads, joined.is_censored
             return joined._replace(has_outliers=have_wrong_targets(*evidence, _LEAST_OUTLIERS))
@@ -57,7 +59,8 @@ class Spreads(NamedTuple):
         if not self.spreads.any():
             return np.zeros(len(self.spreads))
         shares = self.spreads / self.spreads.max()
-        return np.minimum(shares * (shares.sum() / np.square(shares).sum() / _ENOUGH), 1.0) ** 2
+        scale = shares.sum() / np.square(shares).sum() / _ENOUGH
+        return np.asarray(np.minimum(shares * scale, 1.0) ** 2)
 
     def n_places(self, weights: Floats, free: int, n_cases: int, generation: int) -> int:
         """How many of the `free` places go by weight: few while most cases have not been seen."""
