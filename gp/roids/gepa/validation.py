@@ -79,8 +79,9 @@ class Validation:
             means = state.program_full_scores_val_set
             top = max(range(len(means)), key=means.__getitem__)
             keeps_up = (known[0] - known[step.best]).filled(0).sum() >= 0
+            is_open = np.ma.getmaskarray(known)
             for row in (0, rows.index(top)) if keeps_up else (rows.index(top),):
-                if len(lacking := order[(np.ma.getmaskarray(known)[row] & ~known.mask[step.best])[order]]):
+                if len(lacking := order[(is_open[row] & ~is_open[step.best])[order]]):
                     evaluate(row, lacking[: math.ceil(known[row].count() / 3)])
                     break
             else:
