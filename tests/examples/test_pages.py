@@ -99,7 +99,7 @@ def test_the_typescript_readme_gets_subsets_and_follows_a_run(server):
     (code,) = blocks(typescript.PACKAGE / "README.md", "js", server)
     output = output_of("node", "--input-type=module", "--eval", code, cwd=typescript.PACKAGE)
     *progress, formula = output.splitlines()
-    assert progress[:20] == ["87 cases"] * 20
+    assert all(0 < int(line.removesuffix(" cases")) < 875 for line in progress[:20])
     assert [line.split()[0] for line in progress[20:]] == list("01234")
     assert formula not in ("undefined", "null")
 

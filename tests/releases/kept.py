@@ -79,7 +79,7 @@ def _meaning(exports):
 def _values(formula):
     """How a formula looks up a label may change, but not what it computes."""
     columns = {f"x{at}": np.array(cells) for at, cells in enumerate(zip(*MIXED_ROWS, strict=True))}
-    return eval(formula, vars(np) | columns).tolist()
+    return eval(formula, vars(np) | columns)
 
 
 def _differences(then, now, where):
@@ -97,7 +97,9 @@ def _differences(then, now, where):
             for index, pair in enumerate(zip(then, now, strict=True)):
                 yield from _differences(*pair, f"{where}[{index}]")
         case str(), str() if "select([" in then and then != now:
-            yield from _differences(_values(then), _values(now), where)
+            share = 1e-3 if "new runs" in where else 1e-9  # A new fit rounds its labels' constants.
+            if not np.allclose(_values(then), _values(now), rtol=share, atol=1e-12):
+                yield f"{where} was {then!r:.300}, and is {now!r:.300}"
         case float(), float() if math.isclose(then, now, rel_tol=1e-9, abs_tol=1e-12):
             pass
         case _ if then != now:

@@ -193,7 +193,7 @@ test("a run finds a formula that predicts, and its history spans pages", async (
   const size = smallest!.size;
   assert.equal(JSON.parse(await run.export({ format: "json", size })).nodes.length, size);
   const [[y], [lower], [upper]] = await run.predict([[2, 0.5]], { size, interval: 0.95 });
-  assert.ok(lower! < y! && y! < upper!, `${size}: ${lower} ${y} ${upper}`);
+  assert.ok(lower! <= y! && y! <= upper!, `${size}: ${lower} ${y} ${upper}`);
   await assert.rejects(run.predict([[2, 0.5]], { size: 999 }), { code: "unknown_size" });
   assert.deepEqual(
     (await client.runs.list({ name: "sum" })).map((each) => each.id),

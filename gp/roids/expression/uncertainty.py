@@ -59,7 +59,9 @@ class Uncertainty:
             t * self.sigma, np.where(t * doubts > 1, np.log(t * doubts) + 1, t * doubts)
         )
         middle = np.arcsinh(values / self.knee)
-        return self.knee * np.sinh(middle - reach), self.knee * np.sinh(middle + reach)
+        lower, upper = self.knee * np.sinh(middle - reach), self.knee * np.sinh(middle + reach)
+        # The way through asinh rounds by more than an exact fit's interval is wide.
+        return np.minimum(lower, values), np.maximum(upper, values)
 
 
 def usable(uncertainty: Uncertainty | None, level: object) -> Uncertainty:

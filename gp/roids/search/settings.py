@@ -8,7 +8,14 @@ from pydantic import Field
 
 from roids.data.split import Dataset, SplitBy
 from roids.expression.operators import NAMES, OPERATORS, PRIMITIVES
-from roids.sampling.settings import RefreshSettings, Seed, SessionSettings, Settings, SubsetSettings
+from roids.sampling.settings import (
+    Count,
+    RefreshSettings,
+    Seed,
+    SessionSettings,
+    Settings,
+    SubsetSettings,
+)
 from roids.search.fitting.noise import NoiseSetting
 
 Given = Mapping[str, Any]
@@ -28,7 +35,7 @@ class GpSettings(Settings):
     generations: Annotated[int, Field(ge=1, le=10_000_000)]
     max_size: Annotated[int, Field(ge=1, le=1_000_000)]
     max_seconds: Annotated[float, Field(gt=0)] | None = None
-    max_evaluations: Annotated[int, Field(ge=1)] | None = None
+    max_evaluations: Count | None = None
     min_seconds: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     primitives: Annotated[list[Primitive], Field(min_length=1, max_length=64)]
     selection: Literal["tournament", "lexicase"] = "tournament"

@@ -6,13 +6,14 @@ for each core, of low priority, and users take turns in it.
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar, TypeVarTuple
 
+from anyio import to_thread
 from cachetools import LRUCache
-from fastapi import Depends, Request, Response
+from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
@@ -122,20 +123,22 @@ async def heavy_reply(
 async def while_wanted(request: Request, work: Awaitable[T]) -> T:
     """Cancel the work if its caller leaves or the server stops. Read the body first."""
     task, watch = asyncio.ensure_future(work), asyncio.ensure_future(_departure(request))
-    patience: float = _SECONDS_AFTER_SIGTERM
+    alarm = asyncio.ensure_future(_end_of_grace(request))
     try:
-        while patience > 0:
-            await asyncio.wait([task, watch], timeout=_POLL_SECONDS, return_when="FIRST_COMPLETED")
-            if task.done():
-                return task.result()
-            if watch.done():
-                raise ClientDisconnect
-            if request.app.state.is_stopping():
-                patience -= _POLL_SECONDS
-        raise _stopping()
+        await asyncio.wait([task, watch, alarm], return_when="FIRST_COMPLETED")
+        if task.done():
+            return task.result()
+        raise ClientDisconnect if watch.done() else _stopping()
     finally:
-        task.cancel()
-        watch.cancel()
+        for each in task, watch, alarm:
+            each.cancel()
+
+
+async def _end_of_grace(request: Request) -> None:
+    """Before uvicorn's own limit, after which a reply may not get out."""
+    while not request.app.state.is_stopping():
+        await asyncio.sleep(_POLL_SECONDS)
+    await asyncio.sleep(_SECONDS_AFTER_SIGTERM)
 
 
 def _stopping() -> UnavailableError:
@@ -147,19 +150,14 @@ async def _departure(request: Request) -> None:
         pass
 
 
-async def _turn(request: Request) -> AsyncIterator[None]:
+async def in_turn(request: Request, work: Callable[[], T]) -> T:
+    """For a GET that can take seconds in a thread. A crowd leaves threads to other routes."""
     queues: dict[Any, FairQueue[int]] = request.app.state.queues_by_route
     route = request.scope["route"].path
     if route not in queues:
         queues[route] = FairQueue(range(_THREADS_PER_ROUTE))
     place = await while_wanted(request, queues[route].take())
-    try:
-        yield
-    except asyncio.CancelledError:  # Only a server that stops cancels a request.
-        raise _stopping() from None
-    finally:
-        queues[route].give_back(place)
-
-
-# For a GET that can take seconds in a thread: a crowd of them then leaves threads to other routes.
-TURN = Depends(_turn, scope="function")
+    # A thread can't be stopped. It keeps its place until it ends, but a stopping server leaves it.
+    thread = asyncio.ensure_future(to_thread.run_sync(work, abandon_on_cancel=True))
+    thread.add_done_callback(lambda _: queues[route].give_back(place))
+    return await while_wanted(request, asyncio.shield(thread))

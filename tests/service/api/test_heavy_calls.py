@@ -91,7 +91,7 @@ def test_a_report_that_the_servers_end_cuts_short_gives_503(tmp_path):
         with gate:
             url = f"{server.url}/studies/{study.id}/report"
             reply = thread.submit(httpx.get, url, timeout=None)
-            eventually(lambda: server.workers() != others)
+            eventually(lambda: server.metric("roids_heavy_calls") and server.workers() != others)
             assert server.stop() == 0
         assert_refused(reply.result(), 503, "server_stopping")
 

@@ -6,7 +6,7 @@ import pytest
 from roids_client import InvalidRequestError
 
 SMALL = {
-    "problems": ["friedman1"],
+    "problems": ["nguyen6-even"],  # With one column, a report does without UMAP.
     "repetitions": 2,
     "preset": "paper",
     "gp": {"population_size": 40, "generations": 20},

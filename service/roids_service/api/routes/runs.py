@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from roids_service.api.heavy_calls import TURN, heavy_reply
+from roids_service.api.heavy_calls import heavy_reply, in_turn
 from roids_service.api.replies.events import run_events
 from roids_service.api.replies.problems import problems
 from roids_service.api.replies.text import text, text_example
@@ -172,28 +172,33 @@ async def predict_file(
     return await heavy_reply(request, runs.predict_file, id, upload.content, upload.fields)
 
 
-@router.get("/runs/{id}/assessment", dependencies=[TURN], responses=problems(404, 409, 429))
-def assess_run(id: str, query: Annotated[SizeQuery, Query()], runs: TheRuns) -> Assessment:
+@router.get("/runs/{id}/assessment", responses=problems(404, 409, 429))
+async def assess_run(
+    id: str, query: Annotated[SizeQuery, Query()], runs: TheRuns, request: Request
+) -> Assessment:
     """How far to trust the model: a verdict, its errors beside a baseline's, and its constants."""
-    return Assessment(**asdict(runs.results(id).assessed(query.size)[-1]))
+    return await in_turn(
+        request, lambda: Assessment(**asdict(runs.results(id).assessed(query.size)[-1]))
+    )
 
 
 @router.get(
     "/runs/{id}/suspects",
     response_class=Response,
-    dependencies=[TURN],
     responses=problems(404, 409, 429)
     | text_example("row,age,strength,predicted,score", "text/csv"),
 )
-def list_suspects(id: str, query: Annotated[SizeQuery, Query()], runs: TheRuns) -> Response:
+async def list_suspects(
+    id: str, query: Annotated[SizeQuery, Query()], runs: TheRuns, request: Request
+) -> Response:
     """The suspect rows with their cells, the worst first."""
-    return text(runs.results(id).suspects(query.size), "text/csv")
+    return text(await in_turn(request, lambda: runs.results(id).suspects(query.size)), "text/csv")
 
 
-@router.get("/runs/{id}/front", dependencies=[TURN], responses=problems(404, 409, 429))
-def get_run_front(id: str, runs: TheRuns) -> Front:
+@router.get("/runs/{id}/front", responses=problems(404, 409, 429))
+async def get_run_front(id: str, runs: TheRuns, request: Request) -> Front:
     """The models that trade size against error, from the smallest."""
-    return runs.results(id).front()
+    return await in_turn(request, lambda: runs.results(id).front())
 
 
 @router.get(

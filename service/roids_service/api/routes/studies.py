@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from roids_service.api.heavy_calls import TURN, heavy_reply
+from roids_service.api.heavy_calls import heavy_reply, in_turn
 from roids_service.api.keys import until_sign_out
 from roids_service.api.replies.problems import problems
 from roids_service.api.replies.text import text, text_example
@@ -73,24 +73,23 @@ def cancel_study(id: str, studies: TheStudies) -> StudyInfo:
 @router.get(
     "/studies/{id}/export",
     response_class=Response,
-    dependencies=[TURN],
     responses=problems(404, 429)
     | text_example("problem,method,repetition,…", "text/csv", "text/plain"),
 )
-def export_study(
-    id: str, query: Annotated[StudyExportQuery, Query()], studies: TheStudies
+async def export_study(
+    id: str, query: Annotated[StudyExportQuery, Query()], studies: TheStudies, request: Request
 ) -> Response:
     """A row for each run, or the statistics, as a file."""
     media_type = "text/csv" if query.format.endswith("csv") else "text/plain"
-    return text(studies.export(id, query.format), media_type)
+    return text(await in_turn(request, lambda: studies.export(id, query.format)), media_type)
 
 
 @router.get(
     "/studies/{id}/report",
     response_class=Response,
-    dependencies=[TURN],
     responses=problems(404, 429) | text_example("<!doctype html>…", "text/html"),
 )
-def get_study_report(id: str, studies: TheStudies, request: Request) -> Response:
+async def get_study_report(id: str, studies: TheStudies, request: Request) -> Response:
     """One self-contained page with the tables and figures so far. Drawing it can take a minute."""
-    return text(until_sign_out(request, studies.report(id)), "text/html")
+    page = await in_turn(request, lambda: until_sign_out(request, studies.report(id)))
+    return text(page, "text/html")

@@ -138,6 +138,18 @@ def test_a_formula_too_long_for_a_cell_is_refused():
             Model(tree_of(tree), ("a",)).export("spreadsheet")
 
 
+def test_a_latex_legend_quotes_a_label_with_no_backslash():
+    columns = [
+        replace(column, labels=tuple(f"{label} (wild)" for label in column.labels))
+        for column in MODEL.encoding.columns
+    ]
+    written = replace(MODEL, encoding=replace(MODEL.encoding, columns=tuple(columns))).export(
+        "latex"
+    )
+    assert "(wild)''" in written
+    assert r'\textbackslash{}"' not in written
+
+
 def test_pdflatex_sets_any_name(tmp_path):
     need("pdflatex")
     names = [

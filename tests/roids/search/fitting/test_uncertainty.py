@@ -81,6 +81,13 @@ def test_relative_noise_gives_the_interval_of_the_logarithms():
     assert [band.lower[-1], band.upper[-1]] == pytest.approx(np.exp(expected[1:, -1]), 1e-4)
 
 
+@pytest.mark.parametrize("noise", ["absolute", "relative"])
+def test_the_interval_of_an_exact_fit_holds_its_prediction(noise):
+    model, _ = fitted(line(2, 1), X, 2 * X + 1, noise)
+    y, lower, upper = model.predict(np.linspace(1, 9, 200)[:, None], interval=0.95)
+    assert ((lower <= y) & (y <= upper)).all()
+
+
 def test_a_probability_has_walds_interval():
     x = np.linspace(1, 9, 80)
     y = (x + np.random.default_rng(0).logistic(size=80) > 5).astype(float)
