@@ -118,10 +118,10 @@ def assess(
 
     residuals = np.where(is_complete, np.nan_to_num(np.abs(predicted - table.y), nan=np.inf), 0)
     sample = frozen_generator("points", 0).permutation(len(table.y))[:_MOST_POINTS]
+    target = shortened(table.target or "y")
+    is_baseline = form is not None and form.name == "straight line" and table.X.shape[1] == 1
     return Assessment(
-        verdict=verdict(
-            judged, shortened(table.target or "y"), bool(used_inputs(model)), table.y.mean()
-        )
+        verdict=verdict(judged, target, bool(used_inputs(model)), table.y.mean(), is_baseline)
         + on_rivals(form),
         left_side=left_side(model),
         legend=legend(model, digits),

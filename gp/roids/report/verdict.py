@@ -22,17 +22,22 @@ _PLACES = {
 }
 
 
-def verdict(errors: PartErrors, target: str, has_inputs: bool, share_of_yes: float) -> str:
-    """Of the rows that best show how the formula would do on new ones."""
+def verdict(
+    errors: PartErrors, target: str, has_inputs: bool, share_of_yes: float, is_baseline: bool
+) -> str:
+    """Of the rows that best show how the formula would do on new ones.
+
+    A formula `is_baseline` if it has the linear fit's own form, which then can't be its better.
+    """
     place = _PLACES[errors.part].format(errors.n_rows)
     if errors.model.log_loss is not None:
         return f"{_of_classes(errors, target, place, has_inputs, share_of_yes)}."
     if (ruled := errors.ruled) is None or _shown(ruled.model.r2) == _shown(errors.model.r2):
-        return f"{_of_numbers(errors, target, place, has_inputs)}."
+        return f"{_of_numbers(errors, target, place, has_inputs, is_baseline)}."
     rest = replace(errors, model=ruled.model, linear=ruled.linear)
     verb = "brings" if len(ruled.rows) == 1 else "bring"
     return (
-        f"{_of_numbers(rest, target, place, has_inputs)}; that is without "
+        f"{_of_numbers(rest, target, place, has_inputs, is_baseline)}; that is without "
         f"{listed_rows(np.array(ruled.rows))}, which alone {verb} R² to {_shown(errors.model.r2)}."
     )
 
@@ -47,7 +52,9 @@ def on_rivals(form: Form | None) -> str:
     )
 
 
-def _of_numbers(errors: PartErrors, target: str, place: str, has_inputs: bool) -> str:
+def _of_numbers(
+    errors: PartErrors, target: str, place: str, has_inputs: bool, is_baseline: bool
+) -> str:
     model, linear, by_chance = errors.model, errors.linear, _critical_r2(errors.n_independent)
     if model.mse is None:
         return f"The formula can't be trusted: {place}, it has no finite value for some rows"
@@ -70,6 +77,8 @@ def _of_numbers(errors: PartErrors, target: str, place: str, has_inputs: bool) -
             f"The formula predicts {target} with {figures} {place}, better than a linear fit "
             f"({theirs})"
         )
+    if is_baseline:
+        return f"The formula is a straight line, and predicts {target} with {figures} {place}"
     is_worse = linear.mse < (1 - _SHARE) * model.mse and model.r2 < _EXACT
     return (
         f"A linear fit is {'better' if is_worse else 'as good'}: {place}, the formula predicts "

@@ -5,8 +5,9 @@ some sum. In them `c` is a constant, `m` a constant × powers of some columns, `
 `p` one of the template's `powers`.
 
 Its *standard forms* are whole formulas of one column, `x`. `t` is that column less a round origin,
-where it lies far from 0. Each constant has a role, from which the fitter reads its starts and
-limits (`forms/roles.py`), and a meaning. A form's price, in nats, says how seldom it is the one.
+where it lies far from 0, and `{start}` says where `t` is 0. Each constant has a role, from which
+the fitter reads its starts and limits (`forms/roles.py`), and a meaning. A form's price, in nats,
+says how seldom it is the one.
 """
 
 from collections.abc import Mapping
@@ -41,7 +42,7 @@ class Shape(NamedTuple):
 _Form = StandardForm
 _FACTOR = {"a": ("free", "the factor")}
 _SLOPE = {"slope": ("free", "the change for each unit of {x}")}
-_AT_ZERO = {"a": ("free", "the value at {t} = 0")}
+_AT_ZERO = {"a": ("free", "the value at {start}")}
 _DECAY = {"k": ("rate", "the rate; the half-life is {half_life}")}
 _GROWTH = {"k": ("rate", "the rate; the doubling time is {half_life}")}
 _APPROACH = {"k": ("rate", "the rate; what is left to go halves every {half_life}")}
@@ -63,7 +64,7 @@ _WAVE = {
     "mean": ("free", "the mean"),
     "amplitude": ("positive", "the amplitude"),
     "period": ("period", "the period"),
-    "phase": ("phase", "the phase at {t} = 0, in radians"),
+    "phase": ("phase", "the phase at {start}, in radians"),
 }
 _SINE = "sin(2*pi*t/period + phase)"
 _GAUSSIAN = "height*exp(-((x - centre)/sigma)^2/2)"
@@ -128,7 +129,7 @@ SHAPES = (
         _Form("exponential decay", "a*exp(-k*t)", 0, _AT_ZERO | _DECAY),
         _Form("exponential growth", "a*exp(k*t)", 0.8, _AT_ZERO | _GROWTH),
         _Form("exponential growth with an offset", "c + a*exp(k*t)", 3,
-              {"c": ("free", "the offset"), "a": ("free", "the excess at {t} = 0")} | _GROWTH),
+              {"c": ("free", "the offset"), "a": ("free", "the excess at {start}")} | _GROWTH),
         _Form("two exponentials", "a1*exp(-k1*x) + a2*exp(-k2*x)", 0.3,
               {"a1": ("positive", "the fast part at {x} = 0"), "k1": _DECAY["k"],
                "a2": ("positive", "the slow part at {x} = 0"),
@@ -176,7 +177,7 @@ SHAPES = (
     Shape("wave", Template("sin(m + c)", 0.5, 120), Template("c*sin(m + c)", 0.4, 120), (
         _Form("wave", f"mean + amplitude*{_SINE}", 3, _WAVE),
         _Form("wave on a trend", f"mean + slope*t + amplitude*{_SINE}", 5,
-              _WAVE | _SLOPE | {"mean": ("free", "the trend's value at {t} = 0")}),
+              _WAVE | _SLOPE | {"mean": ("free", "the trend's value at {start}")}),
         _Form("damped wave", f"mean + amplitude*exp(-k*t)*{_SINE}", 3, _WAVE | _DECAY),
     )),
     Shape("cosine of a difference", Template("cos(x + x)", 0.2), Template("m*cos(x + x)", 0.2)),
@@ -184,9 +185,9 @@ SHAPES = (
     Shape("approach to a level", Template("1 + c*exp(m)", 0.7), forms=(
         _Form("rise to a level", "top*(1 - exp(-k*x))", -0.2, _TOP | _APPROACH, "from zero"),
         _Form("decay to a level", "level + a*exp(-k*t)", 0.5,
-              _LEVEL | {"a": ("positive", "the excess at {t} = 0")} | _DECAY),
+              _LEVEL | {"a": ("positive", "the excess at {start}")} | _DECAY),
         _Form("rise to a level, with an offset", "level - a*exp(-k*t)", 1,
-              _LEVEL | {"a": ("positive", "the shortfall at {t} = 0")} | _APPROACH),
+              _LEVEL | {"a": ("positive", "the shortfall at {start}")} | _APPROACH),
         _Form("Chapman–Richards growth", "top*(1 - exp(-k*x))^n", 3.5,
               _TOP | {"k": ("rate", "the rate"), "n": ("hill", "the shape")}, "from zero"),
         _Form("Weibull curve", "top*(1 - exp(-(x/tau)^n))", 3,
@@ -213,7 +214,7 @@ SHAPES = (
         _Form("Gaussian peak", _GAUSSIAN, 1, _PEAK | _SIGMA),
         _Form("Gaussian peak on a baseline", f"base + {_GAUSSIAN}", 1.5, _BASE | _PEAK | _SIGMA),
         _Form("Gaussian peak on a slope", f"base + slope*t + {_GAUSSIAN}", 3.5,
-              {"base": ("free", "the baseline at {t} = 0")} | _SLOPE | _PEAK | _SIGMA),
+              {"base": ("free", "the baseline at {start}")} | _SLOPE | _PEAK | _SIGMA),
         _Form("log-normal peak", "height*exp(-(log(x/centre)/sigma)^2/2)", 3.5,
               {"height": _PEAK["height"], "centre": ("half", "the {x} of the peak"),
                "sigma": ("hill", "the standard deviation of log({x})")}, "positive"),

@@ -57,15 +57,16 @@ class StandardForms:
         self._some, self._seen, self._encoding, self._column = some, seen, encoding, column
         self._axis = axis = Axis(some.columns[column], some.y)
         x: Nodes = [(VARIABLE, float(column))]
-        self._variables, self._names = {"x": x, "t": x}, dict.fromkeys("xt", encoding.name(column))
+        self._variables, self._names = {"x": x, "t": x}, {"x": encoding.name(column)}
         for at in range(len(encoding.inputs)):
             self._variables[f"x{at}"] = [(VARIABLE, float(at))]
             self._names[f"x{at}"] = encoding.name(at)
+        origin = 0.0
         if axis.low > 2 * axis.span:
             unit = 10.0 ** (math.floor(math.log10(axis.span)) - 1)
             origin = float(f"{math.floor(axis.low / unit) * unit:.15g}")
             self._variables["t"] = [(SUBTRACT, 0.0), *x, (CONSTANT, origin)]
-            self._names["t"] += f" - {origin:.15g}"
+        self._names["start"] = f"{encoding.name(column)} = {origin:.15g}"
 
     def ranked(self, is_allowed: Callable[[Tree], bool]) -> list[Ranked]:
         """The best few, from the best."""

@@ -25,10 +25,11 @@ def front_table(outcome: Outcome, data: Dataset) -> str:
     front, own = outcome.front, outcome.model.size
     places = np.linspace(0, len(front) - 1, min(len(front), _MOST_SHOWN - 1)).round()
     shown = [each for place, each in enumerate(front) if place in places or each.size == own]
-    rows = [["", "size", "training MSE", "test MSE"]]
+    has_test = len(data.test) > 0
+    rows = [["", "size", "training MSE", *["test MSE"] * has_test]]
     for model in shown:
         measured = measure(model, data)
-        errors = figure(measured.fitted_mse), figure(measured.test_mse) if len(data.test) else "-"
+        errors = figure(measured.fitted_mse), *[figure(measured.test_mse)] * has_test
         rows.append(["*" * (model.size == own), str(model.size), *errors])
     formulas = ["formula", *(_start_of(model, data) for model in shown)]
     lines = map("{}  {}".format, columns(rows).splitlines(), formulas)

@@ -164,3 +164,16 @@ def test_a_constant_may_differ_between_labels():
     model = fit(frame[["conc", "state"]], frame["rate"])[2].model
     assert model.form.name == "Michaelis–Menten saturation"
     assert model.constants == pytest.approx({"Vmax": 208.6, "Km": 0.058, "Vmax_1": -42.0}, 2e-3)
+
+
+def test_a_straight_line_is_not_told_that_a_linear_fit_is_as_good():
+    x = np.linspace(1, 9, 40)
+    data, _, run = fit(x, 3 * x + 20 + NOISE, folds=5)
+    found = assess(run.model, data, folds=held_out(run.checkpoint))
+    assert found.verdict.startswith("The formula is a straight line, and predicts y with R² 0.9")
+
+
+def test_a_constant_of_a_shifted_column_says_where_it_holds():
+    years = np.arange(1980, 2020)
+    *_, run = fit(years, 50 * np.exp(0.07 * (years - 1980)) * (1 + 0.01 * NOISE))
+    assert run.model.form.constants[0].meaning == "the value at x0 = 1980"
