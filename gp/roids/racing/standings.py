@@ -33,9 +33,9 @@ class Standings(NamedTuple):
         pairs = (_paired(cells, reference, span) for reference in references)
         shared, differences, squares = (np.array(each) for each in zip(*pairs, strict=True))
         freedom = np.maximum(shared - 1, 0)
-        others = np.where(np.arange(len(counts)) == anchor, 0, shared[0])
-        typical = (squares[0] / np.maximum(freedom[0], 1)) @ others / max(others.sum(), 1)
-        typical = max(typical, 0.1 / counts[anchor] ** 2)
+        # A mean would let a few wild members make all near copies look uncertain.
+        typical = np.median(squares[0] / np.maximum(freedom[0], 1))
+        typical = max(typical, 0.01 / counts[anchor] ** 2)
         variances = (squares + _PRIOR_CASES * typical) / (freedom + _PRIOR_CASES)
 
         # A reference tells of a member by the cases that they share and those that it has besides.

@@ -21,10 +21,10 @@ from roids.streams import output, stream_for
 
 # With a budget, everyone gets a first share of it. Then the field shrinks geometrically, as in
 # successive halving, but is picked anew at each step, by who may be best given its uncertainty.
-_FIRST_SHARE = 0.15
-_FIRST_FIELD, _LAST_FIELD = 0.9, 1.2  # A share of the members; a number, though two always run.
-_OPTIMISM = 0.8  # Standard errors.
-_GROWTH, _LARGEST_SHARE = 0.4, 0.06  # Of the cases that a member has; of the budget.
+_FIRST_SHARE = 0.06
+_FIRST_FIELD, _LAST_FIELD = 0.75, 1.3  # A share of the members; a number, though two always run.
+_OPTIMISM = 0.4  # Standard errors.
+_GROWTH, _LARGEST_SHARE = 0.3, 0.04  # Of the cases that a member has; of the budget.
 # Without one, all run until they are beaten.
 _FIRST_CASES, _GROWTH_TO_PROOF = 8, 1 / 12
 
