@@ -97,7 +97,7 @@ def slopes_of(tree: Tree, places: Sequence[Sequence[int]], inputs: Floats) -> Fl
     return np.nan_to_num(slopes.T, posinf=0, neginf=0)
 
 
-def t_quantile(level: float, degrees: int) -> float:
+def t_quantile(level: float, degrees: float) -> float:
     """The value that Student's |t| stays under so often. A model must do without SciPy.
 
     With t = √degrees · tan(angle), the angle's density is cos(angle) ** (degrees - 1).

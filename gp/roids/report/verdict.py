@@ -8,6 +8,7 @@ import numpy as np
 
 from roids.data.files.messages import listed_rows
 from roids.expression.form import Form
+from roids.expression.uncertainty import t_quantile
 from roids.report.measures.metrics import PartErrors
 
 _LEAST_R2, _LEAST_AUC = 0.05, 0.56
@@ -128,11 +129,9 @@ def _unproven(errors: PartErrors, place: str, figure: str) -> str:
 
 def _critical_r2(n_rows: float) -> float:
     """What noise passes by chance. R² is at most the squared correlation, so this is its t-test."""
-    from scipy.special import stdtrit
-
-    degrees = max(n_rows - 2, 0.5)
-    t = float(stdtrit(degrees, 1 - _CHANCE))
-    return t**2 / (t**2 + degrees)
+    degrees = max(n_rows - 2, 1)
+    t = t_quantile(1 - 2 * _CHANCE, degrees)
+    return t**2 / (t**2 + degrees) if n_rows >= 3 else 1.0
 
 
 def _shown(r2: float | None) -> str:

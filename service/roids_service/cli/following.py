@@ -1,12 +1,9 @@
-"""Reaching a server, and showing a run's progress."""
+"""Reaching a server, and following a run there."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-
-from tqdm import tqdm
 
 from roids_client import Client, Run
+from roids_service.cli.progress import progress_bar
 from roids_wire.runs import ENDED
 
 _POLL_SECONDS = 0.3
@@ -17,19 +14,6 @@ def connected(url: str) -> Client:
     with Client(url, retry_seconds=0) as impatient:
         impatient.health()
     return Client(url)
-
-
-@contextmanager
-def progress_bar(generations: int) -> Iterator[Callable[..., None]]:
-    """Drawn only on a terminal, and cleared at the end."""
-    with tqdm(total=generations, unit=" generations", disable=None, leave=False) as bar:
-
-        def show(generation: int, validation_mse: float | None, status: str = "running") -> None:
-            bar.n = generation
-            bar.set_description_str(status, refresh=False)
-            bar.set_postfix_str("" if validation_mse is None else f"MSE {validation_mse:.4g}")
-
-        yield show
 
 
 def follow(run: Run) -> None:

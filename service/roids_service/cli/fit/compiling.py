@@ -12,9 +12,7 @@ from tqdm import tqdm
 from roids_service.cli.terminal import tell
 
 _BRIEF_SECONDS = 1.0
-_NOTICE = (
-    "The first search after an installation compiles the engine. That takes about half a minute."
-)
+_NOTICE = "The first search after an installation compiles the engine. That takes 15 to 30 seconds."
 _BREEDING = "from roids.search.sums.fitter import compile_breeding; compile_breeding()"
 
 

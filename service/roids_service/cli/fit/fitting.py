@@ -17,7 +17,6 @@ from roids_service.cli.fit.searches import (
     Outcome,
     gp_options,
     search_here,
-    search_on_server,
     table_options,
 )
 from roids_service.cli.fit.text import paragraphs
@@ -41,6 +40,8 @@ def fit_file(options: argparse.Namespace) -> int:
     ]
     tell(notes[0])
     if options.server:
+        from roids_service.cli.fit.on_server import search_on_server  # The SDK is slow to import.
+
         outcome = search_on_server(options, name, settings)
     else:
         outcome = search_here(data, name, settings)

@@ -1,15 +1,13 @@
-"""The search behind `roids fit`, in this process or on a server. Ctrl-C keeps the best so far."""
+"""The search behind `roids fit`, in this process. Ctrl-C keeps the best so far."""
 
 import argparse
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from typing import Any, cast
-
-from pydantic import TypeAdapter
+from typing import Any
 
 from roids.data.columns import kinds_of
 from roids.data.split import Dataset
@@ -21,10 +19,8 @@ from roids.search.results import front_models
 from roids.search.run import advance
 from roids.search.settings import RunSettings
 from roids.warmup import warm_preset
-from roids_client import ConflictError
-from roids_client.options import GPOptions
 from roids_service.cli.fit.compiling import compiling_on_demand
-from roids_service.cli.following import connected, follow, progress_bar
+from roids_service.cli.progress import progress_bar
 from roids_service.cli.terminal import INTERRUPTED, CommandError, tell
 from roids_wire.runs import RunInfo
 
@@ -33,7 +29,7 @@ _GP_OPTIONS = (
     *("generations", "min_seconds", "max_seconds"),
 )
 _SLICE_SECONDS = 2.0
-_NOTHING_YET = "Stopped before there was a formula."
+NOTHING_YET = "Stopped before there was a formula."
 
 
 @dataclass(frozen=True)
@@ -50,8 +46,8 @@ def table_options(options: argparse.Namespace) -> dict[str, Any]:
     return given | {"kinds": kinds_of(options.kind)}
 
 
-def gp_options(options: argparse.Namespace) -> GPOptions:
-    return cast(GPOptions, {name: getattr(options, name) for name in _GP_OPTIONS})
+def gp_options(options: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in _GP_OPTIONS}
 
 
 def search_here(data: Dataset, name: str, settings: RunSettings) -> Outcome:
@@ -75,7 +71,7 @@ def search_here(data: Dataset, name: str, settings: RunSettings) -> Outcome:
         while not (latest.finished or stop.is_set()):
             latest = advance(data, settings, latest.checkpoint, _SLICE_SECONDS)
     if latest.model is None or latest.result is None:
-        raise CommandError(_NOTHING_YET, INTERRUPTED)
+        raise CommandError(NOTHING_YET, INTERRUPTED)
     run = dict.fromkeys(RunInfo.model_fields) | {
         "id": "local",
         "name": name,
@@ -90,33 +86,6 @@ def search_here(data: Dataset, name: str, settings: RunSettings) -> Outcome:
     models = front_models(latest.checkpoint, latest.model)
     front = list(models.values())
     return Outcome(RunInfo.model_validate(run), latest.model, front, held_out(latest.checkpoint))
-
-
-def search_on_server(options: argparse.Namespace, name: str, settings: RunSettings) -> Outcome:
-    with connected(options.server) as client:
-        dataset = client.datasets.create(options.file, **table_options(options))
-        run = client.runs.create(
-            dataset_id=dataset.id,
-            name=name,
-            preset=options.preset,
-            seed=settings.seed,
-            folds=settings.folds,
-            gp=gp_options(options),
-        )
-        try:
-            tell(f"The run is at {options.server.rstrip('/')}/ui/runs/{run.id}")
-            follow(run)
-        except KeyboardInterrupt:
-            with suppress(ConflictError):  # It may have ended this moment.
-                run.cancel()
-            run.reload()
-        if run.result is None:
-            raise CommandError(_NOTHING_YET, INTERRUPTED)
-        front = [Model.from_json(run.export("json", size=each.size)) for each in run.front()]
-        last = run.assessment().errors[-1].model_dump()
-        folds = TypeAdapter(PartErrors).validate_python(last)
-        model = Model.from_json(run.export("json"))
-        return Outcome(run, model, front, folds if folds.part == "cross-validation" else None)
 
 
 @contextmanager

@@ -135,7 +135,7 @@ export function modelView(id) {
       if (run.result) return showResult([run.result.formula, hasEnded]);
       none.textContent = hasEnded
         ? "The run ended before it had a formula."
-        : "No formula yet. A server's very first run compiles the engine, which takes about half a minute.";
+        : "No formula yet. A server's very first run compiles the engine, which takes 15 to 30 seconds.";
     },
   };
 }

@@ -7,7 +7,7 @@ import zlib
 from dataclasses import dataclass
 
 from roids.data.files.cells.grid import Grid
-from roids.data.files.formats import arff, delimited, workbook
+from roids.data.files.formats import arff, delimited
 from roids.data.files.limits import FileLimits
 from roids.data.files.messages import FileWarning, quoted, unreadable
 from roids.errors import InvalidInputError
@@ -57,6 +57,8 @@ def read_grid(source: Source, limits: FileLimits) -> tuple[Grid, list[FileWarnin
                 "unreadable_file", f"The file is {name}. Save its table as CSV, xlsx or Parquet."
             )
     if source.content.startswith(b"PK\x03\x04"):
+        from roids.data.files.formats import workbook  # openpyxl is slow to import.
+
         return workbook.read_grid(source.content, source.sheet, limits)
     if source.sheet is not None:
         raise InvalidInputError(
