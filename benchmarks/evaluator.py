@@ -19,6 +19,7 @@ from roids.search.run import advance
 
 _CASES = 1024  # The bare loop's three arrays then stay in the first-level cache.
 _ROUNDS = 9
+_SINE, _COSINE = map(operators.NAMES.index, ("sin", "cos"))
 
 
 def run() -> str:
@@ -107,9 +108,9 @@ def _one_pass(op: int, cells: NDArray[np.float64]) -> None:
             a = a * b
         elif op == operators.QUOTIENT:
             a = a / sqrt(1.0 + b * b)
-        elif op == operators.NAMES.index("sin"):
+        elif op == _SINE:
             a = sine(a)
-        elif op == operators.NAMES.index("cos"):
+        elif op == _COSINE:
             a = cosine(a)
         else:
             a = negative(a)

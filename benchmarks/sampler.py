@@ -62,7 +62,7 @@ def _contest(path: Path, rounds: int, calls: int) -> list[str]:
     warm_sampler()
     Path("/proc/self/clear_refs").write_text("5")  # Forget this process's peak so far.
     before = memory_mib("VmRSS")
-    ours = partial(roids.downsample, errors, seed=0)
+    ours = partial(roids.downsample, errors, outlier_rate=0.05, seed=0)  # As the rivals exclude.
     ours()
     memory = (memory_mib() - before) * 2**20 / errors.nbytes
     is_small = errors.shape[1] < _LARGE

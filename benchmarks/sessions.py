@@ -60,7 +60,8 @@ class _Connection:
     def new_session(self, **settings: int) -> str:
         """The path of its `downsample`."""
         reply = self.call(
-            "/sessions", {"n_cases": _CASES, "population_size": _POPULATION, **settings}
+            "/sessions",
+            {"n_cases": _CASES, "population_size": _POPULATION, "outlier_rate": 0.05, **settings},
         )
         return f"/sessions/{json.loads(reply)['id']}/downsample"
 

@@ -17,12 +17,14 @@ def count_outliers(errors: NDArray[np.float64], n_votes: int) -> int:
     residuals that is 4.1 σ, whether the errors are absolute, squared or any other power. Outliers
     just past it, under 7.8 σ, tell of others that a poor population hides inside it.
     """
-    lower, upper = np.nanquantile(errors, [0.25, 0.75], axis=1, keepdims=True)
+    is_failed = np.isnan(errors)
+    quantile = np.nanquantile if is_failed.any() else np.quantile  # Which is the faster.
+    lower, upper = quantile(errors, [0.25, 0.75], axis=1, keepdims=True)
     # With a quarter of the cases solved exactly, there is no fence.
     with np.errstate(all="ignore"):
         fence = upper * (upper / lower)
         fences = fence, fence * np.sqrt(upper / lower)
-        votes = [((errors > each) | np.isnan(errors)).sum(axis=0) for each in fences]
+        votes = [((errors > each) | is_failed).sum(axis=0) for each in fences]
     far, gross = (int(np.count_nonzero(each >= n_votes)) for each in votes)
     return far + _HIDDEN_FOR_EACH_NEAR * (far - gross)
 
@@ -35,10 +37,15 @@ def evident_outliers(errors: NDArray[np.float64], are_residuals: bool, most: int
     is_censored = levels == np.nanmax(errors)
     is_censored &= np.count_nonzero(is_censored) > 1
     open_cases = np.flatnonzero(~(is_censored | np.isnan(levels)))
-    count, levels = 0, levels[open_cases]
-    if len(open_cases) and (are_residuals or _show_wrong_targets(ordered[:, open_cases], levels)):
-        count = count_outliers(errors[:, open_cases], len(errors) // 2 + 1)
-    worst = open_cases[np.argsort(-levels, kind="stable")[:count]] if count else open_cases[:0]
+    if len(open_cases) < len(levels):
+        errors, ordered, levels = errors[:, open_cases], ordered[:, open_cases], levels[open_cases]
+    count = 0
+    if len(open_cases) and (are_residuals or _show_wrong_targets(ordered, levels)):
+        count = min(count_outliers(errors, len(errors) // 2 + 1), len(levels))
+    worst = (
+        np.flatnonzero(levels >= np.partition(levels, -count)[-count]) if count else open_cases[:0]
+    )
+    worst = open_cases[worst[np.argsort(-levels[worst], kind="stable")[:count]]]
     return np.concatenate([np.flatnonzero(is_failed), worst])[:most]
 
 
