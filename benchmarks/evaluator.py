@@ -1,5 +1,9 @@
 """The evaluator against a bare compiled loop of the same operations."""
 
+import re
+from typing import Any
+
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,11 +11,12 @@ from benchmarks.measure import figure, interleaved, isolated, ratios, spread, ta
 from benchmarks.workloads import dataset
 from roids.compiled.jit import inlined
 from roids.compiled.lanes import aligned_empty, load, negative, sqrt, store
+from roids.compiled.pipelines import KernelCompiler
 from roids.compiled.trigonometry import cosine, sine
 from roids.expression import operators
 from roids.search.checkpoint import Checkpoint, forest_in
 from roids.search.evolution.threads import WorkerPool
-from roids.search.paper.compiled.evaluation import LANES, Evaluator
+from roids.search.paper.compiled.evaluation import LANES, Evaluator, _run_chunk
 from roids.search.paper.compiled.graph import graph_of
 from roids.search.paper.compiled.program import Assembler
 from roids.search.presets import resolve_settings
@@ -27,9 +32,7 @@ def run() -> str:
 
 
 def _compare() -> str:
-    import numba
-
-    bare_loop = numba.njit(error_model="numpy")(_bare_loop)
+    bare_loop = _compiled(_bare_loop)
     data = dataset(100_000, 101)
     settings = resolve_settings(data, preset="paper", seed=101)
     checkpoint = None
@@ -70,15 +73,14 @@ def _compare() -> str:
     )
 
 
+def _compiled(function: Any) -> Any:
+    """As a kernel, which alone can link our routines, but with no cache."""
+    return numba.njit(_nrt=False, error_model="numpy", pipeline_class=KernelCompiler)(function)
+
+
 def _instruction_set() -> str:
     """Which registers the evaluator's machine code computes in."""
-    import re
-
-    import numba
-
-    from roids.search.paper.compiled.evaluation import _run_chunk
-
-    fresh = numba.njit(_nrt=False, error_model="numpy")(_run_chunk.py_func)  # type: ignore[attr-defined]
+    fresh = _compiled(_run_chunk.py_func)  # type: ignore[attr-defined]
     signature = _run_chunk.signatures[0]  # type: ignore[attr-defined]
     fresh.compile(signature)
     packed = re.findall(
