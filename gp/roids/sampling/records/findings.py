@@ -1,7 +1,7 @@
 """What a session gives back: how often it used each case, and what it has learnt of them."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -52,7 +52,7 @@ class Findings:
     measured: int
     saved: int
     examined: int
-    history: list[FindingsPoint]
+    history: list[FindingsPoint] = field(repr=False)
 
 
 def count_cases(history: History, n_cases: int) -> CaseCounts:
