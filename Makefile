@@ -10,10 +10,9 @@ serve: .venv/installed
 kernels: .venv/installed-dev
 	$(BIN)/python -c 'from roids.warmup import warm_engine; warm_engine()'
 
-# The kernels are compiled first, or every test process would do it for itself. Tests often wait
-# for a server, so three processes suit two cores.
+# The kernels are compiled first, or every test process would do it for itself.
 test: kernels
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
