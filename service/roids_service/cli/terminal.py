@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Protocol
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -27,7 +28,8 @@ def printable(text: str) -> str:
 
 def tell(message: str) -> None:
     """On standard error, which keeps standard output clean for the result."""
-    print(printable(message), file=sys.stderr)
+    with suppress(BrokenPipeError):  # A reader that has left, such as `head`, stops no work.
+        print(printable(message), file=sys.stderr)
 
 
 def warn(warnings: Iterable[_Warning]) -> None:

@@ -170,3 +170,14 @@ def test_a_users_form_is_fitted_to_all_rows_here_and_on_a_server(roids, server):
     refused = roids("fit", "enzyme.csv", "--formula", "top*erf(conc)")
     assert refused.status == 2
     assert "character 5" in refused.err
+
+
+def test_the_files_are_written_though_the_reader_of_all_output_has_left(tmp_path):
+    options = ["--generations", "2", "--folds", "0", "--save", "model.json", "--report", "fit.html"]
+    command = [sys.executable, "-m", "roids_service", "fit", BRAKING, *options]
+    with subprocess.Popen(
+        command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    ) as process:
+        process.stdout.close()
+    assert Model.from_json((tmp_path / "model.json").read_text()).size
+    assert "A formula for distance" in (tmp_path / "fit.html").read_text()

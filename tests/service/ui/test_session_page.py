@@ -51,7 +51,7 @@ def test_a_large_session_says_how_little_its_lists_cover(page, server, client):
     assert 0 < found.examined < 20_000
     page.goto(f"{server.url}/ui/sessions/{session.id}")
     expect(section(page, "Taken for wrong")).to_contain_text(
-        f"{len(found.wrong)} of the {found.examined:,} cases examined. "
+        f"{len(found.wrong)}, of the {found.examined:,} cases that it has examined. "
         f"Nothing is known of the other {20_000 - found.examined:,}."
     )
     n_picked = np.count_nonzero(session.case_counts().included)

@@ -97,7 +97,7 @@ export function constantsOf({ constants, form, left_side }) {
   return [
     form && el("p", {}, `The form is ${form.name ?? "your own"}: ${left_side} = ${form.formula}`),
     form
-      ? table(["constant", "value", "standard error"], rows, "", 1)
+      ? table(["constant", "value", "standard error"], rows, "wrapped", 1)
       : table(["constant", "standard error"], rows, "", 0),
     quiet(
       "A standard error says how well the data pin a constant down. It assumes that the formula has the right form.",

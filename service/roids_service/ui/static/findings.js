@@ -58,7 +58,7 @@ function evaluationsOf({ evaluations, measured, saved }) {
 function caseList(findings, kind, nCases) {
   const { examined, [kind]: cases } = findings;
   if (!examined) return el("p", {}, "No case has been examined yet.");
-  const among = `${count(cases.length)} of the ${counted(examined, "case")} examined.`;
+  const among = `${count(cases.length)}, of the ${counted(examined, "case")} that it has examined.`;
   const others = examined < nCases ? ` Nothing is known of the other ${count(nCases - examined)}.` : "";
   const cut = cases.length > MOST_LISTED ? ` The first ${MOST_LISTED} are listed.` : "";
   const onclick = () => save(`${kind}-cases.csv`, csv([["case"], ...cases.map((each) => [each])]));
