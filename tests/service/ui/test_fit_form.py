@@ -4,7 +4,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.roids.data.files.samples import xlsx
-from tests.support.pages import button, take_refusals
+from tests.support.pages import button, section, take_refusals
 from tests.support.tables import BRAKING
 
 
@@ -87,3 +87,28 @@ def test_an_ambiguous_date_is_explained_in_the_words_of_the_page(page, server, t
     page.goto(f"{server.url}/ui")
     page.get_by_label("Your file").set_input_files(file)
     expect(page.locator(".problem")).to_contain_text("read it as “dates, day first” or “dates,")
+
+
+def test_an_own_form_is_mended_and_fitted_and_a_standard_one_shows_its_errors_whole(
+    page, server, tmp_path, complaints
+):
+    file = tmp_path / "enzyme.csv"
+    rates = {conc: 200 * conc / (4 + conc) + (-1) ** conc for conc in range(1, 21)}
+    file.write_text("concentration,rate\n" + "".join(f"{x},{y}\n" for x, y in rates.items()))
+    choose(page, server, file)
+    page.get_by_label("Your own form").fill("top*concentration/(half + concentration")
+    button(page, "Find a formula").click()
+    expect(page.get_by_role("alert")).to_contain_text('a ")" is missing')
+    take_refusals(complaints, 422)
+    page.get_by_label("Your own form").fill("top*concentration/(half + concentration)")
+    button(page, "Find a formula").click()
+    constants = section(page, "Constants")
+    expect(constants).to_contain_text("The form is your own")
+    top = constants.get_by_role("row").filter(has_text="top").get_by_role("cell").nth(1)
+    assert 198 < float(top.text_content()) < 202
+
+    choose(page, server, file)
+    page.get_by_label("Your own form").fill("")
+    button(page, "Find a formula").click()
+    expect(constants).to_contain_text("Km: the concentration that gives half of it")
+    assert constants.locator(".scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
