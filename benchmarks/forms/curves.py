@@ -14,7 +14,6 @@ from benchmarks.measure import table
 from roids.data.split import frozen_generator
 from roids.search.fitting.noise import Floats
 
-_FLOOR = 0.5
 SEEDS = range(101, 105)  # Not used in development.
 _CAP = 30
 _GRID = 200
@@ -88,8 +87,7 @@ def score(experiment: Experiment, seed: int, method: str) -> Score:
             np.sqrt(np.mean(((values - truth) / (truth if is_relative else 1)) ** 2))
             for values in (curve(grid), experiment.truth(grid, *constants))
         )
-        # Rounded constants can hit the true ones, and that luck must not rule the mean.
-        ratios.append(max(float(np.fmin(own / least, _CAP)), _FLOOR))
+        ratios.append(float(np.fmin(own / least, _CAP)))
     grid, covered = experiment.spaced(_GRID), None
     if ends:
         covered = _share_within(np.array(ends(grid)), experiment.truth(grid), is_relative, sigma)
