@@ -58,7 +58,7 @@ def _run(options: argparse.Namespace) -> int:
             "ROIDS_API_KEYS to one or more secret keys, with commas between, or use 127.0.0.1.",
             FAILED,
         )
-    # Uvicorn raises the signal again once it has stopped; the workers must still be ended then.
+    # Until the server runs, SIGTERM ends the start as Ctrl-C does, with the workers closed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
@@ -101,6 +101,9 @@ def _serve(listener: socket.socket, config: Config, prefix: str) -> None:
         threading.Thread(
             target=_exit_in_time, args=[lambda: server.should_exit], daemon=True
         ).start()
+        # Uvicorn raises its signal again once it has stopped. None may cut the closing short.
+        for number in signal.SIGINT, signal.SIGTERM:
+            signal.signal(number, lambda *_: setattr(server, "should_exit", True))
         gc.freeze()
         gc.enable()
         print(f"ROIDS is serving on {_url(listener)} (dashboard: /ui, API: /docs)", flush=True)

@@ -8,7 +8,7 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import httpx
 import psutil
@@ -79,6 +79,16 @@ def test_a_signal_to_the_group_gives_503_also_while_a_process_starts(tmp_path, h
         for caller in callers:
             assert b" 503 " in caller.recv(1000)
         eventually(lambda: not any(map(is_running, workers)))
+    assert "Traceback" not in server.log
+
+
+def test_more_signals_do_not_cut_a_stop_short(tmp_path):
+    with Server(tmp_path) as server:
+        server.metric("roids_heavy_calls")
+        with suppress(ProcessLookupError):
+            while is_running(server.pid):
+                os.kill(server.pid, signal.SIGTERM)
+        assert server.stop() == 0
     assert "Traceback" not in server.log
 
 
