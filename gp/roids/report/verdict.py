@@ -129,9 +129,10 @@ def _unproven(errors: PartErrors, place: str, figure: str) -> str:
 
 def _critical_r2(n_rows: float) -> float:
     """What noise passes by chance. R² is at most the squared correlation, so this is its t-test."""
-    degrees = max(n_rows - 2, 1)
+    if (degrees := n_rows - 2) < 1:
+        return 1.0
     t = t_quantile(1 - 2 * _CHANCE, degrees)
-    return t**2 / (t**2 + degrees) if n_rows >= 3 else 1.0
+    return t**2 / (t**2 + degrees)
 
 
 def _shown(r2: float | None) -> str:

@@ -41,12 +41,17 @@ def evident_outliers(errors: NDArray[np.float64], are_residuals: bool, most: int
         errors, ordered, levels = errors[:, open_cases], ordered[:, open_cases], levels[open_cases]
     count = 0
     if len(open_cases) and (are_residuals or _show_wrong_targets(ordered, levels)):
-        count = min(count_outliers(errors, len(errors) // 2 + 1), len(levels))
-    worst = (
-        np.flatnonzero(levels >= np.partition(levels, -count)[-count]) if count else open_cases[:0]
-    )
-    worst = open_cases[worst[np.argsort(-levels[worst], kind="stable")[:count]]]
-    return np.concatenate([np.flatnonzero(is_failed), worst])[:most]
+        count = count_outliers(errors, len(errors) // 2 + 1)
+    return np.concatenate([np.flatnonzero(is_failed), open_cases[_highest(levels, count)]])[:most]
+
+
+def _highest(levels: NDArray[np.float64], count: int) -> Indices:
+    """The start of a stable sort from the highest, without sorting the rest."""
+    count = min(count, len(levels))
+    if not count:
+        return np.empty(0, np.int64)
+    top = np.flatnonzero(levels >= np.partition(levels, -count)[-count])
+    return top[np.argsort(-levels[top], kind="stable")[:count]]
 
 
 def _show_wrong_targets(ordered: NDArray[np.float64], levels: NDArray[np.float64]) -> bool:
