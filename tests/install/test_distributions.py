@@ -15,7 +15,7 @@ from tests.install import jobs
 from tests.install.environments import FOLDERS, Environment, link
 from tests.releases.kept import extract
 
-LAST_RELEASE = "b898bc2"
+LAST_RELEASE = "31ad188"
 PACKAGES = {"roids": "roids_service", "roids-sampler": "roids", "roids-client": "roids_client"}
 # .ci/run sets it to a folder with the lowest versions that pyproject.toml allows.
 LOWEST = os.environ.get("_ROIDS_LOWEST_PACKAGES")

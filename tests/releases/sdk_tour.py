@@ -103,6 +103,17 @@ def adaptive_loop(client, url):
     session.delete()
 
 
+def late_parts_and_races(client, url):
+    session = client.sessions.create(n_cases=60, seed=7)
+    served = [session.cases(generation, size=5) for generation in range(3)]
+    for generation, members in [(2, [0, 1]), (0, [0]), (0, [1, 2]), (2, [0, 1])]:
+        session.tell(generation, ERRORS[np.ix_(members, served[generation])])
+    assert session.findings().evaluations == 5 * 5
+    session.delete()
+    race = client.best(lambda members, cases: ERRORS[np.ix_(members, cases)], 3, 60, seed=7)
+    assert (race.best, race.settled) == (ERRORS.mean(axis=1).argmin(), True)
+
+
 def mixed_tables(client, url):
     sites = ["north", "south"] * 20
     rows = [f"{a},{site},{3 * a + 10 * (site == 'south')}" for a, site in enumerate(sites)]
@@ -190,7 +201,8 @@ def _raised(kind, call, *arguments, **options):
 
 
 _FIRST = [sessions, runs, datasets_and_studies, all_that_is_offered]
-TOURS = {"1c98d22": _FIRST, "b898bc2": [*_FIRST, adaptive_loop, mixed_tables]}
+_SECOND = [*_FIRST, adaptive_loop, mixed_tables]
+TOURS = {"1c98d22": _FIRST, "b898bc2": _SECOND, "31ad188": [*_SECOND, late_parts_and_races]}
 
 if __name__ == "__main__":
     tour, url = sys.argv[1:]

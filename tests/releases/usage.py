@@ -74,7 +74,8 @@ def _told(session, generation, members, cases):
     residuals = slopes[:, :1] * x + slopes[:, 1:] * (x - 1) ** 2 + (cases % 7 - 3) / 64
     if session.settings.direction == "maximize":
         return (abs(residuals) < 0.5).astype(float)
-    return residuals + 30 * (cases % 19 == 5)
+    residuals = residuals + 30 * (cases % 19 == 5)
+    return residuals**2 if session.settings.transform == "none" else residuals
 
 
 def use_adaptive_session(session):
@@ -173,7 +174,9 @@ def _use_as(url, key):
             "test rows": {run.name: _test_rows(run) for run in runs},
             "held-out errors": {run.name: _held_out_errors(run) for run in ended},
             "extended": {
-                run.name: _extended(run) for run in ended if run.settings.preset == "robust"
+                run.name: _extended(run)
+                for run in ended
+                if run.settings.preset == "robust" and "own form" not in run.name
             },
         }
 

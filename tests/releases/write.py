@@ -39,6 +39,7 @@ from tests.support.server import Server
 
 _GENERATIONS = 8
 _BRIEF = {"population_size": 30, "generations": _GENERATIONS}
+_OWN_FORM = {"formula": "a * x0 * x1 + b"}
 
 _SHAPE = {"n_cases": 40, "population_size": 50, "seed": 7}
 _REFRESHED = {"parents": 3, "refresh_interval": 4}
@@ -60,6 +61,11 @@ _SESSIONS = {
     "adaptive-forgetful": _ADAPTIVE | {"keep_refreshes": 2},
     "adaptive-unmeasured": _ADAPTIVE | {"measure_rate": 0, "population_size": 4},
     "adaptive-scores": {"method": "adaptive", "direction": "maximize"},
+    "adaptive-scores-strata": _STRATA | {"method": "adaptive", "direction": "maximize"},
+    "adaptive-squares": {"method": "adaptive"},
+    "adaptive-lexicase": _ADAPTIVE | {"selection": "lexicase"},
+    "adaptive-late": _ADAPTIVE,
+    "roids-paper": _REFRESHED | {"outlier_rate": 0.1},
 }
 
 
@@ -83,6 +89,7 @@ def _files():
     estimators = {
         "regressor": roids.sklearn.ROIDSRegressor(**options).fit(X, table["growth"]),
         "classifier": roids.sklearn.ROIDSClassifier(**options).fit(X, table["thrives"]),
+        "own-form": roids.sklearn.ROIDSRegressor(gp=_OWN_FORM).fit(**_replicates()),
     }
     for name, estimator in estimators.items():
         yield f"{name}.pickle", pickle.dumps(estimator)
@@ -100,7 +107,14 @@ def _midway(create, name):
     if name.endswith("grown"):
         session.grow(48)
     go_through(range(6, 10))
+    if name.endswith("late"):
+        session.cases(11)
+        go_through([12, 10])
+        return session
     if not is_adaptive or not session.settings.measure_rate:
+        return session
+    if session.settings.transform == "none":
+        go_through(range(10, 30))
         return session
     if name.endswith("pending"):
         with suppress(InterruptedError):
@@ -177,9 +191,10 @@ def _add_runs(client, work, upload):
         "mixed": mixed,
         "yes/no": yes_no,
         "replicates, with folds": _replicates() | {"folds": 2},
+        "own form, in groups": _replicates() | {"groups": np.arange(60) % 15, "gp": _OWN_FORM},
     }
     for name, options in ended.items():
-        run = client.runs.create(name=name, seed=7, gp=_BRIEF, **options)
+        run = client.runs.create(name=name, seed=7, **{"gp": _BRIEF} | options)
         while run.reload().status != "succeeded":
             work(1)
     half = _GENERATIONS // 2
@@ -204,6 +219,7 @@ def _add_study(client, work, upload):
         problems=[{"dataset_id": upload(target="growth", drop=["thrives"]).id}],
         methods=["roids", "adaptive"],
         repetitions=2,
+        equal_cost=False,
         preset="paper",
         seed=7,
         gp=_BRIEF | {"generations": 4},

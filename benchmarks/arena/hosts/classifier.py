@@ -45,8 +45,8 @@ class Classifier(Host):
     def evaluate(self, members: Indices, cases: Indices) -> Floats:
         return np.asarray((self._weights[members] @ self._X[cases].T > 0) != self._y[cases], float)
 
-    def breed(self, values: Floats) -> None:
-        random, losses = self._random, values.mean(axis=1)
+    def breed(self, values: Floats, losses: Floats) -> None:
+        random = self._random
         first, second = (self._weights[tournaments(losses, 3, random)] for _ in range(2))
         children = np.where(random.random(first.shape) < 0.5, first, second)
         self._weights = _unit(children + random.normal(0, self._problem.step, first.shape))

@@ -53,8 +53,8 @@ class Prompts(Host):
             return np.asarray(self._random.random(means.shape) < means, float)
         return np.clip(self._random.normal(means, 0.15), 0, 1)
 
-    def breed(self, values: Floats) -> None:
-        random, losses = self._random, -values.mean(axis=1)
+    def breed(self, values: Floats, losses: Floats) -> None:
+        random = self._random
         first, second = (self._hints[tournaments(losses, 3, random)] for _ in range(2))
         children = np.where(random.random(first.shape) < 0.5, first, second)
         self._hints = children ^ (random.random(first.shape) < 0.5 / first.shape[1])

@@ -26,6 +26,7 @@ class Regression(Host):
     ) -> None:
         table = table_of(problem, outliers, seed, most_cases=600)
         self.n_cases = len(table.y) - table.n_test
+        self._tells_squares = transform == "none"
         self.settings = {"transform": transform, "selection": selection}
         primitives = ["add", "subtract", "multiply", "aq"]
         gp = {"population_size": self.n_members, "primitives": primitives}
@@ -36,16 +37,14 @@ class Regression(Host):
         self._stream = np.array([stream_for("lexicase", seed)])
 
     def evaluate(self, members: Indices, cases: Indices) -> Floats:
-        return self._population.residuals(members, cases)
+        residuals = self._population.residuals(members, cases)
+        return squared(residuals) if self._tells_squares else residuals
 
-    def breed(self, values: Floats) -> None:
+    def breed(self, values: Floats, losses: Floats) -> None:
         if self.settings["selection"] == "lexicase":
             self._population.breed(lexicase_winners(squared(values), self._stream))
-            return
-        with np.errstate(all="ignore"):
-            errors = squared(values) if self.settings["transform"] == "squared" else np.abs(values)
-            means = np.nan_to_num(errors.mean(axis=1), nan=np.inf, posinf=np.inf)
-        self._population.breed(self._population.hold_tournaments(means))
+        else:
+            self._population.breed(self._population.hold_tournaments(losses))
 
     def loss(self, member: int) -> float:
         mse = self._population.mean_squared_errors(np.array([member]), self._test)[0]

@@ -46,7 +46,7 @@ class Synthesis(Host):
         passing = np.flatnonzero(~values.any(axis=1))
         return int(self._random.choice(passing)) if len(passing) else None
 
-    def breed(self, values: Floats) -> None:
+    def breed(self, values: Floats, losses: Floats) -> None:
         parents = self._programs[lexicase_winners(values, self._stream)]
         self._programs = _mutated(parents, self._random)
 

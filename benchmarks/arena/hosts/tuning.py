@@ -53,9 +53,9 @@ class Tuning(Host):
         noise = self._random.lognormal(0, _NOISE, (len(members), len(cases)))
         return self._penalised(self._times(members, cases) * noise)
 
-    def breed(self, values: Floats) -> None:
+    def breed(self, values: Floats, losses: Floats) -> None:
         """The better half's weighted mean, as in CMA-ES. The step follows their spread."""
-        best = self._members[np.argsort(values.mean(axis=1), kind="stable")[: self.n_members // 2]]
+        best = self._members[np.argsort(losses, kind="stable")[: self.n_members // 2]]
         weights = np.log((len(best) + 0.5) / np.arange(1, len(best) + 1))
         spread = np.average(((best - self._centre) ** 2).mean(axis=1), weights=weights) ** 0.5
         self._centre = np.average(best, axis=0, weights=weights)
