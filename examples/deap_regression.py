@@ -77,7 +77,7 @@ def main() -> None:
         creator.Formula(gp.genHalfAndHalf(PRIMITIVES, 1, 3)) for _ in range(POPULATION_SIZE)
     ]
     stats = tools.Statistics(lambda formula: formula.fitness.values[0])
-    stats.register("best_on_subset", min)
+    stats.register("best", min)
     hall = tools.HallOfFame(1)
 
     create = Client(sys.argv[1]).sessions.create if sys.argv[1:] else roids.Session

@@ -21,7 +21,7 @@ post() {
 }
 
 # A list in the reply, with commas: the last one of this name.
-list() { sed -n "s/.*\"$1\":\[\([0-9,]*\)\].*/\1/p"; }
+list() { sed -n "s/.*\"$1\":\[\([-+.e0-9,]*\)\].*/\1/p"; }
 
 # The signed residuals of the members $1 on the cases $2, as a JSON matrix.
 residuals() {
@@ -34,18 +34,8 @@ residuals() {
       print "]]" }' points population
 }
 
-# Each line after its mean squared error on the cases $1, best first.
-ranked() {
-  awk -v cases="$1" '
-    NR == FNR { x[NR] = $1; y[NR] = $2; next }
-    { n = split(cases, picked, ","); sum = 0
-      for (i = 1; i <= n; i++) sum += ($1 * x[picked[i]] + $2 - y[picked[i]]) ^ 2
-      printf "%.9f %s\n", sum / n, $0 }' points population | sort -n
-}
-
 # index_base 1 numbers points and members as awk does.
-post '' '{"n_cases": 100, "population_size": 60, "method": "adaptive", "transform": "squared",
-  "index_base": 1, "seed": 1}'
+post '' '{"n_cases": 100, "transform": "squared", "index_base": 1, "seed": 1}'
 id=$(sed 's/.*"id":"\([^"]*\)".*/\1/' reply)
 post "/$id/downsample" '{"generation": 0}'
 everyone=$(seq -s , 60)
@@ -53,13 +43,13 @@ everyone=$(seq -s , 60)
 for generation in $(seq 0 59); do
   cases=$(list cases <reply)
   post "/$id/tell" "{\"generation\": $generation, \"errors\": $(residuals "$everyone" "$cases")}"
+  list fitness <reply | tr , '\n' | paste - population | sort -g >ranking
   members=$(list members <reply)
   if [ -n "$members" ]; then
     errors=$(residuals "$members" "$(sed 's/"next_subset".*//' reply | list cases)")
     post "/$id/measurements" "{\"generation\": $generation, \"errors\": $errors}"
   fi
   # The best ten have six children each, in ever smaller steps.
-  ranked "$cases" >ranking
   awk -v g="$generation" '
     BEGIN { srand(g); step = 4 * 0.92 ^ g }
     NR <= 10 { for (i = 0; i < 6; i++) print $2 + step * (rand() - 0.5), $3 + step * (rand() - 0.5) }

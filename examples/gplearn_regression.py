@@ -31,19 +31,19 @@ def residuals(members: NDArray[np.int64], cases: NDArray[np.int64]) -> NDArray[n
 
 
 create = Client(sys.argv[1]).sessions.create if sys.argv[1:] else roids.Session
-session = create(
-    n_cases=len(X), population_size=POPULATION_SIZE, method="adaptive", transform="absolute", seed=1
-)
+session = create(n_cases=len(X), transform="absolute", seed=1)
 everyone = np.arange(POPULATION_SIZE)
 for generation in range(20):
     cases = np.array(session.cases(generation))
     model.set_params(generations=generation + 1).fit(X[cases], y[cases])
-    session.tell(generation, residuals(everyone, cases), residuals)
+    fitness = session.tell(generation, residuals(everyone, cases), residuals)
+    for program, value in zip(model._programs[-1], fitness, strict=True):
+        program.raw_fitness_ = value
+        program.fitness_ = program.fitness(model.parsimony_coefficient)
 
-# The best on one subset may have been lucky, so choose on all cases that are not wrong.
+# The best on one subset may have been lucky, so a race makes the final choice.
+best = model._programs[-1][session.best(residuals, POPULATION_SIZE, budget=5000).best]
 findings = session.findings()
-trusted = np.delete(np.arange(len(X)), findings.wrong)
-best = model._programs[-1][np.abs(residuals(everyone, trusted)).mean(axis=1).argmin()]
 print(f"{best}, after {findings.evaluations} evaluations")
 print("cases taken for wrong:", *findings.wrong)
 print("error on clean data:", np.mean((best.execute(X) - truth) ** 2))

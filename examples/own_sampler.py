@@ -30,9 +30,9 @@ class Disagreement(roids.Sampler):
 
 if __name__ == "__main__":
     x, slopes = np.linspace(-1, 1, 200), np.linspace(-5, 5, 50)
-    session = roids.Session(n_cases=200, method=Disagreement(floor=0.1), size=10, seed=7)
+    session = roids.Session(n_cases=200, method=Disagreement(0.1), transform="squared", seed=7)
     for generation in range(30):
         residuals = np.outer(slopes - 2, x[session.cases(generation)])
-        session.tell(generation, residuals)
-        slopes = slopes[(residuals**2).mean(axis=1).argmin()] + np.linspace(-0.1, 0.1, 51)
+        fitness = session.tell(generation, residuals)
+        slopes = slopes[fitness.argmin()] + np.linspace(-0.1, 0.1, 51)
     print(f"The slope is {slopes[25]:.2f}")

@@ -1,7 +1,7 @@
 """Evolves a classifier for data in which 30 of 1,000 cases are of the class that matters.
 
-Those cases have the worst log-loss, as outliers do. The adaptive method sees that they belong
-together, and keeps them. To be sure of that on your data, also pass `strata=labels`.
+Those cases have the worst log-loss, as outliers do. The session keeps them, and draws them more
+often, since the members differ most on them. To have one in every subset, pass `strata=labels`.
 
 Usage: python rare_class.py [URL of a ROIDS server]
 """
@@ -41,13 +41,13 @@ def main() -> None:
     for generation in range(150):
         cases = np.array(session.cases(generation))
         losses = log_loss(np.arange(POPULATION_SIZE), cases)
-        session.tell(generation, losses, log_loss)
-        parents = population[rng.choice(losses.mean(axis=1).argsort()[:30], POPULATION_SIZE)]
+        fitness = session.tell(generation, losses)
+        parents = population[rng.choice(fitness.argsort()[:30], POPULATION_SIZE)]
         population = parents + rng.normal(0, 0.05, parents.shape)
 
     print("rare cases taken for wrong:", labels[session.findings().wrong].sum())
     X, labels = samples(10_000)
-    is_right = (X @ population.mean(axis=0) > 0) == labels
+    is_right = (X @ population.mean(axis=0) > np.log(0.03)) == labels  # Over the class's odds.
     print(f"found {is_right[labels].mean():.0%} of the rare class in new data")
     print("balanced error:", round(1 - (is_right[labels].mean() + is_right[~labels].mean()) / 2, 3))
 

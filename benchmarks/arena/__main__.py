@@ -3,9 +3,10 @@
 import argparse
 import pkgutil
 
-from benchmarks.arena.contest import CONDITIONS
+from benchmarks.arena.conditions import CONDITIONS
+from benchmarks.arena.contest import Entry
 from benchmarks.arena.hosts_table import ADAPTIVE
-from benchmarks.arena.results import Entry, log_ratios, with_interval
+from benchmarks.arena.results import log_ratios, with_interval
 
 
 def main() -> None:
@@ -20,7 +21,8 @@ def main() -> None:
     for number, each in enumerate(CONDITIONS):
         if options.host in each.kind:
             logs = (
-                log_ratios(entry, number, options.seeds, "development") for entry in (own, ADAPTIVE)
+                log_ratios(entry, number, "development", options.seeds)[..., 1]
+                for entry in (own, ADAPTIVE)
             )
             print(f"{each.kind}, {each.name}:", *map(with_interval, logs), flush=True)
 

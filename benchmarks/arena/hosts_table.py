@@ -1,53 +1,43 @@
-"""Every sampler's final loss over that of `rds` at 10%, in every host."""
-
-from collections import defaultdict
+"""A default session's loss over that of random tenths, in every host."""
 
 import numpy as np
 
-from benchmarks.arena.contest import CONDITIONS
-from benchmarks.arena.results import RANDOM, Entry, log_ratios, outcomes, with_interval
+from benchmarks.arena.conditions import CONDITIONS, LIBRARIES
+from benchmarks.arena.contest import Entry
+from benchmarks.arena.results import (
+    best_fixed_rate,
+    log_ratios,
+    outcomes,
+    random_subsets,
+    with_interval,
+)
 from benchmarks.measure import table
 
-ADAPTIVE, ROIDS = Entry({"method": "adaptive"}), Entry({"method": "roids"})
-ALL_CASES, ROBUST = (
-    Entry({"method": "rds", "rate": 1}),
-    Entry(RANDOM.settings, {"transform": "absolute"}),
-)
-HAMMING = Entry({"method": "ids", "metric": "hamming"})
-_HEADER = ["host", "condition", "seeds", "`adaptive`", "`roids`"]
-_HEADER += ["`rds`, our size", "`ids`", "all cases", "`rds`, robust fitness"]
+ADAPTIVE = Entry({"method": "adaptive"})
+_HEADER = ["host", "told", "runs", "at a tenth of the budget", "at its end", "mean size"]
+_HEADER += ["best fixed share, in hindsight"]
 
 
 def run() -> str:
-    rows, by_kind = [], defaultdict(list)
-    for number, (kind, name, _, _, problems) in enumerate(CONDITIONS):
-        n_seeds, n_few = seeds_of(kind)
-        ours = [log_ratios(entry, number, n_seeds) for entry in (ADAPTIVE, ROIDS)]
-        by_kind[kind].append(np.mean(ours, axis=1))
-        sizes = outcomes(ADAPTIVE, number, n_seeds)[..., 2].mean(axis=1).round().astype(int)
-        same_size = Entry(RANDOM.settings, sizes=dict(zip(problems, sizes.tolist(), strict=True)))
-        has_passes = kind.startswith(("synthesis", "classifier")) or name == "passes"
-        rivals = [same_size, HAMMING if has_passes else Entry({"method": "ids"}), ALL_CASES]
-        rivals += [ROBUST] * ("outliers" in name and "tournaments" in kind)
-        cells = [f"{np.exp(log_ratios(entry, number, n_few).mean()):.2f}" for entry in rivals]
-        seeds = f"{n_seeds}, {n_few}" if n_few < n_seeds else str(n_seeds)
-        rows.append([kind, name, seeds, *map(with_interval, ours), *cells, ""][: len(_HEADER)])
-    means = np.exp(np.mean([np.mean(each, axis=0) for each in by_kind.values()], axis=0))
-    rows.append(
-        ["**all six kinds**", "", "", *(f"**{each:.2f}**" for each in means), "", "", "", ""]
+    rows, of_libraries, solved = [], [], []
+    for number, (kind, name, *_) in enumerate(CONDITIONS):
+        ours, rate = log_ratios(ADAPTIVE, number), best_fixed_rate(number)
+        fixed, own = log_ratios(random_subsets(rate), number)[..., 1], outcomes(ADAPTIVE, number)
+        cells = [*map(with_interval, ours.transpose(2, 0, 1)), f"{own[..., 3].mean():.0f}"]
+        rows.append(
+            [kind, name, str(fixed.size), *cells, f"{np.exp(fixed.mean()):.2f} at {rate:.0%}"]
+        )
+        if kind in LIBRARIES:
+            of_libraries.append([*ours.mean(axis=(0, 1)), fixed.mean()])
+        if own[..., 2].any():
+            rivals = (
+                outcomes(each, number)[..., 2].sum() for each in map(random_subsets, (0.1, rate))
+            )
+            counts = own[..., 2].sum(), fixed.size, *rivals
+            solved.append("{}: {:.0f} of {} runs, beside {:.0f} and {:.0f}".format(kind, *counts))
+    early, late, best = (f"**{each:.2f}**" for each in np.exp(np.mean(of_libraries, axis=0)))
+    rows.append(["**the three libraries**", "", "", early, late, "", best])
+    return (
+        f"{table(_HEADER, rows)}\n\nPrograms that pass every case, beside random tenths and the "
+        f"best fixed share. {'; '.join(solved).capitalize()}."
     )
-    return f"{table(_HEADER, rows)}\n\n{_solved()}"
-
-
-def seeds_of(kind: str) -> tuple[int, int]:
-    """For our methods, and for the rivals."""
-    return (6, 2) if kind.startswith("regression") else (12, 6)
-
-
-def _solved() -> str:
-    number = next(at for at, each in enumerate(CONDITIONS) if each.kind.startswith("synthesis"))
-    entries = {"`adaptive`": ADAPTIVE, "Hamming `ids`": HAMMING, "`roids`": ROIDS, "`rds`": RANDOM}
-    n_seeds, _ = seeds_of(CONDITIONS[number].kind)
-    solved = {name: outcomes(entry, number, n_seeds)[..., 1] for name, entry in entries.items()}
-    counts = ", ".join(f"{name} {each.sum():.0f}" for name, each in solved.items())
-    return f"Synthesis runs that were solved, of {solved['`rds`'].size}: {counts}."

@@ -18,33 +18,36 @@ const height = ([amplitude, decay, frequency]: Wave, t: number) =>
 const allCases = Array.from({ length: 300 }, (_, index) => index);
 const times = allCases.map((index) => index / 75);
 const targets = times.map((t, index) => height(TRUTH, t) + (index % 20 === 0 ? 30 : 0));
-const errors = (wave: Wave, cases: number[]) =>
-  cases.map((index) => (height(wave, times[index]) - targets[index]) ** 2);
+const residuals = (wave: Wave, cases: number[]) =>
+  cases.map((index) => height(wave, times[index]) - targets[index]);
 
 let population = Array.from({ length: POPULATION_SIZE }, () => TRUTH.map(() => 8 * random()));
 const anyone = () => population[Math.floor(random() * POPULATION_SIZE)];
 
 const session = await new Client(process.argv[2]).sessions.create({
   n_cases: allCases.length,
-  population_size: POPULATION_SIZE,
-  parent_rate: 0.1,
+  transform: "squared",
   seed: 1,
 });
-let best = population[0];
-for (let generation = 0; generation < 80; generation++) {
-  const cases = await session.cases(generation, (parents) =>
-    parents.map((parent) => errors(population[parent], allCases)),
-  );
-  // Both rivals are scored on this subset: a fitness from an earlier one would not be comparable.
-  const fitter = (a: Wave, b: Wave) => (mean(errors(b, cases)) < mean(errors(a, cases)) ? b : a);
-  population = population.map((wave) => {
+const measuring = (waves: Wave[]) => (members: number[], cases: number[]) =>
+  members.map((member) => residuals(waves[member], cases));
+
+let fitness = population.map(() => Infinity);
+for (let generation = 0; generation < 150; generation++) {
+  const trials = population.map((wave) => {
     const [base, to, from] = [anyone(), anyone(), anyone()];
-    const trial = wave.map((own, i) => (random() < 0.9 ? base[i] + 0.6 * (to[i] - from[i]) : own));
-    return fitter(wave, trial);
+    return wave.map((own, i) => (random() < 0.9 ? base[i] + 0.6 * (to[i] - from[i]) : own));
   });
-  best = population.reduce(fitter);
-  if (generation % 10 === 0) console.log(`generation ${generation}:`, mean(errors(best, cases)));
+  const cases = await session.cases(generation);
+  const told = trials.map((trial) => residuals(trial, cases));
+  const theirs = await session.tell(generation, told, measuring(trials));
+  // A survivor keeps its fitness, which can be compared with that of a later generation.
+  population = population.map((wave, at) => (theirs[at] < fitness[at] ? trials[at] : wave));
+  fitness = fitness.map((own, at) => Math.min(own, theirs[at]));
+  if (generation % 10 === 0) console.log(`generation ${generation}:`, Math.min(...fitness));
 }
+const race = await session.best(measuring(population), { n_members: POPULATION_SIZE, budget: 3000 });
+const best = population[race.best];
 await session.delete();
 
 console.log("amplitude, decay and frequency:", ...best);

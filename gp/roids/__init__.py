@@ -6,13 +6,13 @@ Other modules are internal.
 
 from roids.errors import ConflictError, InvalidInputError, RoidsError
 from roids.expression.model import Model
-from roids.racing.calls import best, race
-from roids.racing.step import Race
+from roids.sampling.racing.calls import best, race
+from roids.sampling.racing.step import Race
 from roids.sampling.samplers.base import Measurement, Sampler
 from roids.sampling.session import Session
 from roids.sampling.stateless import Reply, Subset, downsample
 
-__version__ = "0.3.0"  # Of the whole project. The distributions read it from this line.
+__version__ = "0.4.0"  # Of the whole project. The distributions read it from this line.
 
 __all__ = [
     "ConflictError",

@@ -3,7 +3,7 @@ from typing import get_args, get_type_hints
 
 import pytest
 
-from roids.racing.settings import RaceSettings
+from roids.sampling.racing.settings import RaceSettings
 from roids.sampling.settings import SamplingSettings, SessionSettings
 from roids.search.presets import PRESETS
 from roids.search.settings import GpSettings, RunSampling, RunSettings

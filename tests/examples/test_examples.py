@@ -22,6 +22,9 @@ def last_figure(output, name):
         ("gplearn_regression.py", "error on clean data", 1e-12),
         ("lexicase_synthesis.py", "failures on 1000 new cases", 0),
         ("rare_class.py", "balanced error", 0.06),
+        ("with_pycma.py", "log-loss on all cases", 0.2),
+        ("with_pymoo.py", "log-loss on all cases", 1),
+        ("with_pyribs.py", "log-loss on all cases", 1),
         ("gepa_prompts.py", "examples failed", 0),
     ],
 )

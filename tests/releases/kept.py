@@ -44,23 +44,58 @@ def record_of(path):
 
 def assert_as_recorded(path, observed):
     recorded = json.loads(record_of(path).read_text())
-    for then, now in zip(_resumed_runs(recorded), _resumed_runs(observed), strict=True):
+    for then, now in zip(
+        *(_all("resumed runs", each) for each in (recorded, observed)), strict=True
+    ):
         _allow_improvement(then, now)
+    for then, now in zip(_sessions(recorded), _sessions(observed), strict=True):
+        _allow_other_subsets(then, now)
     found = list(_differences(recorded, json.loads(json.dumps(observed)), label(path)))
     assert not found, "\n".join(found[:20])
 
 
-def _resumed_runs(seen):
+def _all(name, seen):
     """A database with named users has a record for each."""
     parts = [seen, *(each for each in seen.values() if isinstance(each, dict))]
-    return [run for part in parts for run in part.get("resumed runs", ())]
+    return [each for part in parts for each in part.get(name, ())]
+
+
+def _sessions(seen):
+    return [seen] if "past" in seen else _all("sessions", seen)
+
+
+def _allow_other_subsets(then, now):
+    """What was served or offered stays. Only the paper's methods promise their later subsets."""
+    settings = then["settings"]
+    if settings["method"] == "roids" and settings["outlier_rate"] == "auto":
+        assert now["future after a rewind"] == now["future"][-2:]
+        assert [*map(len, now["future"])] == [*map(len, then["future"])]
+        del then["future"], then["future after a rewind"], then["final counts"]["included"]
+    if settings["method"] != "adaptive":
+        return
+    latest = then["future"][0]
+    was_told = (
+        then["findings"]["history"][-1][0]
+        >= len(then["past"]) + (then["findings"]["history"][0][0])
+    )
+    n_promised = 2 if was_told and "measured" not in latest else 1
+    for old, new in zip(then["future"][:n_promised], now["future"], strict=False):
+        assert new["cases"] == old["cases"]
+    assert now["final findings"]["evaluations"][0] > then["findings"]["evaluations"][0]
+    assert len(now["after a rewind"]) == len(then["after a rewind"])
+    for at, past in enumerate(then["past"]):
+        if past == "history_expired":  # Such a subset is now served all the same.
+            then["past"][at] = {}
+    del then["future"], then["final findings"], then["after a rewind"]
+    del then["final counts"]["included"], then["final counts"]["excluded"]
 
 
 def _allow_improvement(then, now):
-    """Suspects are judged by today's rule, and a `robust` run goes on with today's search."""
+    """Suspects are judged by today's rule, and `robust` and `adaptive` go on as they are today."""
     result = then["info"]["result"]
     del result["outliers"], result["n_outliers"]
-    if then["info"]["settings"]["preset"] == "robust":
+    settings = then["info"]["settings"]
+    if settings["preset"] == "robust" or settings["sampling"]["method"] == "adaptive":
         assert now["info"]["result"]["validation_mae"] <= 1.1 * result["validation_mae"]
         assert len(now["history"]) == len(then["history"])
         del then["info"]["result"], then["history"], then["front"], then["predictions"]

@@ -14,7 +14,8 @@ import numpy as np
 from roids_client.options import Errors
 
 # Under this many cells JSON is as quick, and easier to read in a proxy's log.
-_LEAST_NPY_CELLS = 1000
+_LEAST_NPY_CELLS = 200
+_NOT_EVALUATED = np.uint64(0x7FF8_0000_0000_4E45).view(np.float64)  # That NaN, in a `.npy` body.
 
 
 @dataclass(frozen=True)
@@ -50,34 +51,40 @@ def post_file(path: str, file: Path, fields: Mapping[str, Any]) -> Call:
 
 def post_errors(path: str, errors: Errors | None, fields: Mapping[str, Any]) -> Call:
     """A call that carries a matrix: as `.npy` if it is large, and otherwise as JSON."""
-    if (mask := _mask_of(errors)) is not None:
-        return post(path, {**fields, "errors": errors, "not_evaluated": mask})
-    matrix = _numeric(errors)
-    has_lists = any(fields.get(name) is not None for name in ("always", "strata"))
+    query, mask, matrix = given(fields), _mask_of(errors), None
+    if mask is None or isinstance(errors, np.ndarray):
+        matrix = _numeric(errors)
+    has_lists = any(
+        isinstance(each, Iterable) and not isinstance(each, str)
+        for name, each in query.items()
+        if name != "cases"
+    )
     if matrix is None or matrix.size < _LEAST_NPY_CELLS or has_lists:
-        return post(path, {**fields, "errors": errors if matrix is None else matrix})
+        sent = errors if matrix is None or mask is not None else matrix
+        return post(path, {**fields, "errors": sent, "not_evaluated": mask})
+    if "cases" in query:
+        query["cases"] = ",".join(map(str, query["cases"]))
     file = io.BytesIO()
-    np.save(file, matrix, allow_pickle=False)
-    return Call("POST", path, given(fields), file.getvalue(), {"Content-Type": "application/x-npy"})
+    np.save(file, matrix if mask is None else np.where(mask, _NOT_EVALUATED, matrix.astype(float)))
+    return Call("POST", path, query, file.getvalue(), {"Content-Type": "application/x-npy"})
 
 
-def post_told(path: str, values: Errors, generation: int) -> Call:
+def post_told(path: str, values: Errors, fields: Mapping[str, Any]) -> Call:
     """A matrix of errors, or one fitness for each member."""
     rows: Any = np.asanyarray(values) if hasattr(values, "__array__") else values
     if not isinstance(rows, Sequence | np.ndarray) or not len(rows) or np.ndim(rows[0]):
-        return post_errors(path, rows, {"generation": generation})
-    fields = {"generation": generation, "fitness": rows, "not_evaluated": _mask_of([rows])}
-    return post(path, fields)
+        return post_errors(path, rows, fields)
+    return post(path, {**fields, "fitness": rows, "not_evaluated": _mask_of([rows])})
 
 
 def given(values: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _mask_of(errors: Any) -> list[list[bool]] | None:
+def _mask_of(errors: Any) -> Any:
     """Which cells are masked, if any: in a masked array, in masked rows, or one by one."""
     if isinstance(errors, np.ma.MaskedArray):
-        return np.ma.getmaskarray(errors).tolist() if np.ma.is_masked(errors) else None
+        return np.ma.getmaskarray(errors) if np.ma.is_masked(errors) else None
     if not isinstance(errors, list | tuple) or not any(map(_has_mask, errors)):
         return None
     return [[cell is np.ma.masked for cell in row] for row in errors]
@@ -95,9 +102,7 @@ def _numeric(errors: Errors | None) -> np.ndarray | None:
         matrix = np.asarray(errors)
     except ValueError:
         return None
-    if matrix.dtype.kind == "b":
-        return matrix.astype(np.uint8)
-    return matrix if matrix.dtype.kind in "fiu" else None
+    return matrix if matrix.dtype.kind in "bfiu" else None
 
 
 def _plain(value: Any) -> Any:

@@ -14,7 +14,6 @@ import httpx
 from roids_client._calls import Call
 from roids_client._events import RECONNECT_SECONDS, EventReader, is_event_stream
 from roids_client._flow import Attempt, Evaluate, Flow, Retries, Sleep, T
-from roids_client.exceptions import APIError
 from roids_wire.runs import GenerationRecord
 
 _CONNECT_SECONDS = 10.0
@@ -59,7 +58,9 @@ class Driver:
             while True:
                 try:
                     outcome = self._perform(step)
-                except APIError as error:
+                except StopIteration:
+                    raise
+                except BaseException as error:
                     step = flow.throw(error)
                 else:
                     step = flow.send(outcome)
@@ -113,7 +114,9 @@ class AsyncDriver:
             while True:
                 try:
                     outcome = await self._perform(step)
-                except APIError as error:
+                except StopIteration:
+                    raise
+                except BaseException as error:
                     step = flow.throw(error)
                 else:
                     step = flow.send(outcome)

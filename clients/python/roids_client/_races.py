@@ -1,7 +1,8 @@
-"""A race's loop, which keeps the known cells on this side."""
+"""A race's loop, which keeps the known cells on this side, as three lists."""
 
 import secrets
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,46 +10,104 @@ import numpy as np
 
 from roids_client._calls import post_errors
 from roids_client._flow import Evaluate, Flow, fetch
-from roids_client.options import Errors, RaceOptions
 from roids_wire.races import RaceReply
 
+_LISTS = ("members", "cases", "values")
 
-def step(known: Errors, options: RaceOptions) -> Flow[RaceReply]:
-    return fetch(post_errors("/race", known, options), RaceReply)
+
+def step(known: Any, options: Mapping[str, Any]) -> Flow[RaceReply]:
+    if known is not None and not np.ma.is_masked(known):
+        return fetch(post_errors("/race", known, options), RaceReply)
+    given = {**options} if known is None else {**options, **_listed(known, options)}
+    if _are_booleans(given.get("values") if known is None else known):
+        given = _with_bounds(given)
+    try:
+        cells = np.array([given[name] for name in _LISTS], np.float64).T
+    except (KeyError, TypeError, ValueError):  # Sent as they are, the server names their fault.
+        cells = np.empty(0)
+    if cells.ndim != 2 or not len(cells) or not given.get("n_members"):
+        return fetch(post_errors("/race", None, given), RaceReply)
+    return fetch(post_errors("/race", cells, given | dict.fromkeys(_LISTS)), RaceReply)
 
 
 def best(
     measure: Callable[[Any, Any], Any],
     shape: tuple[Any, Any],
-    known: Errors | None,
-    options: RaceOptions,
+    known: Any,
+    options: Mapping[str, Any],
 ) -> Flow[RaceReply]:
-    turn = -1 if options.get("layout") == "cases_by_individuals" else 1
     if known is None and None in shape:
         raise ValueError("Give n_members and n_cases, or known.")
-    if known is None:
-        matrix = np.ma.masked_array(np.zeros(shape[::turn]), True)
+    stated = {"n_members": shape[0], "n_cases": shape[1]}
+    if known is None or isinstance(known, Mapping):
+        cells = {**dict.fromkeys(_LISTS, ()), **stated, **(known or {})}
     else:
-        matrix = _matrix(known, shape[::turn], "known")
-    n_known, base = int(matrix.count()), options.get("index_base") or 0
-    if (budget := options.get("budget")) is not None:
-        options["budget"] = budget + n_known
-    if options.get("seed") is None:
-        options["seed"] = secrets.randbelow(2**31)
-    while (reply := (yield from step(matrix, options))).measure:
-        block = np.array(reply.measure.members), np.array(reply.measure.cases)
-        values = yield Evaluate(partial(measure, *block))
-        places = [each - base for each in block[::turn]]
+        cells = _listed(known, {**options, **stated})
+    settings: dict[str, Any] = {
+        name: [*each] if hasattr(each, "__next__") else each for name, each in options.items()
+    }
+    if settings.get("seed") is None:
+        settings["seed"] = secrets.randbelow(2**31)
+    n_free, free = 0, 0.0
+    if len(cells["values"]):
+        start = yield from step(None, settings | cells | {"budget": None})
+        n_free, free = start.evaluations, start.cost
+    if settings.get("budget") is not None:
+        settings["budget"] += free
+    cells["values"] = values = np.asarray(cells["values"], np.float64)
+    is_boolean, request = bool(np.isin(values[~np.isnan(values)], (0, 1)).all()), settings
+    while (reply := (yield from step(None, request | cells))).measure:
+        members, cases = np.array(reply.measure.members), np.array(reply.measure.cases)
+        try:
+            sent = yield Evaluate(partial(measure, members, cases))
+            block = _matrix(sent, (len(members), len(cases)), settings, "measure")
+        except BaseException as error:
+            vars(error)["known"] = cells
+            error.add_note(
+                f"To go on from the race's {len(cells['values'])} cells, pass this exception's "
+                f"`known` as known, and seed={settings['seed']!r}."
+            )
+            raise
+        is_boolean = is_boolean and _are_booleans(sent)
+        request = _with_bounds(settings) if is_boolean else settings
         # A cell that was asked for and has no value failed. It is not asked for again.
-        matrix[np.ix_(*places)] = _matrix(values, [*map(len, places)], "measure").filled(np.nan)
-    reply.evaluations -= n_known
+        new = members.repeat(len(cases)), np.tile(cases, len(members)), block.filled(np.nan)
+        cells |= {name: np.append(cells[name], a) for name, a in zip(_LISTS, new, strict=True)}
+    for notice in reply.warnings:
+        if notice.code == "no_usable_errors":
+            warnings.warn(notice.detail, stacklevel=4)
+    reply.evaluations, reply.cost = reply.evaluations - n_free, reply.cost - free
     return reply
 
 
-def _matrix(values: Any, shape: Any, name: str) -> Any:
-    """A masked copy. None in `shape` allows any length."""
-    cells = np.ma.masked_array(values, dtype=object, copy=True)
-    if cells.ndim != 2 or any(a not in (None, b) for a, b in zip(shape, cells.shape, strict=True)):
-        raise ValueError(f"{name} gave the shape {cells.shape}, and not {tuple(shape)}.")
-    is_gap = np.ma.getmaskarray(cells) | np.vectorize(lambda c: c is np.ma.masked)(cells.data)
-    return np.ma.masked_array(np.where(is_gap, 0, cells.data).astype(np.float64), is_gap)
+def _listed(known: Any, options: Mapping[str, Any]) -> dict[str, Any]:
+    matrix = _matrix(known, (options.get("n_members"), options.get("n_cases")), options, "known")
+    members, cases = np.nonzero(~np.ma.getmaskarray(matrix))
+    base = options.get("index_base") or 0
+    lists = members + base, cases + base, matrix.data[members, cases]
+    return dict(zip((*_LISTS, "n_members", "n_cases"), (*lists, *matrix.shape), strict=True))
+
+
+def _matrix(values: Any, shape: tuple[Any, Any], options: Mapping[str, Any], name: str) -> Any:
+    """Masked, as (members, cases). None in `shape` allows any length."""
+    turn = -1 if options.get("layout") == "cases_by_individuals" else 1
+    cells: Any = np.ma.masked_array(values, dtype=None if hasattr(values, "dtype") else object)
+    wanted = shape[::turn]
+    if cells.ndim != 2 or any(a not in (None, b) for a, b in zip(wanted, cells.shape, strict=True)):
+        raise ValueError(f"{name} gave the shape {cells.shape}, and not {wanted}.")
+    if cells.dtype == object:
+        is_gap = np.ma.getmaskarray(cells) | np.vectorize(lambda c: c is np.ma.masked)(cells.data)
+        cells = np.ma.masked_array(np.where(is_gap, 0, cells.data), is_gap)
+    cells = cells.astype(np.float64, copy=False)
+    return cells.T if turn < 0 else cells
+
+
+def _with_bounds(options: Mapping[str, Any]) -> dict[str, Any]:
+    ends = {name: options.get(name) for name in ("lowest", "highest")}
+    return {**options, **{n: i if v is None else v for i, (n, v) in enumerate(ends.items())}}
+
+
+def _are_booleans(values: Any) -> bool:
+    if isinstance(values, Sequence) and not isinstance(values, str | bytes):
+        return all(each is None or each is np.ma.masked or _are_booleans(each) for each in values)
+    return np.asarray(values).dtype == np.bool_

@@ -1,6 +1,6 @@
 """The entry points of the SDK."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Self, Unpack
 
 from roids_client import _races
@@ -9,7 +9,7 @@ from roids_client._drivers import AsyncDriver, Driver
 from roids_client._flow import Flow, fetch, fetch_all
 from roids_client._operation import Awaited, Blocking, operation
 from roids_client.datasets import AsyncDatasets, Datasets
-from roids_client.options import DownsampleOptions, Errors, RaceOptions
+from roids_client.options import DownsampleOptions, Errors, RaceOptions, StepOptions
 from roids_client.runs import AsyncRuns, Runs
 from roids_client.sessions import AsyncSessions, Sessions
 from roids_client.studies import AsyncStudies, Studies
@@ -32,7 +32,7 @@ class _Client:
         return fetch(post_errors("/downsample", errors, options), DownsampleReply)
 
     @operation
-    def race(self, known: Errors, **options: Unpack[RaceOptions]) -> Flow[RaceReply]:
+    def race(self, known: Errors | None = None, **options: Unpack[StepOptions]) -> Flow[RaceReply]:
         """One step of a race, as `roids.race`. `known` is masked where it was not evaluated."""
         return _races.step(known, options)
 
@@ -43,7 +43,7 @@ class _Client:
         n_members: int | None = None,
         n_cases: int | None = None,
         *,
-        known: Errors | None = None,
+        known: Errors | Mapping[str, Any] | None = None,
         **options: Unpack[RaceOptions],
     ) -> Flow[RaceReply]:
         """A whole race, as `roids.best`, with one call to the server for each step."""

@@ -23,19 +23,22 @@ from roids_wire.sampling import Aggregate, Direction, Layout, Method, Metric, Se
 Errors = ArrayLike | Sequence[Sequence[float | None]]
 
 
-class SamplingOptions(TypedDict, total=False):
-    method: Method | None
-    rate: float | None
-    size: int | None
-    outlier_rate: float | Literal["auto"] | None
-    metric: Metric | None
-    solved_threshold: float | None
+class ValueOptions(TypedDict, total=False):
     transform: Transform | None
     direction: Direction | None
     failure_threshold: float | None
     layout: Layout | None
     index_base: int | None
     seed: int | str | None
+
+
+class SamplingOptions(ValueOptions, total=False):
+    method: Method | None
+    rate: float | None
+    size: int | None
+    outlier_rate: float | Literal["auto"] | None
+    metric: Metric | None
+    solved_threshold: float | None
     aggregate: Aggregate | None
     always: Iterable[int] | None
     strata: Iterable[Any] | None
@@ -58,20 +61,25 @@ class SessionOptions(SamplingOptions, total=False):
     refresh_interval: int | None
     parents: int | None
     measure_rate: float | None
+    costs: Iterable[float] | Literal["values"] | None
 
 
-class RaceOptions(TypedDict, total=False):
-    budget: int | None
+class RaceOptions(ValueOptions, total=False):
+    budget: float | None
+    costs: Iterable[float] | Literal["values"] | None
+    excluded: Iterable[int] | None
     confidence: float | None
     tolerance: float | None
     lowest: float | None
     highest: float | None
-    transform: Transform | None
-    direction: Direction | None
-    failure_threshold: float | None
-    layout: Layout | None
-    index_base: int | None
-    seed: int | str | None
+
+
+class StepOptions(RaceOptions, total=False):
+    members: ArrayLike | None
+    cases: ArrayLike | None
+    values: ArrayLike | Sequence[float | None] | None
+    n_members: int | None
+    n_cases: int | None
 
 
 class RunSamplingOptions(TypedDict, total=False):

@@ -9,13 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import PrivateAttr
 
+from roids_client import _races
 from roids_client._calls import get, post, post_errors, post_told
 from roids_client._flow import Evaluate, Flow, delete, fetch, fetch_all
 from roids_client._handle import Handle
 from roids_client._operation import Awaited, Blocking, handle_operation, operation
 from roids_client.exceptions import ErrorsRequiredError
-from roids_client.options import Errors, SessionOptions
+from roids_client.options import Errors, RaceOptions, SessionOptions
 from roids_wire.base import Notice
+from roids_wire.races import RaceReply
+from roids_wire.sampling import ValueFields
 from roids_wire.sessions import (
     CaseCounts,
     Findings,
@@ -31,12 +34,16 @@ Measure = Callable[[Indices, Indices], Errors | Awaitable[Errors]]
 
 # `cases` and `tell` show no reply, and these say that the session is not doing its job.
 _LOUD_WARNINGS = ("no_usable_errors", "cases_alike", "wild_individual", "errors_overdue")
+_ENOUGH_CASES = 256  # Of a subset, for the server to know it by.
+_MOST_REMEMBERED = 10_000  # Generations.
 
 
 class _Session(SessionInfo, Handle):
     _collection: ClassVar[str] = "/sessions"
     _fetched: dict[int, list[int]] = PrivateAttr(default_factory=dict)
     _next_generation: int | None = PrivateAttr(None)  # The caller's: later ones may be fetched.
+    _is_next_unused: bool = PrivateAttr(False)  # It was offered or drawn ahead, to this handle.
+    _used: dict[int, list[int]] = PrivateAttr(default_factory=dict)  # Their first cases.
     _warned: set[str] = PrivateAttr(default_factory=set)
 
     @operation
@@ -57,20 +64,30 @@ class _Session(SessionInfo, Handle):
             reply = yield from self._fetch(generation, errors_of, size)
             self._fetched = {subset.generation: subset.cases for subset in reply.subsets}
             self._warn(reply.warnings)
-        self._reach(generation)
+        self._use(generation, self._fetched[generation])
+        self._is_next_unused |= self._next_generation in self._fetched
         return list(self._fetched[generation])
 
     @operation
-    def tell(self, generation: int, errors: Errors, measure: Measure | None = None) -> Flow[None]:
-        """Tell the session how some members did in a generation: also late, or in parts.
+    def tell(
+        self,
+        generation: int,
+        errors: Errors,
+        measure: Measure | None = None,
+        *,
+        part: int | str | None = None,
+        cases: Iterable[int] | None = None,
+    ) -> Flow[NDArray[np.float64]]:
+        """Tell the session how some members did in a generation, and get their fitness.
 
-        `errors` has a row for each member and a value for each of the generation's cases, or one
-        fitness for each member. A masked array's masked cells were not evaluated. Now and then
-        `measure(members, cases)` must give more errors in the same way. "roids" and "ids"
-        need it; without it, "adaptive" learns from the subsets alone.
+        As `roids.Session.tell`. By default `cases` are those that this object gave you, so values
+        are never credited to others.
         """
-        self._fetched = {}
-        reply = yield from fetch(post_told(f"{self._path}/tell", errors, generation), TellReply)
+        used = self._used.get(generation) if cases is None else [*cases][:_ENOUGH_CASES]
+        self._fetched, fields = {}, {"generation": generation, "cases": used, "part": part}
+        reply = yield from fetch(post_told(f"{self._path}/tell", errors, fields), TellReply)
+        fitness = np.array(reply.fitness)
+        fitness[np.abs(fitness) == np.finfo(np.float64).max] *= np.inf
         self.latest_generation = max(self.latest_generation or 0, generation)
         self._reach(generation)
         if (wanted := reply.measure) is not None and measure is not None:
@@ -80,7 +97,26 @@ class _Session(SessionInfo, Handle):
             reply = yield from fetch(call, TellReply)
             self.next_refresh = None  # The next call for cases learns when the next one is due.
         self._fetched = {reply.next_subset.generation: reply.next_subset.cases}
+        self._is_next_unused |= self._next_generation in self._fetched
         self._warn(reply.warnings)
+        return fitness
+
+    @operation
+    def best(
+        self,
+        measure: Measure,
+        n_members: int | None = None,
+        *,
+        known: Any = None,
+        **options: Unpack[RaceOptions],
+    ) -> Flow[RaceReply]:
+        """`client.best` with the session's settings and costs, on the cases that it trusts."""
+        findings = yield from fetch(get(f"{self._path}/findings"), Findings)
+        counts = yield from fetch(get(f"{self._path}/cases"), CaseCounts)
+        own = self.settings.model_dump(include={*ValueFields.model_fields, "seed"})
+        own |= {"costs": counts.costs, "excluded": findings.wrong or None}
+        shape = n_members, len(counts.included)
+        return (yield from _races.best(measure, shape, known, own | options))
 
     @operation
     def findings(self) -> Flow[Findings]:
@@ -88,10 +124,16 @@ class _Session(SessionInfo, Handle):
         return fetch(get(f"{self._path}/findings"), Findings)
 
     @handle_operation
-    def grow(self, n_cases: int, strata: Iterable[Any] | None = None) -> Flow[Self]:
-        """Have `n_cases` in all from the next generation on. `strata` labels the new ones."""
-        self._fetched = {}
-        body = {"n_cases": n_cases, "strata": strata, "generation": self._next_generation}
+    def grow(
+        self,
+        n_cases: int,
+        strata: Iterable[Any] | None = None,
+        costs: Iterable[float] | None = None,
+    ) -> Flow[Self]:
+        """Have `n_cases` in all from the next generation on. The lists are for the new ones."""
+        generation = self._next_generation if self._is_next_unused else None
+        self._fetched, self._is_next_unused = {}, False
+        body = {"n_cases": n_cases, "strata": strata, "costs": costs, "generation": generation}
         return self._update(post(f"{self._path}/grow", body))
 
     @operation
@@ -103,9 +145,10 @@ class _Session(SessionInfo, Handle):
         count: int = 1,
         size: int | None = None,
     ) -> Flow[SessionDownsampleReply]:
-        """One request, with its whole reply: also the excluded cases and the warnings."""
+        """One request, with its whole reply: also the weights, exclusions and warnings."""
         reply = yield from self._downsample(generation, errors, count=count, size=size)
-        self._reach(reply.subsets[-1].generation)
+        for subset in reply.subsets:
+            self._use(subset.generation, subset.cases)
         return reply
 
     @handle_operation
@@ -114,6 +157,8 @@ class _Session(SessionInfo, Handle):
         self._fetched = {}
         yield from self._update(post(f"{self._path}/rewind", {"generation": generation}, once=True))
         self._next_generation = self._next_generation and min(self._next_generation, generation)
+        self._used = {at: cases for at, cases in self._used.items() if at < generation}
+        self._is_next_unused = False
         return self
 
     @operation
@@ -132,8 +177,15 @@ class _Session(SessionInfo, Handle):
         """Forget the session."""
         return delete(self._path)
 
+    def _use(self, generation: int, cases: list[int]) -> None:
+        self._used[generation] = cases[:_ENOUGH_CASES]
+        if len(self._used) > _MOST_REMEMBERED:
+            del self._used[next(iter(self._used))]
+        self._reach(generation)
+
     def _reach(self, generation: int) -> None:
-        self._next_generation = max(self._next_generation or 0, generation + 1)
+        if generation >= (self._next_generation or 0):
+            self._next_generation, self._is_next_unused = generation + 1, False
 
     def _warn(self, notices: list[Notice]) -> None:
         for notice in notices:
@@ -187,7 +239,12 @@ class _Sessions(Generic[S]):
     @operation
     def create(self, **options: Unpack[SessionOptions]) -> Flow[S]:
         """With the arguments of `roids.Session`, and a `name`."""
-        return self._kind._open(post("/sessions", options, once=True), self._connection)
+        session = yield from self._kind._open(
+            post("/sessions", options, once=True), self._connection
+        )
+        for notice in session.warnings:
+            warnings.warn(notice.detail, stacklevel=4)
+        return session
 
     @operation
     def get(self, id: str) -> Flow[S]:

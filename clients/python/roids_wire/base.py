@@ -22,6 +22,8 @@ Interval = Annotated[
 ]
 MeasureRate = Annotated[float, Field(ge=0, le=0.5)]
 OutlierRate = Annotated[float, Field(ge=0, lt=1)] | Literal["auto"]
+Costs = Annotated[list[float], Field(fail_fast=True)] | Literal["values"]
+IndexList = Annotated[list[Generation], Field(fail_fast=True)]
 Seed = Generation | Annotated[str, Field(min_length=1, max_length=256)]
 # PostgreSQL can't store NUL in text.
 Name = Annotated[str, Field(max_length=256, pattern=r"^[^\x00]*$")]

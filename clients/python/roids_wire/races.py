@@ -4,30 +4,43 @@ from typing import Annotated
 
 from pydantic import Field
 
-from roids_wire.arrays import ErrorMatrix
-from roids_wire.base import WHOLE, Generation, Reply, Request, Seed, example
-from roids_wire.sampling import Direction, Layout, NotEvaluated, Transform
+from roids_wire.arrays import ErrorMatrix, FitnessVector, IndexVector
+from roids_wire.base import Costs, Count, IndexList, Notice, Reply, Seed, example
+from roids_wire.sampling import NotEvaluated, ValueFields
 
 
-class RaceRequest(Request):
+class RaceRequest(ValueFields):
     """What is known so far, and when the race ends. Keep the settings from step to step."""
 
     model_config = example(
         {
-            "errors": [[0.1, 0.2, 0], [0.3, 0.1, 0]],
-            "not_evaluated": [[False, False, True], [False, False, True]],
+            "members": [0, 0, 1, 1],
+            "cases": [0, 1, 0, 1],
+            "values": [0.1, 0.2, 0.3, 0.1],
+            "n_members": 2,
+            "n_cases": 3,
             "budget": 6,
         }
     )
 
+    members: IndexVector | None = Field(default=None, description="The member of each known cell.")
+    cases: IndexVector | None = Field(default=None, description="The case of each.")
+    values: FitnessVector | None = Field(default=None, description="Its value; null is a failure.")
+    n_members: Count | None = Field(default=None, description="Required with those lists.")
+    n_cases: Count | None = Field(default=None, description="Likewise.")
     errors: ErrorMatrix | None = Field(
         default=None,
-        description="One row per member; null is a failure. Required, here or as `.npy`.",
+        description="In place of the lists, a row for each member. With `n_members`, a row of "
+        "member, case and value for each known cell, which suits `.npy`.",
     )
     not_evaluated: NotEvaluated = None
-    budget: Generation | None = Field(
-        default=None, description="The race ends when this many cells are known."
+    budget: Annotated[float, Field(ge=0)] | None = Field(
+        default=None, description="The race ends when the known cells are so many, or cost so much."
     )
+    costs: Costs | None = Field(
+        default=None, description="Each case's, or `values` if a value is itself the cost."
+    )
+    excluded: IndexList | None = Field(default=None, description="Cases that don't count.")
     confidence: Annotated[float, Field(ge=0.5, le=1)] | None = Field(
         default=None,
         description="It ends when the leader is best with this probability: 0.95 without `budget`.",
@@ -40,17 +53,6 @@ class RaceRequest(Request):
     )
     highest: float | None = Field(
         default=None, description="No value is higher. With bounds, `confidence` is reached sooner."
-    )
-    transform: Transform = Field(default="none", description="Turns signed residuals into errors.")
-    direction: Direction = Field(
-        default="minimize", description="`maximize` if the values are scores."
-    )
-    failure_threshold: float | None = Field(
-        default=None, description="A value this bad or worse counts as a failure."
-    )
-    layout: Layout = Field(default="individuals_by_cases", description="What a row of `errors` is.")
-    index_base: Annotated[int, Field(ge=0, le=1), WHOLE] = Field(
-        default=0, description="The first member's and the first case's index in a reply."
     )
     seed: Seed | None = Field(default=None, description="Fixes the cases' order. 0 if left out.")
 
@@ -72,15 +74,21 @@ class RaceReply(Reply):
             "evaluations": 4,
             "settled": False,
             "measure": {"members": [0, 1], "cases": [2]},
+            "failures": [0, 0],
+            "warnings": [],
+            "cost": 4,
         }
     )
 
     best: int = Field(description="The member that leads, and at the end the winner.")
     estimates: list[float | None] = Field(
-        description="Each member's mean over all cases; null if it has failed or has no values."
+        description="Each member's mean over all cases; null if it has no value but failures."
     )
     evaluations: int = Field(description="How many cells are known.")
     settled: bool = Field(
         description="Whether `best` is proven, with `confidence` if there is one."
     )
     measure: Block | None = Field(description="Null at the end.")
+    failures: list[int] = Field(description="On how many of its known cases each member failed.")
+    warnings: list[Notice]
+    cost: float = Field(description="That of the known cells by `costs`, or else their number.")

@@ -9,6 +9,7 @@ from roids_wire.base import (
     WHOLE,
     Count,
     Generation,
+    IndexList,
     Notice,
     OutlierRate,
     Rate,
@@ -50,14 +51,30 @@ EXAMPLE_SETTINGS: dict[str, Any] = {
     "selection": "tournament",
 }
 EXAMPLE_REPLY: dict[str, Any] = {
-    "subsets": [{"generation": 0, "cases": [1, 3]}],
+    "subsets": [{"generation": 0, "cases": [1, 3], "weights": [0.5, 0.5]}],
     "excluded": [2],
     "settings": EXAMPLE_SETTINGS,
     "warnings": [],
 }
 
 
-class SamplingFields(Request):
+class ValueFields(Request):
+    """How to read the values that are sent."""
+
+    transform: Transform = Field(default="none", description="Turns signed residuals into errors.")
+    direction: Direction = Field(
+        default="minimize", description="`maximize` if the values are scores."
+    )
+    failure_threshold: float | None = Field(
+        default=None, description="A value this bad or worse counts as a failure."
+    )
+    layout: Layout = Field(default="individuals_by_cases", description="What a row of `errors` is.")
+    index_base: Annotated[int, Field(ge=0, le=1), WHOLE] = Field(
+        default=0, description="The number of the first case and member."
+    )
+
+
+class SamplingFields(ValueFields):
     """All that a subset depends on, besides the errors and the generation."""
 
     method: Method | None = Field(
@@ -72,22 +89,12 @@ class SamplingFields(Request):
     size: Count | None = Field(default=None, description="An exact subset size, instead of `rate`.")
     outlier_rate: OutlierRate | None = Field(
         default=None,
-        description="The share that `roids` excludes. The default, `auto`, goes by evidence.",
+        description="The share that `roids` excludes. The default, `auto`, goes by evidence. "
+        "At 0, `adaptive` takes no case for wrong either.",
     )
     metric: Metric = Field(default="euclidean", description="The distance between two cases.")
     solved_threshold: float = Field(
         default=0.0, description="For `hamming`: the worst solved value."
-    )
-    transform: Transform = Field(default="none", description="Turns signed residuals into errors.")
-    direction: Direction = Field(
-        default="minimize", description="`maximize` if the values are scores."
-    )
-    failure_threshold: float | None = Field(
-        default=None, description="A value this bad or worse counts as a failure."
-    )
-    layout: Layout = Field(default="individuals_by_cases", description="What a row of `errors` is.")
-    index_base: Annotated[int, Field(ge=0, le=1), WHOLE] = Field(
-        default=0, description="The first case's index in a reply."
     )
     seed: Seed | None = Field(default=None, description="Drawn and echoed if left out.")
     aggregate: Aggregate | None = Field(
@@ -98,7 +105,7 @@ class SamplingFields(Request):
         default="tournament",
         description="Your system's: `tournament` ranks by the mean.",
     )
-    always: Annotated[list[Generation], Field(fail_fast=True)] | None = Field(
+    always: IndexList | None = Field(
         default=None, description="Cases that are in every subset, and count towards its size."
     )
     strata: Labels | None = Field(
@@ -151,6 +158,9 @@ class Subset(Reply):
 
     generation: int
     cases: list[int]
+    weights: list[float] = Field(
+        default=[], description="One for each case, summing to 1, for an estimate of the mean."
+    )
 
 
 class DownsampleReply(Reply):

@@ -1,14 +1,16 @@
 """The bodies of the routes under `/sessions`."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from roids_wire.arrays import ErrorMatrix, FitnessVector
 from roids_wire.base import (
+    Costs,
     Count,
     Generation,
+    IndexList,
     MeasureRate,
     Name,
     Notice,
@@ -47,6 +49,7 @@ _EXAMPLE_SESSION: dict[str, Any] = {
     "settings": _EXAMPLE_SETTINGS,
     "latest_generation": None,
     "next_refresh": {"generation": 0, "parents": [31, 154]},
+    "warnings": [],
     "created_at": "2026-01-15T09:30:00Z",
 }
 
@@ -76,6 +79,9 @@ class SessionRequest(SamplingFields):
     parents: Count | None = Field(default=None, description="A count, instead of `parent_rate`.")
     measure_rate: MeasureRate = Field(
         default=0.2, description="The largest share of all evaluations that `adaptive` asks for."
+    )
+    costs: Costs | None = Field(
+        default=None, description="Each case's, or `values` if what is told is itself the cost."
     )
 
 
@@ -122,6 +128,14 @@ class TellRequest(MeasurementRequest):
     fitness: FitnessVector | None = Field(
         default=None, description="One value for each member; null fails."
     )
+    cases: IndexList | None = Field(
+        default=None,
+        description="The cases used, of which the first 256 are enough. If they are not that "
+        "generation's, the reply is 409.",
+    )
+    part: int | Annotated[str, Field(max_length=256)] | None = Field(
+        default=None, description="Different parts all count, however equal their values."
+    )
 
 
 class GrowRequest(Request):
@@ -131,9 +145,14 @@ class GrowRequest(Request):
 
     n_cases: Count = Field(description="The new total.")
     generation: Generation | None = Field(
-        default=None, description="The first with them: by default the one after the latest served."
+        default=None,
+        description="They join after all subsets that were served or offered. Name the generation "
+        "of an offer, or of one drawn `ahead`, that nobody has used, and it is drawn anew.",
     )
     strata: Labels | None = Field(default=None, description="The new cases' labels.")
+    costs: Annotated[list[float], Field(fail_fast=True)] | None = Field(
+        default=None, description="Their costs: by default the average."
+    )
 
 
 class RewindRequest(Request):
@@ -174,6 +193,7 @@ class SessionInfo(Reply):
     settings: SessionSettings
     latest_generation: int | None
     next_refresh: NextRefresh | None
+    warnings: list[Notice] = Field(default=[], description="Of settings that have no effect.")
     created_at: datetime
 
 
@@ -202,12 +222,13 @@ class CaseCounts(Reply):
     """For each case, in how many of the generations it was picked, and in how many excluded."""
 
     model_config = example(
-        {"generations": 10, "included": [4, 6, 0, 10], "excluded": [0, 0, 10, 0]}
+        {"generations": 10, "included": [4, 6, 0, 10], "excluded": [0, 0, 10, 0], "costs": None}
     )
 
     generations: int
     included: list[int]
     excluded: list[int]
+    costs: list[float] | str | None = Field(default=None, description="As the session has them.")
 
 
 class Measure(Reply):
@@ -218,29 +239,41 @@ class Measure(Reply):
 
 
 class TellReply(Reply):
-    """What to measure, if anything. `next_subset` holds unless a measurement follows."""
+    """The members' fitness, and what to measure. `next_subset` holds unless a measurement follows."""
 
     model_config = example(
         {
+            "fitness": [0.31, 0.54],
             "measure": {"members": [31, 154], "cases": [0, 1, 2, 3]},
-            "next_subset": {"generation": 1, "cases": [0, 2]},
+            "next_subset": {"generation": 1, "cases": [0, 2], "weights": [0.4, 0.6]},
             "warnings": [],
         }
     )
 
+    fitness: list[float] = Field(
+        description="Each told member's estimated mean over all cases, which can be compared "
+        "across generations and parts. A failure has the worst finite double. It is empty in the "
+        "reply to a measurement."
+    )
     measure: Measure | None
     next_subset: Subset
     warnings: list[Notice]
 
 
 class FindingsPoint(Reply):
-    """The findings as they stood after one generation, in counts."""
+    """The findings as they stood after one generation."""
 
     generation: int
     evaluations: int
     saved: int
     n_wrong: int
     n_hard: int
+    cost: float
+    estimate: float | None = Field(
+        description="The told members' mean over all cases, without wild or failed members."
+    )
+    reliability: float | None = Field(description="From 0 to 1: how well the subset ranked them.")
+    size: int | None
 
 
 class Findings(Reply):
@@ -254,8 +287,10 @@ class Findings(Reply):
             "measured": 8,
             "saved": 392,
             "examined": 4,
+            "cost": 408,
             "history": [
                 {"generation": 0, "evaluations": 408, "saved": 392, "n_wrong": 1, "n_hard": 1}
+                | {"cost": 408, "estimate": 2.4, "reliability": 0.8, "size": 2}
             ],
         }
     )
@@ -268,4 +303,5 @@ class Findings(Reply):
         description="How many more the same generations would have taken on all cases."
     )
     examined: int = Field(default=0, description="How many cases it has judged.")
+    cost: float = Field(description="That of the evaluations by `costs`, or else their number.")
     history: list[FindingsPoint] = Field(description="Up to 200 generations of the run.")

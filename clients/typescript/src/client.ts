@@ -1,6 +1,6 @@
 import { Datasets } from "./datasets.js";
 import { type Errors, postErrors } from "./matrix.js";
-import { best, type BestOptions, type RaceOptions } from "./races.js";
+import { best, type BestOptions, type Cells, type RaceOptions, step } from "./races.js";
 import { Runs } from "./runs.js";
 import { type Measure, Sessions } from "./sessions.js";
 import { Studies } from "./studies.js";
@@ -31,15 +31,14 @@ export class Client {
     return this.#transport.json(postErrors("/downsample", errors, fields));
   }
 
-  /** One step of a race: what to evaluate next. Unknown cells of `errors` are `NOT_EVALUATED`. */
-  async race(request: RaceOptions & { errors: Errors }): Promise<Schemas["RaceReply"]> {
-    const { errors, ...fields } = request;
-    return this.#transport.json(postErrors("/race", errors, fields));
+  /** One step of a race, from lists of the known cells or a matrix with `NOT_EVALUATED` ones. */
+  race(request: RaceOptions & ({ errors: Errors } | Cells)): Promise<Schemas["RaceReply"]> {
+    return step(this.#transport, request);
   }
 
   /** A whole race. `budget` counts the cells that `measure` is asked for, and none is twice. */
   best(measure: Measure, options: BestOptions): Promise<Schemas["RaceReply"]> {
-    return best((request) => this.race(request), measure, options);
+    return best(this.#transport, measure, options);
   }
 
   /** The built-in problems. */

@@ -13,7 +13,7 @@ export {
   ServerUnreachableError,
 } from "./errors.js";
 export { type Errors, NOT_EVALUATED, type Value } from "./matrix.js";
-export type { BestOptions, RaceOptions } from "./races.js";
+export type { BestOptions, Cells, RaceOptions } from "./races.js";
 export type { Run, RunFilters, Runs } from "./runs.js";
 export type { ErrorsOf, Measure, Session, Sessions } from "./sessions.js";
 export type { Studies, Study } from "./studies.js";

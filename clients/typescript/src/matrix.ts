@@ -10,26 +10,28 @@ export type Value = number | boolean | null | typeof NOT_EVALUATED;
 export type Errors = readonly ArrayLike<Value>[];
 
 // Under this many values JSON is as quick, and easier to read in a proxy's log.
-const LEAST_NPY_VALUES = 1000;
+const LEAST_NPY_VALUES = 200;
+const NOT_EVALUATED_BITS = 0x7ff8_0000_0000_4e45n; // That NaN, in a `.npy` body.
 const NPY_HEADER_BYTES = 128;
 
 /** A call that carries a matrix: as `.npy` if it is large, and otherwise as JSON. */
 export function postErrors(path: string, errors: Errors | null | undefined, fields: object): Call {
-  const body = errors && !Object.values(fields).some(Array.isArray) && asNpy(errors);
+  const { cases, ...others } = fields as { cases?: number[] };
+  const body = errors && !Object.values(others).some(Array.isArray) && asNpy(errors);
   if (body) {
     const headers = { "Content-Type": "application/x-npy" };
-    return { method: "POST", path, query: fields, headers, body };
+    return { method: "POST", path, query: { ...others, cases: cases?.join() }, headers, body };
   }
   return post(path, { ...fields, errors: errors?.map(asJsonRow), ...maskOf(errors ?? []) });
 }
 
 /** A call that carries a matrix of errors, or one fitness for each member. */
-export function postTold(path: string, told: Errors | ArrayLike<Value>, generation: number): Call {
+export function postTold(path: string, told: Errors | ArrayLike<Value>, fields: object): Call {
   if (told[0] && typeof told[0] === "object") {
-    return postErrors(path, told as Errors, { generation });
+    return postErrors(path, told as Errors, fields);
   }
   const fitness = told as ArrayLike<Value>;
-  return post(path, { generation, fitness: asJsonRow(fitness), ...maskOf([fitness]) });
+  return post(path, { ...fields, fitness: asJsonRow(fitness), ...maskOf([fitness]) });
 }
 
 function maskOf(errors: Errors): { not_evaluated?: boolean[][] } {
@@ -37,7 +39,7 @@ function maskOf(errors: Errors): { not_evaluated?: boolean[][] } {
   return mask.some((row) => row.includes(true)) ? { not_evaluated: mask } : {};
 }
 
-function asJsonRow(row: ArrayLike<Value>): unknown {
+export function asJsonRow(row: ArrayLike<Value>): unknown {
   if (typeof row?.length !== "number") return row;
   return Array.from(row, (value) =>
     typeof value === "number" && !Number.isFinite(value) ? null : value,
@@ -60,8 +62,10 @@ function asNpy(errors: Errors): Uint8Array | undefined {
     if (row?.length !== width) return undefined;
     for (let column = 0; column < width; column++) {
       const value = row[column] ?? NaN;
-      if (typeof value !== "number") return undefined;
-      values.setFloat64(8 * (index * width + column), value, true);
+      const place = 8 * (index * width + column);
+      if (typeof value === "number") values.setFloat64(place, value, true);
+      else if (value === NOT_EVALUATED) values.setBigUint64(place, NOT_EVALUATED_BITS, true);
+      else return undefined;
     }
   }
   return file;

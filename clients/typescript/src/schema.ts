@@ -979,6 +979,7 @@ export interface components {
          * CaseCounts
          * @description For each case, in how many of the generations it was picked, and in how many excluded.
          * @example {
+         *       "costs": null,
          *       "excluded": [
          *         0,
          *         0,
@@ -1004,6 +1005,11 @@ export interface components {
             included: number[];
             /** Excluded */
             excluded: number[];
+            /**
+             * Costs
+             * @description As the session has them.
+             */
+            costs?: number[] | string | null;
         };
         /**
          * ColumnInfo
@@ -1253,7 +1259,11 @@ export interface components {
          *             1,
          *             3
          *           ],
-         *           "generation": 0
+         *           "generation": 0,
+         *           "weights": [
+         *             0.5,
+         *             0.5
+         *           ]
          *         }
          *       ],
          *       "warnings": []
@@ -1316,6 +1326,7 @@ export interface components {
          * Findings
          * @description What a session has learnt. An evaluation is of one member on one case.
          * @example {
+         *       "cost": 408,
          *       "evaluations": 408,
          *       "examined": 4,
          *       "hard": [
@@ -1323,11 +1334,15 @@ export interface components {
          *       ],
          *       "history": [
          *         {
+         *           "cost": 408,
+         *           "estimate": 2.4,
          *           "evaluations": 408,
          *           "generation": 0,
          *           "n_hard": 1,
          *           "n_wrong": 1,
-         *           "saved": 392
+         *           "reliability": 0.8,
+         *           "saved": 392,
+         *           "size": 2
          *         }
          *       ],
          *       "measured": 8,
@@ -1372,6 +1387,12 @@ export interface components {
              */
             examined?: number;
             /**
+             * Cost
+             * Format: double
+             * @description That of the evaluations by `costs`, or else their number.
+             */
+            cost: number;
+            /**
              * History
              * @description Up to 200 generations of the run.
              */
@@ -1379,7 +1400,7 @@ export interface components {
         };
         /**
          * FindingsPoint
-         * @description The findings as they stood after one generation, in counts.
+         * @description The findings as they stood after one generation.
          */
         FindingsPoint: {
             /**
@@ -1407,6 +1428,23 @@ export interface components {
              * Format: int64
              */
             n_hard: number;
+            /**
+             * Cost
+             * Format: double
+             */
+            cost: number;
+            /**
+             * Estimate
+             * @description The told members' mean over all cases, without wild or failed members.
+             */
+            estimate: number | null;
+            /**
+             * Reliability
+             * @description From 0 to 1: how well the subset ranked them.
+             */
+            reliability: number | null;
+            /** Size */
+            size: number | null;
         };
         /**
          * Form
@@ -1823,11 +1861,16 @@ export interface components {
          * @description Where the race stands, and what to evaluate next.
          * @example {
          *       "best": 0,
+         *       "cost": 4,
          *       "estimates": [
          *         0.15,
          *         0.2
          *       ],
          *       "evaluations": 4,
+         *       "failures": [
+         *         0,
+         *         0
+         *       ],
          *       "measure": {
          *         "cases": [
          *           2
@@ -1837,7 +1880,8 @@ export interface components {
          *           1
          *         ]
          *       },
-         *       "settled": false
+         *       "settled": false,
+         *       "warnings": []
          *     }
          */
         RaceReply: {
@@ -1849,7 +1893,7 @@ export interface components {
             best: number;
             /**
              * Estimates
-             * @description Each member's mean over all cases; null if it has failed or has no values.
+             * @description Each member's mean over all cases; null if it has no value but failures.
              */
             estimates: (number | null)[];
             /**
@@ -1865,6 +1909,19 @@ export interface components {
             settled: boolean;
             /** @description Null at the end. */
             measure: components["schemas"]["Block"] | null;
+            /**
+             * Failures
+             * @description On how many of its known cases each member failed.
+             */
+            failures: number[];
+            /** Warnings */
+            warnings: components["schemas"]["Notice"][];
+            /**
+             * Cost
+             * Format: double
+             * @description That of the known cells by `costs`, or else their number.
+             */
+            cost: number;
         };
         /**
          * Ruled
@@ -1908,6 +1965,11 @@ export interface components {
             included: number[];
             /** Excluded */
             excluded: number[];
+            /**
+             * Costs
+             * @description As the session has them.
+             */
+            costs?: number[] | string | null;
             /** Rows */
             rows: number[];
             /**
@@ -2290,7 +2352,11 @@ export interface components {
          *             1,
          *             3
          *           ],
-         *           "generation": 0
+         *           "generation": 0,
+         *           "weights": [
+         *             0.5,
+         *             0.5
+         *           ]
          *         }
          *       ],
          *       "warnings": []
@@ -2345,7 +2411,8 @@ export interface components {
          *         "size": 2,
          *         "solved_threshold": 0,
          *         "transform": "none"
-         *       }
+         *       },
+         *       "warnings": []
          *     }
          */
         SessionInfo: {
@@ -2375,6 +2442,11 @@ export interface components {
             /** Latest Generation */
             latest_generation: number | null;
             next_refresh: components["schemas"]["NextRefresh"] | null;
+            /**
+             * Warnings
+             * @description Of settings that have no effect. Default: `[]`.
+             */
+            warnings?: components["schemas"]["Notice"][];
             /**
              * Created At
              * Format: date-time
@@ -2422,7 +2494,8 @@ export interface components {
          *             "size": 2,
          *             "solved_threshold": 0,
          *             "transform": "none"
-         *           }
+         *           },
+         *           "warnings": []
          *         }
          *       ],
          *       "next_cursor": null
@@ -2660,11 +2733,20 @@ export interface components {
             generation: number;
             /** Cases */
             cases: number[];
+            /**
+             * Weights
+             * @description One for each case, summing to 1, for an estimate of the mean. Default: `[]`.
+             */
+            weights?: number[];
         };
         /**
          * TellReply
-         * @description What to measure, if anything. `next_subset` holds unless a measurement follows.
+         * @description The members' fitness, and what to measure. `next_subset` holds unless a measurement follows.
          * @example {
+         *       "fitness": [
+         *         0.31,
+         *         0.54
+         *       ],
          *       "measure": {
          *         "cases": [
          *           0,
@@ -2682,12 +2764,21 @@ export interface components {
          *           0,
          *           2
          *         ],
-         *         "generation": 1
+         *         "generation": 1,
+         *         "weights": [
+         *           0.4,
+         *           0.6
+         *         ]
          *       },
          *       "warnings": []
          *     }
          */
         TellReply: {
+            /**
+             * Fitness
+             * @description Each told member's estimated mean over all cases, which can be compared across generations and parts. A failure has the worst finite double. It is empty in the reply to a measurement.
+             */
+            fitness: number[];
             measure: components["schemas"]["Measure"] | null;
             next_subset: components["schemas"]["Subset"];
             /** Warnings */
@@ -2731,38 +2822,6 @@ export interface components {
          */
         DownsampleRequest: {
             /**
-             * Method
-             * @description `roids` by default, but `adaptive` in a session with neither `population_size` nor `outlier_rate`. `ids` excludes nothing; `rds` is random.
-             */
-            method?: ("roids" | "ids" | "rds" | "adaptive") | null;
-            /**
-             * Rate
-             * @description The share of cases picked: 0.1 without `size`. `adaptive` chooses.
-             */
-            rate?: number | null;
-            /**
-             * Size
-             * @description An exact subset size, instead of `rate`.
-             */
-            size?: number | null;
-            /**
-             * Outlier Rate
-             * @description The share that `roids` excludes. The default, `auto`, goes by evidence.
-             */
-            outlier_rate?: number | "auto" | null;
-            /**
-             * Metric
-             * @description The distance between two cases. Default: `"euclidean"`.
-             * @enum {string}
-             */
-            metric?: "euclidean" | "manhattan" | "hamming";
-            /**
-             * Solved Threshold
-             * Format: double
-             * @description For `hamming`: the worst solved value. Default: `0.0`.
-             */
-            solved_threshold?: number;
-            /**
              * Transform
              * @description Turns signed residuals into errors. Default: `"none"`.
              * @enum {string}
@@ -2787,9 +2846,41 @@ export interface components {
             layout?: "individuals_by_cases" | "cases_by_individuals";
             /**
              * Index Base
-             * @description The first case's index in a reply. Default: `0`.
+             * @description The number of the first case and member. Default: `0`.
              */
             index_base?: number;
+            /**
+             * Method
+             * @description `roids` by default, but `adaptive` in a session with neither `population_size` nor `outlier_rate`. `ids` excludes nothing; `rds` is random.
+             */
+            method?: ("roids" | "ids" | "rds" | "adaptive") | null;
+            /**
+             * Rate
+             * @description The share of cases picked: 0.1 without `size`. `adaptive` chooses.
+             */
+            rate?: number | null;
+            /**
+             * Size
+             * @description An exact subset size, instead of `rate`.
+             */
+            size?: number | null;
+            /**
+             * Outlier Rate
+             * @description The share that `roids` excludes. The default, `auto`, goes by evidence. At 0, `adaptive` takes no case for wrong either.
+             */
+            outlier_rate?: number | "auto" | null;
+            /**
+             * Metric
+             * @description The distance between two cases. Default: `"euclidean"`.
+             * @enum {string}
+             */
+            metric?: "euclidean" | "manhattan" | "hamming";
+            /**
+             * Solved Threshold
+             * Format: double
+             * @description For `hamming`: the worst solved value. Default: `0.0`.
+             */
+            solved_threshold?: number;
             /**
              * Seed
              * @description Drawn and echoed if left out.
@@ -2934,7 +3025,7 @@ export interface components {
             n_cases: number;
             /**
              * Generation
-             * @description The first with them: by default the one after the latest served.
+             * @description They join after all subsets that were served or offered. Name the generation of an offer, or of one drawn `ahead`, that nobody has used, and it is drawn anew.
              */
             generation?: number | null;
             /**
@@ -2942,6 +3033,11 @@ export interface components {
              * @description The new cases' labels.
              */
             strata?: unknown[] | null;
+            /**
+             * Costs
+             * @description Their costs: by default the average.
+             */
+            costs?: number[] | null;
         };
         /**
          * MeasurementRequest
@@ -3065,69 +3161,29 @@ export interface components {
          * @description What is known so far, and when the race ends. Keep the settings from step to step.
          * @example {
          *       "budget": 6,
-         *       "errors": [
-         *         [
-         *           0.1,
-         *           0.2,
-         *           0
-         *         ],
-         *         [
-         *           0.3,
-         *           0.1,
-         *           0
-         *         ]
+         *       "cases": [
+         *         0,
+         *         1,
+         *         0,
+         *         1
          *       ],
-         *       "not_evaluated": [
-         *         [
-         *           false,
-         *           false,
-         *           true
-         *         ],
-         *         [
-         *           false,
-         *           false,
-         *           true
-         *         ]
+         *       "members": [
+         *         0,
+         *         0,
+         *         1,
+         *         1
+         *       ],
+         *       "n_cases": 3,
+         *       "n_members": 2,
+         *       "values": [
+         *         0.1,
+         *         0.2,
+         *         0.3,
+         *         0.1
          *       ]
          *     }
          */
         RaceRequest: {
-            /**
-             * Errors
-             * @description One row per member; null is a failure. Required, here or as `.npy`.
-             */
-            errors?: (number | null)[][] | null;
-            /**
-             * Not Evaluated
-             * @description Shaped like `errors`: true where a cell was not evaluated.
-             */
-            not_evaluated?: boolean[][] | null;
-            /**
-             * Budget
-             * @description The race ends when this many cells are known.
-             */
-            budget?: number | null;
-            /**
-             * Confidence
-             * @description It ends when the leader is best with this probability: 0.95 without `budget`.
-             */
-            confidence?: number | null;
-            /**
-             * Tolerance
-             * Format: double
-             * @description A member whose mean is within this of the best is as good. Default: `0.0`.
-             */
-            tolerance?: number;
-            /**
-             * Lowest
-             * @description No value is lower, after `transform`. For errors it is 0.
-             */
-            lowest?: number | null;
-            /**
-             * Highest
-             * @description No value is higher. With bounds, `confidence` is reached sooner.
-             */
-            highest?: number | null;
             /**
              * Transform
              * @description Turns signed residuals into errors. Default: `"none"`.
@@ -3153,9 +3209,80 @@ export interface components {
             layout?: "individuals_by_cases" | "cases_by_individuals";
             /**
              * Index Base
-             * @description The first member's and the first case's index in a reply. Default: `0`.
+             * @description The number of the first case and member. Default: `0`.
              */
             index_base?: number;
+            /**
+             * Members
+             * @description The member of each known cell.
+             */
+            members?: number[] | null;
+            /**
+             * Cases
+             * @description The case of each.
+             */
+            cases?: number[] | null;
+            /**
+             * Values
+             * @description Its value; null is a failure.
+             */
+            values?: (number | null)[] | null;
+            /**
+             * N Members
+             * @description Required with those lists.
+             */
+            n_members?: number | null;
+            /**
+             * N Cases
+             * @description Likewise.
+             */
+            n_cases?: number | null;
+            /**
+             * Errors
+             * @description In place of the lists, a row for each member. With `n_members`, a row of member, case and value for each known cell, which suits `.npy`.
+             */
+            errors?: (number | null)[][] | null;
+            /**
+             * Not Evaluated
+             * @description Shaped like `errors`: true where a cell was not evaluated.
+             */
+            not_evaluated?: boolean[][] | null;
+            /**
+             * Budget
+             * @description The race ends when the known cells are so many, or cost so much.
+             */
+            budget?: number | null;
+            /**
+             * Costs
+             * @description Each case's, or `values` if a value is itself the cost.
+             */
+            costs?: number[] | "values" | null;
+            /**
+             * Excluded
+             * @description Cases that don't count.
+             */
+            excluded?: number[] | null;
+            /**
+             * Confidence
+             * @description It ends when the leader is best with this probability: 0.95 without `budget`.
+             */
+            confidence?: number | null;
+            /**
+             * Tolerance
+             * Format: double
+             * @description A member whose mean is within this of the best is as good. Default: `0.0`.
+             */
+            tolerance?: number;
+            /**
+             * Lowest
+             * @description No value is lower, after `transform`. For errors it is 0.
+             */
+            lowest?: number | null;
+            /**
+             * Highest
+             * @description No value is higher. With bounds, `confidence` is reached sooner.
+             */
+            highest?: number | null;
             /**
              * Seed
              * @description Fixes the cases' order. 0 if left out.
@@ -3379,38 +3506,6 @@ export interface components {
          */
         SessionRequest: {
             /**
-             * Method
-             * @description `roids` by default, but `adaptive` in a session with neither `population_size` nor `outlier_rate`. `ids` excludes nothing; `rds` is random.
-             */
-            method?: ("roids" | "ids" | "rds" | "adaptive") | null;
-            /**
-             * Rate
-             * @description The share of cases picked: 0.1 without `size`. `adaptive` chooses.
-             */
-            rate?: number | null;
-            /**
-             * Size
-             * @description An exact subset size, instead of `rate`.
-             */
-            size?: number | null;
-            /**
-             * Outlier Rate
-             * @description The share that `roids` excludes. The default, `auto`, goes by evidence.
-             */
-            outlier_rate?: number | "auto" | null;
-            /**
-             * Metric
-             * @description The distance between two cases. Default: `"euclidean"`.
-             * @enum {string}
-             */
-            metric?: "euclidean" | "manhattan" | "hamming";
-            /**
-             * Solved Threshold
-             * Format: double
-             * @description For `hamming`: the worst solved value. Default: `0.0`.
-             */
-            solved_threshold?: number;
-            /**
              * Transform
              * @description Turns signed residuals into errors. Default: `"none"`.
              * @enum {string}
@@ -3435,9 +3530,41 @@ export interface components {
             layout?: "individuals_by_cases" | "cases_by_individuals";
             /**
              * Index Base
-             * @description The first case's index in a reply. Default: `0`.
+             * @description The number of the first case and member. Default: `0`.
              */
             index_base?: number;
+            /**
+             * Method
+             * @description `roids` by default, but `adaptive` in a session with neither `population_size` nor `outlier_rate`. `ids` excludes nothing; `rds` is random.
+             */
+            method?: ("roids" | "ids" | "rds" | "adaptive") | null;
+            /**
+             * Rate
+             * @description The share of cases picked: 0.1 without `size`. `adaptive` chooses.
+             */
+            rate?: number | null;
+            /**
+             * Size
+             * @description An exact subset size, instead of `rate`.
+             */
+            size?: number | null;
+            /**
+             * Outlier Rate
+             * @description The share that `roids` excludes. The default, `auto`, goes by evidence. At 0, `adaptive` takes no case for wrong either.
+             */
+            outlier_rate?: number | "auto" | null;
+            /**
+             * Metric
+             * @description The distance between two cases. Default: `"euclidean"`.
+             * @enum {string}
+             */
+            metric?: "euclidean" | "manhattan" | "hamming";
+            /**
+             * Solved Threshold
+             * Format: double
+             * @description For `hamming`: the worst solved value. Default: `0.0`.
+             */
+            solved_threshold?: number;
             /**
              * Seed
              * @description Drawn and echoed if left out.
@@ -3510,6 +3637,11 @@ export interface components {
              * @description The largest share of all evaluations that `adaptive` asks for. Default: `0.2`.
              */
             measure_rate?: number;
+            /**
+             * Costs
+             * @description Each case's, or `values` if what is told is itself the cost.
+             */
+            costs?: number[] | "values" | null;
         };
         /**
          * StudyDataset
@@ -3626,6 +3758,16 @@ export interface components {
              * @description One value for each member; null fails.
              */
             fitness?: (number | null)[] | null;
+            /**
+             * Cases
+             * @description The cases used, of which the first 256 are enough. If they are not that generation's, the reply is 409.
+             */
+            cases?: number[] | null;
+            /**
+             * Part
+             * @description Different parts all count, however equal their values.
+             */
+            part?: number | string | null;
         };
     };
     responses: never;
@@ -3707,6 +3849,16 @@ export interface operations {
         parameters: {
             query?: {
                 /** @description Only with a `.npy` body. */
+                transform?: "none" | "absolute" | "squared";
+                /** @description Only with a `.npy` body. */
+                direction?: "minimize" | "maximize";
+                /** @description Only with a `.npy` body. */
+                failure_threshold?: number | null;
+                /** @description Only with a `.npy` body. */
+                layout?: "individuals_by_cases" | "cases_by_individuals";
+                /** @description Only with a `.npy` body. */
+                index_base?: number;
+                /** @description Only with a `.npy` body. */
                 method?: ("roids" | "ids" | "rds" | "adaptive") | null;
                 /** @description Only with a `.npy` body. */
                 rate?: number | null;
@@ -3718,16 +3870,6 @@ export interface operations {
                 metric?: "euclidean" | "manhattan" | "hamming";
                 /** @description Only with a `.npy` body. */
                 solved_threshold?: number;
-                /** @description Only with a `.npy` body. */
-                transform?: "none" | "absolute" | "squared";
-                /** @description Only with a `.npy` body. */
-                direction?: "minimize" | "maximize";
-                /** @description Only with a `.npy` body. */
-                failure_threshold?: number | null;
-                /** @description Only with a `.npy` body. */
-                layout?: "individuals_by_cases" | "cases_by_individuals";
-                /** @description Only with a `.npy` body. */
-                index_base?: number;
                 /** @description Only with a `.npy` body. */
                 seed?: number | string | null;
                 /** @description Only with a `.npy` body. */
@@ -3821,16 +3963,6 @@ export interface operations {
         parameters: {
             query?: {
                 /** @description Only with a `.npy` body. */
-                budget?: number | null;
-                /** @description Only with a `.npy` body. */
-                confidence?: number | null;
-                /** @description Only with a `.npy` body. */
-                tolerance?: number;
-                /** @description Only with a `.npy` body. */
-                lowest?: number | null;
-                /** @description Only with a `.npy` body. */
-                highest?: number | null;
-                /** @description Only with a `.npy` body. */
                 transform?: "none" | "absolute" | "squared";
                 /** @description Only with a `.npy` body. */
                 direction?: "minimize" | "maximize";
@@ -3840,6 +3972,20 @@ export interface operations {
                 layout?: "individuals_by_cases" | "cases_by_individuals";
                 /** @description Only with a `.npy` body. */
                 index_base?: number;
+                /** @description Only with a `.npy` body. */
+                n_members?: number | null;
+                /** @description Only with a `.npy` body. */
+                n_cases?: number | null;
+                /** @description Only with a `.npy` body. */
+                budget?: number | null;
+                /** @description Only with a `.npy` body. */
+                confidence?: number | null;
+                /** @description Only with a `.npy` body. */
+                tolerance?: number;
+                /** @description Only with a `.npy` body. */
+                lowest?: number | null;
+                /** @description Only with a `.npy` body. */
+                highest?: number | null;
                 /** @description Only with a `.npy` body. */
                 seed?: number | string | null;
             };
@@ -4307,6 +4453,10 @@ export interface operations {
             query?: {
                 /** @description Only with a `.npy` body. */
                 generation?: number;
+                /** @description Only with a `.npy` body. */
+                cases?: number[] | null;
+                /** @description Only with a `.npy` body. */
+                part?: number | string | null;
             };
             header?: never;
             path: {

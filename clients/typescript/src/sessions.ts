@@ -1,6 +1,7 @@
 import { type Call, post, postOnce } from "./calls.js";
 import { ErrorsRequiredError } from "./errors.js";
 import { type Errors, postErrors, postTold, type Value } from "./matrix.js";
+import { best, type BestOptions } from "./races.js";
 import type { Transport } from "./transport.js";
 import type { Schemas } from "./wire.js";
 
@@ -14,10 +15,14 @@ export type ErrorsOf = (parents: number[]) => Errors | Promise<Errors>;
 export type Measure = (members: number[], cases: number[]) => Errors | Promise<Errors>;
 
 type CasesOptions = { errorsOf?: ErrorsOf; size?: number };
+type TellOptions = { measure?: Measure; part?: number | string; cases?: readonly number[] };
 type Question = { errors?: Errors; count?: number; size?: number };
 
 // `cases` and `tell` show no reply, and these say that the session is not doing its job.
 const LOUD_WARNINGS = ["no_usable_errors", "cases_alike", "wild_individual", "errors_overdue"];
+
+const ENOUGH_CASES = 256; // Of a subset, for the server to know it by.
+const MOST_REMEMBERED = 10_000; // Generations.
 
 const pathOf = (id: string) => `/sessions/${encodeURIComponent(id)}`;
 
@@ -27,6 +32,10 @@ export class Session {
   #fetched = new Map<number, number[]>();
   /** The caller's: later ones may be fetched already. */
   #nextGeneration?: number;
+  /** Whether that one was offered or drawn ahead, to this object. */
+  #isNextUnused = false;
+  /** The first cases of the subsets that the caller got. */
+  readonly #used = new Map<number, number[]>();
   readonly #warned = new Set<string>();
 
   constructor(
@@ -59,23 +68,30 @@ export class Session {
       this.#fetched = new Map(subsets.map((subset) => [subset.generation, subset.cases]));
       this.#warn(warnings);
     }
-    this.#reach(generation);
+    this.#use(generation, this.#fetched.get(generation)!);
+    this.#isNextUnused ||= this.#fetched.has(this.#nextGeneration!);
     return [...this.#fetched.get(generation)!];
   }
 
   /**
    * Tell the session how some members did in a generation, also late or in parts: their errors on
    * its cases, or one fitness each. `roids` and `ids` need `measure`, and `adaptive` gains by it.
+   * Gives each member's fitness, which can be compared across generations and parts. A member that
+   * failed gets Infinity, or its negative if you maximize.
    */
   async tell(
     generation: number,
     told: Errors | ArrayLike<Value>,
-    measure?: Measure,
-  ): Promise<void> {
+    options?: Measure | TellOptions,
+  ): Promise<number[]> {
+    const { measure, part, cases }: TellOptions =
+      typeof options === "function" ? { measure: options } : (options ?? {});
+    const used = cases?.slice(0, ENOUGH_CASES) ?? this.#used.get(generation);
     const path = pathOf(this.id);
     const send = (call: Call) => this.#transport.json<Schemas["TellReply"]>(call);
     this.#fetched.clear();
-    let reply = await send(postTold(`${path}/tell`, told, generation));
+    let reply = await send(postTold(`${path}/tell`, told, { generation, part, cases: used }));
+    const fitness = reply.fitness.map((f) => (Math.abs(f) === Number.MAX_VALUE ? f * Infinity : f));
     this.#reach(generation);
     const latest = Math.max(this.info.latest_generation ?? 0, generation);
     this.info = { ...this.info, latest_generation: latest };
@@ -85,7 +101,19 @@ export class Session {
       this.info = { ...this.info, next_refresh: null }; // The next call for cases learns it.
     }
     this.#fetched.set(reply.next_subset.generation, reply.next_subset.cases);
+    this.#isNextUnused ||= this.#fetched.has(this.#nextGeneration!);
     this.#warn(reply.warnings);
+    return fitness;
+  }
+
+  /** `client.best` with the session's settings and costs, on the cases that it trusts. */
+  async best(measure: Measure, options: BestOptions): Promise<Schemas["RaceReply"]> {
+    const [{ wrong }, { costs, included }] = [await this.findings(), await this.caseCounts()];
+    const { transform, direction, failure_threshold, layout, index_base, seed } =
+      this.info.settings;
+    const own = { transform, direction, failure_threshold, layout, index_base, seed, costs };
+    const cases = { n_cases: included.length, excluded: wrong.length ? wrong : undefined };
+    return best(this.#transport, measure, { ...own, ...cases, ...options } as BestOptions);
   }
 
   /** The cases that the session takes for wrong or hard, and the evaluations made. */
@@ -93,18 +121,24 @@ export class Session {
     return this.#transport.json({ method: "GET", path: `${pathOf(this.id)}/findings` });
   }
 
-  /** Have `nCases` in all from the next generation on. `strata` labels the new ones. */
-  async grow(nCases: number, strata?: readonly unknown[]): Promise<this> {
+  /** Have `nCases` in all from the next generation on, with the new ones' labels and costs. */
+  async grow(
+    nCases: number,
+    strata?: readonly unknown[],
+    costs?: readonly number[],
+  ): Promise<this> {
+    const generation = this.#isNextUnused ? this.#nextGeneration : undefined;
     this.#fetched.clear();
-    const body = { n_cases: nCases, strata, generation: this.#nextGeneration };
+    this.#isNextUnused = false;
+    const body = { n_cases: nCases, strata, costs, generation };
     this.info = await this.#transport.json(post(`${pathOf(this.id)}/grow`, body));
     return this;
   }
 
-  /** One request, with its whole reply: also the excluded cases and the warnings. */
+  /** One request, with its whole reply: also the weights, the excluded cases and the warnings. */
   async downsample(generation: number, options: Question = {}): Promise<Reply> {
     const reply = await this.#downsample(generation, options);
-    this.#reach(reply.subsets.at(-1)!.generation);
+    for (const subset of reply.subsets) this.#use(subset.generation, subset.cases);
     return reply;
   }
 
@@ -127,6 +161,8 @@ export class Session {
   async rewind(generation: number): Promise<this> {
     this.#fetched.clear();
     this.#nextGeneration &&= Math.min(this.#nextGeneration, generation);
+    this.#isNextUnused = false;
+    for (const each of this.#used.keys()) if (each >= generation) this.#used.delete(each);
     this.info = await this.#transport.json(postOnce(`${pathOf(this.id)}/rewind`, { generation }));
     return this;
   }
@@ -160,8 +196,16 @@ export class Session {
     return this.#downsample(generation, { errors: await errorsOf([...due.parents]), ...fields });
   }
 
+  #use(generation: number, cases: number[]): void {
+    this.#used.set(generation, cases.slice(0, ENOUGH_CASES));
+    if (this.#used.size > MOST_REMEMBERED) this.#used.delete(this.#used.keys().next().value!);
+    this.#reach(generation);
+  }
+
   #reach(generation: number): void {
-    this.#nextGeneration = Math.max(this.#nextGeneration ?? 0, generation + 1);
+    if (generation < (this.#nextGeneration ?? 0)) return;
+    this.#nextGeneration = generation + 1;
+    this.#isNextUnused = false;
   }
 
   #warn(warnings: Reply["warnings"]): void {
@@ -181,7 +225,9 @@ export class Sessions {
   }
 
   async create(request: Schemas["SessionRequest"]): Promise<Session> {
-    return new Session(this.#transport, await this.#transport.json(postOnce("/sessions", request)));
+    const info = await this.#transport.json<Info>(postOnce("/sessions", request));
+    for (const { detail } of info.warnings ?? []) console.warn(detail);
+    return new Session(this.#transport, info);
   }
 
   async get(id: string): Promise<Session> {

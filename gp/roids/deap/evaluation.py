@@ -30,8 +30,10 @@ def evaluate(
     Now and then the session has a few individuals evaluated on more cases.
     Indices count from 0, whatever the session's `index_base`.
 
-    A fitness with one weight is the mean error, and one with a weight per case of the subset is
-    the errors themselves. Both come after the session's `transform`, and a failure is worst.
+    A fitness with one weight is what the session's `tell` gives: an estimate of the mean error over
+    all cases. In the paper's loop, which tells nothing, it is the subset's mean. A fitness with a
+    weight per case of the subset is the errors themselves. All come after the session's
+    `transform`, and a failure is worst.
 
     Args:
         population: This generation's individuals.
@@ -63,16 +65,20 @@ def evaluate(
     cases = [case - base for case in session.cases(generation, errors_of)]
     for individual in population:
         del individual.fitness.values
-    errors = scorer.score(population, cases)
+    is_validated = halloffame is not None and hasattr(toolbox, "validate")
+    famous = [] if halloffame is None or is_validated else list(halloffame)
+    errors = scorer.score([*population, *famous], cases)
     if is_told:
-        session.tell(generation, laid_out(errors), measure)
-    if halloffame is not None and hasattr(toolbox, "validate"):
+        rows, others = errors[: len(population)], errors[len(population) :]
+        fitness = [*session.tell(generation, laid_out(rows), measure)]
+        if others:
+            fitness += [*session.tell(generation, laid_out(others), None, part="hall of fame")]
+        scorer.adopt([*population, *famous], fitness)
+    if is_validated:
         _admit_validated(halloffame, population, toolbox)
     elif halloffame is not None:
-        members = list(halloffame)
-        scorer.score(members, cases)
         halloffame.clear()
-        halloffame.update([*members, *population])
+        halloffame.update([*famous, *population])
     return cases
 
 

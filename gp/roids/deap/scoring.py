@@ -42,6 +42,12 @@ class Scorer:
             set_fitness(individual, aggregate(individual, self._transformed(errors)), "aggregate")
         return rows
 
+    def adopt(self, individuals: Sequence[Any], fitness: Sequence[float]) -> None:
+        """Put the session's `fitness` in place of each plain mean."""
+        if not self._aggregate and len(declared_class(individuals[0].fitness).weights) == 1:
+            for individual, value in zip(individuals, fitness, strict=True):
+                set_fitness(individual, [value], "evaluate")
+
     def check_weights(self, individual: Any) -> None:
         """Refuse a fitness whose best is the sampler's worst."""
         weights, direction = individual.fitness.weights, self._settings.direction

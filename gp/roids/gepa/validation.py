@@ -7,8 +7,8 @@ import numpy as np
 from gepa.core.data_loader import ensure_loader
 from pydantic import Field
 
-from roids.racing.calls import race
-from roids.racing.step import case_order
+from roids.sampling.racing.calls import race
+from roids.sampling.racing.known import case_order
 from roids.sampling.settings import Seed, Settings
 
 _FIRST_SHARE = 0.25  # Of a new candidate's allowance, spent before it joins the race.
@@ -43,7 +43,7 @@ class Validation:
         """Internal: the examples that every candidate starts with."""
         ids = list(loader.all_ids())
         size = math.ceil(_FIRST_SHARE * self._options.rate * len(ids))
-        return [ids[case] for case in case_order(self._options.seed, len(ids))[:size]]
+        return [ids[case] for case in case_order(self._options.seed, len(ids), size)]
 
     def get_eval_batch(self, loader: Any, state: Any, target_program_idx: Any = None) -> list[Any]:
         """Internal."""
@@ -67,7 +67,7 @@ class Validation:
             known[row, cases] = self._evaluate(state, rows[row], [ids[case] for case in cases])
 
         budget, seed = math.ceil(self._options.rate * known.size), self._options.seed
-        order = case_order(seed, len(ids))
+        order = case_order(seed, len(ids), len(ids))
         while True:
             step = race(known, budget=budget, direction="maximize", seed=seed)
             if step.measure:

@@ -13,6 +13,10 @@ from roids.sampling.acceleration import has_kernels
 from roids.streams import output
 
 Indices = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+NO_CASES = np.empty(0, np.int64)
 
 
 def first_in_order(indices: Indices, count: int, stream: np.uint64) -> Indices:

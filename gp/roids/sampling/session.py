@@ -3,11 +3,17 @@
 import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Never, Self
+from typing import Annotated, Any, Literal, Never, Self
+
+import numpy as np
+from pydantic import Field
 
 from roids.sampling.driver import Driver
 from roids.sampling.driver.asking import ErrorsRequiredError, Question
-from roids.sampling.order import Indices
+from roids.sampling.driver.telling import Report
+from roids.sampling.order import Floats, Indices
+from roids.sampling.racing import calls
+from roids.sampling.racing.step import Race
 from roids.sampling.records import pickling
 from roids.sampling.records.findings import CaseCounts, Findings, count_cases
 from roids.sampling.records.memory import MemoryStorage
@@ -30,9 +36,12 @@ from roids.sampling.settings import (
     SessionSettings,
     Settings,
     Transform,
+    ValueSettings,
     arguments_for,
 )
 from roids.sampling.stateless import Reply, reply_of
+from roids.sampling.values.case_errors import SamplingWarning
+from roids.sampling.values.costs import costs_of
 from roids.sampling.values.strata import labels_of
 
 # `cases` and `tell` show no reply, and these say that the session is not doing its job.
@@ -50,6 +59,11 @@ class _Call(Settings):
     generation: Generation
     count: Count = 1
     size: Count | None = None
+
+
+class _Part(Settings):
+    part: int | Annotated[str, Field(max_length=256)] | None = None
+    cases: list[int] | None = None
 
 
 def _checked(generation: int) -> int:
@@ -77,8 +91,8 @@ class Session:
     Args:
         n_cases: How many training cases there are.
         population_size: How many members the population has. Only the paper's loop needs it.
-        method: "adaptive" learns from what you `tell` it which cases are hard and which are wrong,
-            and chooses its subsets' size. `roids.downsample` explains the other three. Or a
+        method: "adaptive" learns from what you `tell` it which cases tell members apart, how many
+            it takes, and which are wrong. `roids.downsample` explains the other three. Or a
             `Sampler` of your own. The default is "adaptive", or "roids" if you give
             `population_size` or `outlier_rate`.
         first_generation: The number of your first generation.
@@ -90,6 +104,8 @@ class Session:
         parents: How many members a refresh evaluates, in place of `parent_rate`.
         measure_rate: The largest share of all evaluations that "adaptive" may ask to have
             measured. At 0 it learns from the subsets alone.
+        costs: What evaluating each case costs, or "values" if what you tell is itself the cost, as
+            with run times. "adaptive" then prefers cheap cases, and `best` pays in that unit.
 
     Raises:
         InvalidInputError: A setting is unknown or out of bounds.
@@ -122,14 +138,18 @@ class Session:
         parents: int | None = None,
         measure_rate: float = DEFAULT_MEASURE_RATE,
         selection: Selection = "tournament",
+        costs: Iterable[float] | Literal["values"] | None = None,
         **unknown: Never,
     ) -> None:
         given, own = locals(), method if isinstance(method, Sampler) else None
         settings = new_settings(arguments_for(SessionSettings, given) | unknown, population_size)
         shape = _Shape.parse(arguments_for(_Shape, given))
         labels = None if strata is None else labels_of(strata, shape.n_cases)
-        plan = Plan(**vars(shape), settings=settings, strata=labels, own_sampler=own).checked()
-        self._open(MemoryStorage(plan), range(0), plan.first_generation)
+        prices = None if costs is None else costs_of(costs, shape.n_cases)
+        plan = Plan(**vars(shape), settings=settings, strata=labels, own_sampler=own, costs=prices)
+        self._open(MemoryStorage(plan.checked()), range(0), plan.first_generation)
+        for warning in plan.warnings:
+            warnings.warn(warning.detail, stacklevel=2)
 
     def _open(self, storage: MemoryStorage, drawn_ahead: range, next_generation: int) -> None:
         self._storage = storage
@@ -184,19 +204,22 @@ class Session:
                 assert errors_of is not None
                 errors = errors_of(error.next_refresh.parents)
                 answer = self._driver.ask(replace(question, errors=errors))
-            self._drawn_ahead = range(generation, max(answer.subsets) + 1)
-            self._warn(answer.sampler)
+            self._drawn_ahead = range(generation, max(answer.draws) + 1)
+            self._warn(answer.warnings)
         self._reach(generation)
-        cases: list[int] = (self._storage.served[generation] + self.settings.index_base).tolist()
-        return cases
+        cases = self._storage.stored[generation].draw.cases + self.settings.index_base
+        return list(cases.tolist())
 
     def tell(
         self,
         generation: int,
         errors: Any,
         measure: Callable[[Indices, Indices], Any] | None = None,
-    ) -> None:
-        """Tell the session how some members did on a generation's cases.
+        *,
+        part: int | str | None = None,
+        cases: Iterable[int] | None = None,
+    ) -> Floats:
+        """Tell the session how some members did on a generation's cases, and get their fitness.
 
         A generation may be told late, out of order, or in several parts. Telling the same values
         again changes nothing.
@@ -208,35 +231,77 @@ class Session:
                 work best. A masked array's masked cells were not evaluated.
             measure: Called now and then with an array of those rows and an array of cases. It
                 gives their errors in the same way, a row for each member. "roids" and "ids" need
-                it. Without it, "adaptive" learns from the subsets alone.
+                it. "adaptive" calls it only for signed residuals, and can do without.
+            part: Names this part of the generation, so that it counts even if another part had
+                the same values.
+            cases: The cases that you used. If they are not that generation's, nothing is told.
+
+        Returns:
+            For each member, an estimate of its mean over all cases after `transform`. Select by it:
+            it can be compared across generations and parts. A member that failed gets infinity,
+            or its negative if you maximize.
+
+        Raises:
+            ConflictError: `cases` are not that generation's.
         """
         generation = _checked(generation)
-        outcome = self._driver.tell(generation, errors)
+        if part is not None or cases is not None:
+            used = None if cases is None else np.array([*cases]).tolist()
+            call = _Part.parse({"part": part, "cases": used})
+            part, cases = call.part, call.cases
+        outcome = self._driver.tell(Report(generation, errors, cases, part))
         self._reach(generation)
+        fitness = outcome.fitness
+        assert fitness is not None
         if outcome.request is not None and measure is not None:
-            members, cases = (each + self.settings.index_base for each in outcome.request)
-            outcome = self._driver.measured(generation, measure(members, cases))
-        self._warn(outcome.sampler)
+            members, wanted = (each + self.settings.index_base for each in outcome.request)
+            outcome = self._driver.measured(Report(generation, measure(members, wanted)))
+        self._warn(outcome.sampler.warnings)
+        return fitness
+
+    def best(
+        self,
+        measure: Callable[[Indices, Indices], Any],
+        n_members: int | None = None,
+        **settings: Any,
+    ) -> Race:
+        """`roids.best` with the session's settings and costs, on the cases that it trusts.
+
+        Args:
+            measure: Called with an array of members and an array of cases, as for `tell`.
+            n_members: How many members race.
+            **settings: As for `roids.best`, such as `budget` or `confidence`.
+        """
+        own = {name: getattr(self.settings, name) for name in (*ValueSettings.model_fields, "seed")}
+        own |= {"costs": self._storage.plan.costs, "excluded": self.findings().wrong}
+        return calls.best(measure, n_members, self.n_cases, **own | settings)
 
     def findings(self) -> Findings:
         """The cases that the session takes for wrong or hard, and the evaluations made."""
         return self._driver.findings()
 
-    def grow(self, n_cases: int, strata: Iterable[Any] | None = None) -> Self:
+    def grow(
+        self,
+        n_cases: int,
+        strata: Iterable[Any] | None = None,
+        costs: Iterable[float] | None = None,
+    ) -> Self:
         """Add cases at the end, from the next generation on. "roids" and "ids" then refresh.
 
         Args:
             n_cases: The new total.
             strata: The new cases' labels, in a session with strata. By default they form their own.
+            costs: Theirs, in a session with a list of costs. By default they cost the average.
         """
-        self._driver.grow(self._next_generation, _Shape.parse({"n_cases": n_cases}).n_cases, strata)
+        n_cases = _Shape.parse({"n_cases": n_cases}).n_cases
+        self._driver.grow(self._next_generation, n_cases, strata, costs)
         self._drawn_ahead = range(0)
         return self
 
     def downsample(
         self, generation: int, errors: Any = None, *, count: int = 1, size: int | None = None
     ) -> SessionReply:
-        """One call, with its whole reply: also the excluded cases and the warnings.
+        """One call, with its whole reply: also the weights, the excluded cases and the warnings.
 
         Args:
             generation: The first generation to serve.
@@ -246,8 +311,8 @@ class Session:
         """
         call = _Call.parse({"generation": generation, "count": count, "size": size})
         answer = self._driver.ask(Question(errors=errors, **vars(call)))
-        self._reach(max(answer.subsets))
-        reply = reply_of(answer.sampler, answer.subsets)
+        self._reach(max(answer.draws))
+        reply = reply_of(self.settings, answer.draws, answer.excluded, answer.warnings)
         return SessionReply(**vars(reply), next_refresh=answer.next_refresh)
 
     def rewind(self, generation: int) -> Self:
@@ -260,7 +325,7 @@ class Session:
 
     def case_counts(self) -> CaseCounts:
         """How often each case was picked, and how often excluded."""
-        return count_cases(self._storage.history(), self.n_cases)
+        return count_cases(self._storage.history(), self.n_cases, self._storage.plan.costs)
 
     def __getstate__(self) -> dict[str, Any]:
         own = {"_drawn_ahead": self._drawn_ahead, "_next_generation": self._next_generation}
@@ -268,14 +333,14 @@ class Session:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         storage = pickling.storage_of(state)
-        following = max(storage.served, default=-1) + 1
+        following = max(storage.stored, default=-1) + 1
         self._open(storage, state["_drawn_ahead"], state.get("_next_generation", following))
 
     def _reach(self, generation: int) -> None:
         self._next_generation = max(self._next_generation, generation + 1)
 
-    def _warn(self, sampler: Sampler) -> None:
-        for warning in sampler.warnings:
+    def _warn(self, notices: Iterable[SamplingWarning]) -> None:
+        for warning in notices:
             if warning.code in _LOUD_WARNINGS and warning.code not in self._warned:
                 self._warned.add(warning.code)
                 warnings.warn(warning.detail, stacklevel=3)

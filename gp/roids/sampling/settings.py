@@ -34,6 +34,14 @@ Direction = Literal["minimize", "maximize"]
 Selection = Literal["tournament", "lexicase"]
 Layout = Literal["individuals_by_cases", "cases_by_individuals"]
 
+_OF_REFRESHES = ("metric", "solved_threshold", "parents", "parent_rate", "refresh_interval")
+_IGNORED = {
+    "adaptive": ("outlier_rate", "aggregate", *_OF_REFRESHES),
+    "roids": ("measure_rate",),
+    "ids": ("outlier_rate", "aggregate", "measure_rate"),
+    "rds": ("outlier_rate", "aggregate", "measure_rate", *_OF_REFRESHES),
+}
+
 
 def draw_seed() -> int:
     """A fresh seed, short enough to retype."""
@@ -133,16 +141,30 @@ class RefreshSettings(Settings):
         return min(population_size, count)
 
 
-class SamplingSettings(SubsetSettings):
-    """All that a subset depends on, besides the errors and the generation."""
+class ValueSettings(Settings):
+    """How to read the values that a caller sends."""
 
-    method: MethodName = "roids"
-    solved_threshold: float = 0.0
     transform: Transform = "none"
     direction: Direction = "minimize"
     failure_threshold: float | None = None
     layout: Layout = "individuals_by_cases"
     index_base: Annotated[int, Field(ge=0, le=1)] = 0
+
+    @property
+    def sign(self) -> int:
+        """A value times this is a loss."""
+        return -1 if self.direction == "maximize" else 1
+
+    @property
+    def power(self) -> int:
+        return 2 if self.transform == "squared" else 1
+
+
+class SamplingSettings(ValueSettings, SubsetSettings):
+    """All that a subset depends on, besides the errors and the generation."""
+
+    method: MethodName = "roids"
+    solved_threshold: float = 0.0
     seed: Seed = Field(default_factory=draw_seed)
     always: list[Generation] | None = None
     # None in what was stored before there was this setting, which goes on by the rules of its time.
@@ -163,6 +185,8 @@ class SamplingSettings(SubsetSettings):
     def _completed(cls, given: dict[str, Any]) -> dict[str, Any]:
         if given.get("method", "roids") == "roids" and given.get("outlier_rate") in (None, "auto"):
             given = {"outlier_rate": "auto", "aggregate": "median", **given}
+        if given.get("method") == "adaptive":
+            given = {"outlier_rate": "auto", **given}
         always = given.get("always")
         if isinstance(always, set | frozenset):
             always = sorted(always)
@@ -173,6 +197,15 @@ class SamplingSettings(SubsetSettings):
 
 class SessionSettings(SamplingSettings, RefreshSettings):
     """The settings of a sampler that follows a population through its generations."""
+
+    @property
+    def ignored(self) -> list[str]:
+        """The settings that are not at their defaults, though the method has no use for them."""
+        fields = type(self).model_fields
+        neutral = {name: [fields[name].default] for name in _IGNORED.get(self.method, ())}
+        if "outlier_rate" in neutral:
+            neutral["outlier_rate"] = ["auto", 0] if self.method == "adaptive" else [0.05, 0]
+        return [name for name, values in neutral.items() if getattr(self, name) not in values]
 
     def parent_count(self, population_size: int) -> int:
         """It takes three parents to outvote a wild one, and a few more to judge outliers well."""

@@ -7,9 +7,9 @@ from typing import Any, Literal, Never
 import numpy as np
 
 from roids.errors import InvalidInputError
-from roids.sampling.records.storage import Subsets
+from roids.sampling.order import Floats, Indices
 from roids.sampling.samplers import kind_of, sampler_for
-from roids.sampling.samplers.base import Floats, Sampler
+from roids.sampling.samplers.method import Draw, Method
 from roids.sampling.settings import (
     Aggregate,
     Count,
@@ -31,10 +31,16 @@ from roids.sampling.values.strata import labels_of, numbered
 
 @dataclass(frozen=True)
 class Subset:
-    """One generation's cases, in the order picked."""
+    """One generation's cases, in the order picked.
+
+    Attributes:
+        weights: One for each case, summing to 1. A member's weighted mean estimates its mean over
+            all cases that are not excluded.
+    """
 
     generation: int
     cases: list[int]
+    weights: list[float]
 
 
 @dataclass(frozen=True)
@@ -119,9 +125,9 @@ def downsample(
 
 def prepare(
     errors: Any, settings: SamplingSettings, n_cases: int | None, strata: Any = None
-) -> tuple[Sampler, Floats | None]:
+) -> tuple[Method, Floats | None]:
     """A call's sampler, and the errors if it has a use for them, before any work is spent."""
-    kind, matrix = kind_of(settings.method)(settings=settings), None
+    kind, matrix = kind_of(settings.method), None
     if kind.learns:
         raise InvalidInputError(
             "session_required",
@@ -145,20 +151,22 @@ def prepare(
     return sampler_for(settings, n_cases, numbers), matrix if kind.refreshes else None
 
 
-def draw(sampler: Sampler, errors: Floats | None, generation: int, count: int) -> Reply:
+def draw(sampler: Method, errors: Floats | None, generation: int, count: int) -> Reply:
     if errors is None:
         sampler.check_subset_fits()
     else:
         sampler = sampler.measured(np.arange(sampler.n_cases), errors)
     generations = range(generation, generation + count)
-    return reply_of(sampler, {each: sampler.ask(each) for each in generations})
+    draws = {each: sampler.draw(each) for each in generations}
+    return reply_of(sampler.settings, draws, sampler.excluded, sampler.warnings)
 
 
-def reply_of(sampler: Sampler, subsets: Subsets) -> Reply:
-    base = sampler.settings.index_base
-    return Reply(
-        [Subset(generation, (cases + base).tolist()) for generation, cases in subsets.items()],
-        (sampler.excluded + base).tolist(),
-        sampler.settings,
-        list(sampler.warnings),
-    )
+def reply_of(
+    settings: SamplingSettings,
+    draws: dict[int, Draw],
+    excluded: Indices,
+    warnings: Iterable[SamplingWarning],
+) -> Reply:
+    base = settings.index_base
+    subsets = [Subset(at, (d.cases + base).tolist(), d.weights.tolist()) for at, d in draws.items()]
+    return Reply(subsets, (excluded + base).tolist(), settings, list(warnings))

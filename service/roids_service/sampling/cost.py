@@ -1,6 +1,6 @@
 """What a sampling call will cost, judged before any of it is spent."""
 
-from roids.sampling.samplers.base import Sampler
+from roids.sampling.samplers.method import Method
 from roids_service import limits
 from roids_service.heavy.budget import announce
 
@@ -9,7 +9,7 @@ _WORK_PER_SUBSET = 300_000
 _WORK_PER_INDEX = 1000
 
 
-def check_cost(sampler: Sampler, count: int, n_measured: int = 0) -> None:
+def check_cost(sampler: Method, count: int, n_measured: int = 0) -> None:
     """Raises LimitError if learning from so many values and drawing `count` subsets is too much."""
     # A larger subset is refused by the sampler, which names the real fault.
     size = min(sampler.size, sampler.n_cases)

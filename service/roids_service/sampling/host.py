@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cachetools import LRUCache
 
-from roids.sampling.samplers.base import Sampler
+from roids.sampling.samplers.method import Method
 from roids_service.sampling.cost import check_cost
 
 _CACHED_BYTES = 512 * 2**20
@@ -19,15 +19,15 @@ class SamplerCache:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._samplers: LRUCache[_Key, Sampler] = LRUCache(
+        self._samplers: LRUCache[_Key, Method] = LRUCache(
             _CACHED_BYTES, lambda sampler: min(max(sampler.nbytes, _LEAST_BYTES), _CACHED_BYTES)
         )
 
-    def get(self, key: _Key) -> Sampler | None:
+    def get(self, key: _Key) -> Method | None:
         with self._lock:
             return self._samplers.get(key)
 
-    def put(self, key: _Key, sampler: Sampler, outdated: _Key) -> None:
+    def put(self, key: _Key, sampler: Method, outdated: _Key) -> None:
         with self._lock:
             self._samplers.pop(outdated, None)
             self._samplers[key] = sampler
@@ -38,11 +38,11 @@ class SessionHost:
     cache: SamplerCache
     session_id: str
 
-    def recall(self, digest: str) -> Sampler | None:
+    def recall(self, digest: str) -> Method | None:
         return self.cache.get((self.session_id, digest))
 
-    def remember(self, digest: str, sampler: Sampler, outdated: str | None = None) -> None:
+    def remember(self, digest: str, sampler: Method, outdated: str | None = None) -> None:
         self.cache.put((self.session_id, digest), sampler, (self.session_id, outdated or ""))
 
-    def admit(self, sampler: Sampler, count: int, n_measured: int = 0) -> None:
+    def admit(self, sampler: Method, count: int, n_measured: int = 0) -> None:
         check_cost(sampler, count, n_measured)

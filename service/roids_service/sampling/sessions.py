@@ -1,17 +1,21 @@
 """Sessions on the server: the library's rules, over the database and within the limits."""
 
 import json
+import sys
 import time
 from dataclasses import asdict
 from datetime import UTC, datetime
 
+import numpy as np
+
 from roids.errors import InvalidInputError
 from roids.sampling.driver import Driver
 from roids.sampling.driver.asking import Question
-from roids.sampling.driver.telling import Outcome
+from roids.sampling.driver.telling import Outcome, Report
 from roids.sampling.records.plan import Plan, new_settings
 from roids.sampling.settings import SessionSettings
 from roids.sampling.stateless import reply_of
+from roids.sampling.values.costs import costs_of
 from roids.sampling.values.strata import labels_of
 from roids_service import limits
 from roids_service.heavy.budget import announce, work_of_listing
@@ -22,6 +26,7 @@ from roids_service.store.idempotency import IdempotencyKey
 from roids_service.store.listing import new_id
 from roids_service.store.sessions import SessionStore
 from roids_service.store.sessions.rows import StoredSession
+from roids_wire.base import Notice
 from roids_wire.sessions import (
     CaseCounts,
     Findings,
@@ -51,7 +56,8 @@ class Sessions:
         limits.POPULATION.check(request.population_size or 0, "population_size")
         strata = None if request.strata is None else labels_of(request.strata, request.n_cases)
         shape = (request.n_cases, request.population_size, request.first_generation)
-        plan = Plan(*shape, request.keep_refreshes, settings, strata=strata).checked()
+        costs = None if request.costs is None else costs_of(request.costs, request.n_cases)
+        plan = Plan(*shape, request.keep_refreshes, settings, strata=strata, costs=costs).checked()
         session = StoredSession(
             id=new_id(),
             name=request.name,
@@ -89,7 +95,9 @@ class Sessions:
         answer = self._driver(id).ask(Question(**fields, errors=errors))
         due = answer.next_refresh
         return SessionDownsampleReply(
-            **reply_fields(reply_of(answer.sampler, answer.subsets)),
+            **reply_fields(
+                reply_of(answer.settings, answer.draws, answer.excluded, answer.warnings)
+            ),
             next_refresh=NextRefresh(**vars(due)) if due else None,
         )
 
@@ -98,11 +106,13 @@ class Sessions:
             raise InvalidInputError("invalid_request", "Give errors or fitness, but not both.")
         values = request.errors if request.fitness is None else request.fitness
         told = _required(masked(values, request.not_evaluated), "errors or fitness")
-        return _reply(self._driver(id).tell(request.generation, told, offers=True))
+        report = Report(request.generation, told, request.cases, request.part, wants_offer=True)
+        return _reply(report, self._driver(id).tell(report))
 
     def measure(self, id: str, request: MeasurementRequest) -> TellReply:
         errors = _required(masked(request.errors, request.not_evaluated), "errors")
-        return _reply(self._driver(id).measured(request.generation, errors, offers=True))
+        report = Report(request.generation, errors, wants_offer=True)
+        return _reply(report, self._driver(id).measured(report))
 
     def findings(self, id: str) -> Findings:
         announce(work_of_listing(self._store.get(id).plan.latest_n_cases))
@@ -110,7 +120,7 @@ class Sessions:
 
     def grow(self, id: str, request: GrowRequest) -> SessionInfo:
         limits.CASES.check(request.n_cases, "n_cases")
-        self._driver(id).grow(request.generation, request.n_cases, request.strata)
+        self._driver(id).grow(request.generation, request.n_cases, request.strata, request.costs)
         return self.get(id)
 
     def _driver(self, id: str) -> Driver:
@@ -123,17 +133,17 @@ def _required(values: Values | None, name: str) -> Values:
     return values
 
 
-def _reply(outcome: Outcome) -> TellReply:
-    base, wanted = (
-        outcome.sampler.settings.index_base,
-        outcome.request and outcome.request._asdict(),
-    )
-    ((generation, cases),) = outcome.offered.items()
+def _reply(report: Report, outcome: Outcome) -> TellReply:
+    sampler, request, offer, fitness = outcome
+    assert offer is not None
+    base, most = sampler.settings.index_base, sys.float_info.max
+    subset = {"cases": (offer.cases + base).tolist(), "weights": offer.weights.tolist()}
     return TellReply.model_validate(
         {
-            "measure": wanted and {name: (each + base).tolist() for name, each in wanted.items()},
-            "next_subset": {"generation": generation, "cases": (cases + base).tolist()},
-            "warnings": [vars(warning) for warning in outcome.sampler.warnings],
+            "fitness": [] if fitness is None else np.clip(fitness, -most, most).tolist(),
+            "measure": request and {n: (a + base).tolist() for n, a in request._asdict().items()},
+            "next_subset": {"generation": report.generation + 1, **subset},
+            "warnings": [vars(warning) for warning in sampler.warnings],
         }
     )
 
@@ -150,5 +160,6 @@ def _info(session: StoredSession) -> SessionInfo:
         settings=json.loads(session.settings),
         latest_generation=session.latest_generation,
         next_refresh=NextRefresh(**vars(due)) if due else None,
+        warnings=[Notice(**vars(each)) for each in session.plan.warnings],
         created_at=datetime.fromtimestamp(session.created_at, UTC),
     )

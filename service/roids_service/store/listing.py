@@ -50,10 +50,10 @@ def newest_first(
     limit: int,
     cursor: str | None,
     *conditions: ColumnElement[bool],
-    without: str | None = None,
+    without: Sequence[str] = (),
 ) -> tuple[Sequence[Row[*tuple[Any, ...]]], str | None]:
     """A page of the user's rows, and the next one's cursor. New rows don't shift the pages."""
-    columns = (column for column in table.c if column.name != without)
+    columns = (column for column in table.c if column.name not in without)
     query = select(*columns).where(owned(table), *conditions)
     query = query.order_by(table.c.position.desc()).limit(limit + 1)
     if cursor is not None:

@@ -22,7 +22,7 @@ from sqlalchemy import (
 from roids_service.users import current_user
 
 # The latest migration. Knowing it here spares most starts the import of Alembic.
-REVISION = "0006"
+REVISION = "0007"
 
 metadata = MetaData(
     naming_convention={
@@ -66,8 +66,9 @@ sessions = Table(
     Column("latest_refresh", BigInteger),
     # Raised by each change, to refuse a write that was planned before it.
     Column("revision", BigInteger, nullable=False),
-    Column("growth", Text),  # When cases were added, and a digest of `strata`.
+    Column("growth", Text),  # When cases were added, and a digest of the next two.
     Column("strata", Text),  # A label for each case, added ones too.
+    Column("costs", Text),  # Likewise.
 )
 
 # A session's log. An update outlives its state, because the per-case counts need its exclusions.
@@ -105,8 +106,10 @@ subsets = Table(
     metadata,
     _owner("session_id", "sessions.id"),
     Column("generation", BigInteger, primary_key=True),
-    Column("base", BigInteger),  # That of the update that it was drawn from.
+    Column("base", BigInteger),  # The update that lists what was excluded from it.
     Column("cases", LargeBinary, nullable=False),
+    Column("weights", LargeBinary),  # In proportion, unless they are equal.
+    Column("is_offer", Boolean, nullable=False, server_default=false()),
 )
 
 tables = Table(

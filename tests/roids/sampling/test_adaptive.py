@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 import roids
-from roids.sampling.samplers.adaptive.drawing import by_weight, sweep
-from roids.sampling.samplers.adaptive.neighbours import N_NEIGHBOURS, nearest
+from roids.sampling.samplers.adaptive.neighbours import nearest
 from tests.support.toy import Toy
 
 
@@ -192,7 +191,7 @@ def test_neighbours_are_those_of_a_full_sort(n_strata):
         distances = ((points.astype(int).T - points[:, case]) ** 2).sum(axis=1)
         others = [each for each in np.argsort(distances, kind="stable") if each != case]
         own = [each for each in others if strata[each] == strata[case]]
-        assert found.tolist() == (own + [case] * N_NEIGHBOURS)[:N_NEIGHBOURS]
+        assert found.tolist() == (own + [case] * 7)[:7]
 
 
 def test_cases_are_drawn_by_their_weights_without_repeats():

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from roids.errors import ConflictError
-from roids.sampling.driver import asking, telling
+from roids.sampling.driver import asking, forgetting, telling
 from roids.sampling.records.findings import Findings, findings_of
 from roids.sampling.records.replay import Replay
 from roids.sampling.records.storage import OvertakenError
@@ -21,12 +20,11 @@ class Driver(Replay):
     def ask(self, question: asking.Question) -> asking.Answer:
         return _settled(lambda: asking.ask(self, question))
 
-    def tell(self, generation: int, values: Any, *, offers: bool = False) -> telling.Outcome:
-        """With `offers`, the outcome has the next subset, which does not count as served yet."""
-        return _settled(lambda: telling.tell(self, generation, values, offers))
+    def tell(self, report: telling.Report) -> telling.Outcome:
+        return _settled(lambda: telling.tell(self, report))
 
-    def measured(self, generation: int, errors: Any, *, offers: bool = False) -> telling.Outcome:
-        return _settled(lambda: telling.measured(self, generation, errors, offers))
+    def measured(self, report: telling.Report) -> telling.Outcome:
+        return _settled(lambda: telling.measured(self, report))
 
     def findings(self) -> Findings:
         def read() -> Findings:
@@ -37,35 +35,10 @@ class Driver(Replay):
         return _settled(read)
 
     def rewind(self, generation: int) -> None:
-        def rewind() -> None:
-            view = self.storage.view(generation)
-            last = self.storage.last_before(generation, 2 * INTEGER_LIMIT)
-            if view.plan.learns and last and not last.is_kept:
-                raise ConflictError(
-                    "history_expired",
-                    f"What the session knew before generation {generation} is gone, because "
-                    f"keep_refreshes is {view.plan.keep_refreshes}. Rewind to a later generation, "
-                    "or to the first.",
-                )
-            self.storage.rewind(view, generation, last, view.plan.rewound(generation))
+        _settled(lambda: forgetting.rewind(self.storage, generation))
 
-        _settled(rewind)
-
-    def grow(self, generation: int | None, n_cases: int, strata: Any) -> None:
-        """Generations from that one on are forgotten, since they were drawn from fewer cases."""
-
-        def grow() -> None:
-            view = self.storage.view(INTEGER_LIMIT)
-            plan, last, latest = view.plan, view.update, view.latest_generation
-            start = generation
-            if start is None:
-                start = plan.first_generation if latest is None else latest + 1
-            known_up_to = last and max(last.generation, last.told_up_to or 0)
-            if (grown := plan.grown(start, n_cases, strata, known_up_to)) is not plan:
-                last = self.storage.last_before(start, max(start, 1))
-                self.storage.rewind(view, start, last, grown)
-
-        _settled(grow)
+    def grow(self, generation: int | None, n_cases: int, strata: Any, costs: Any) -> None:
+        _settled(lambda: forgetting.grow(self.storage, generation, n_cases, strata, costs))
 
 
 def _settled(call: Callable[[], T]) -> T:

@@ -5,17 +5,20 @@ next is due. With errors, a generation after all that were served starts a new r
 one gets its reply again if the errors are the same, and is otherwise a conflict.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from roids.errors import ConflictError, InvalidInputError
-from roids.sampling.order import Indices
+from roids.sampling.driver.receipts import receipt_after
+from roids.sampling.order import Floats, Indices
 from roids.sampling.records.plan import Plan
 from roids.sampling.records.replay import Replay
-from roids.sampling.records.storage import NewUpdate, Receipt, Served, Subsets, Update, View
-from roids.sampling.samplers.base import Floats, Sampler
+from roids.sampling.records.storage import NewUpdate, Stored, Update, View
+from roids.sampling.samplers.method import Draw, Method
 from roids.sampling.samplers.schedule import NextRefresh
-from roids.sampling.settings import INTEGER_LIMIT
+from roids.sampling.settings import INTEGER_LIMIT, SessionSettings
 from roids.sampling.values.case_errors import SamplingWarning
 from roids.sampling.values.matrix import as_matrix, by_individual, identified
 
@@ -45,13 +48,17 @@ class Question:
 
 
 class Answer(NamedTuple):
-    sampler: Sampler
-    subsets: Subsets
+    settings: SessionSettings
+    draws: dict[int, Draw]
+    excluded: Indices
+    warnings: tuple[SamplingWarning, ...]
     next_refresh: NextRefresh | None
 
 
 def ask(log: Replay, question: Question) -> Answer:
     generation, view = question.generation, log.storage.view(question.generation)
+    if view.plan.learns:
+        view = log.storage.view(INTEGER_LIMIT)
     plan, new = view.plan.reaching(generation), None
     if question.errors is not None and (new := _refresh_in(log, view, question)):
         view = view._replace(update=new.update)
@@ -69,33 +76,36 @@ def ask(log: Replay, question: Question) -> Answer:
 
     sampler = _sized(log.sampler(plan, view.update, generation), question.size)
     log.host.admit(sampler, len(generations))
-    known = log.storage.subsets(generations) if _is_reached(view, generation) else {}
-    if question.size and any(len(each) != question.size for each in known.values()):
+    known = log.storage.subsets(generations) if plan.learns or _is_reached(view, generation) else {}
+    misfits = [at for at, s in known.items() if question.size not in (None, len(s.draw.cases))]
+    if any(not known[at].is_offer for at in misfits):
         raise ConflictError(
             "generation_conflict",
-            f"size is {question.size}, but generation {min(known)} has been served with another. "
+            f"size is {question.size}, but generation {min(misfits)} has been served with another. "
             "Give the size with the first call for a generation.",
         )
-    drawn = {each: _drawn(plan, sampler, each) for each in generations if each not in known}
-    if drawn:
-        log.storage.record(view, Served(drawn, view.update), new)
-    if due is not None and generation >= due + plan.settings.refresh_interval:
-        sampler = replace(sampler, warnings=(*sampler.warnings, _OVERDUE))
-    subsets = {each: drawn[each] if each in drawn else known[each] for each in generations}
-    return Answer(sampler, subsets, plan.refresh_at(due))
+    served = {
+        at: known[at]._replace(is_offer=False)
+        if at in known and at not in misfits
+        else drawn(view, sampler, at)
+        for at in generations
+    }
+    if fresh := {at: each for at, each in served.items() if at not in known or known[at].is_offer}:
+        log.storage.record(view, fresh, new)
+    excluded, listing = sampler.excluded, served[generation].listing
+    if view.update and listing != view.update.listing:
+        excluded = excluded[:0] if listing is None else log.storage.excluded(listing)
+    is_overdue = due is not None and generation >= due + plan.settings.refresh_interval
+    warnings = (*plan.warnings, *sampler.warnings, *[_OVERDUE] * is_overdue)
+    draws = {at: each.draw for at, each in served.items()}
+    return Answer(plan.settings, draws, excluded, warnings, plan.refresh_at(due))
 
 
-def subset(log: Replay, view: View, generation: int) -> tuple[Indices, Served]:
-    """A generation's cases, and what to record if it has not been served yet."""
-    generations = range(generation, generation + 1)
-    if _is_reached(view, generation) and (known := log.storage.subsets(generations)):
-        return known[generation], Served({}, None)
-    if view.update and view.update.since > generation:
-        view = log.storage.view(generation)
-    sampler = log.sampler(view.plan, view.update, generation)
-    log.host.admit(sampler, 1)
-    cases = _drawn(view.plan, sampler, generation)
-    return cases, Served({generation: cases}, view.update)
+def drawn(view: View, sampler: Method, generation: int) -> Stored:
+    cases, weights = sampler.draw(generation)
+    if weights is not None:
+        weights = (weights / weights.max()).astype(np.float32)
+    return Stored(Draw(cases, weights), view.update and view.update.listing)
 
 
 def refresh(log: Replay, view: View, errors: Floats, generation: int, since: int) -> NewUpdate:
@@ -104,7 +114,8 @@ def refresh(log: Replay, view: View, errors: Floats, generation: int, since: int
     number = last.number + 1 if last else 0
     update = Update(number, generation, since, digest, number, since, last and last.told_up_to)
     sampler = log.refreshed(view.plan, update, matrix)
-    receipt = (last.receipt if last else Receipt()).after(sampler, matrix)
+    rows = by_individual(matrix, view.plan.settings, None)
+    receipt = receipt_after(last, view.plan, sampler, rows, np.arange(rows.shape[1]), is_told=False)
     return NewUpdate(update._replace(receipt=receipt), {"errors": matrix}, sampler.excluded)
 
 
@@ -167,16 +178,11 @@ def _count(plan: Plan, question: Question) -> int:
     return min(interval - question.generation % interval, _MOST_GENERATIONS_AHEAD, most)
 
 
-def _sized(sampler: Sampler, size: int | None) -> Sampler:
+def _sized(sampler: Method, size: int | None) -> Method:
     if size is not None:
         sampler = sampler.with_size(size)
         sampler.check_subset_fits()
     return sampler
-
-
-def _drawn(plan: Plan, sampler: Sampler, generation: int) -> Indices:
-    cases = sampler.ask(generation)
-    return sampler.checked(cases) if plan.own_sampler else cases
 
 
 def _is_reached(view: View, generation: int) -> bool:

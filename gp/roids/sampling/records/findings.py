@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from roids.sampling.records.storage import History, Receipt, Update
-from roids.sampling.samplers.base import Sampler
+from roids.sampling.samplers.method import Costs, Method
 
 _MOST_POINTS = 200
 
@@ -18,17 +18,30 @@ class CaseCounts:
     generations: int
     included: list[int]
     excluded: list[int]
+    costs: list[float] | str | None = None  # As the session was given them.
 
 
 @dataclass(frozen=True)
 class FindingsPoint:
-    """The findings as they stood after one generation, in counts."""
+    """The findings as they stood after one generation.
+
+    Attributes:
+        estimate: The told members' mean over all cases, the excluded ones too. Members that failed
+            or are wildly worse than the rest are left out. None if there are no others.
+        reliability: From 0 to 1, how well that generation's subset ranked them. None if only their
+            fitness, fewer than four at a time, or equal values were told.
+        size: The cases in that subset.
+    """
 
     generation: int
     evaluations: int
     saved: int
     n_wrong: int
     n_hard: int
+    cost: float
+    estimate: float | None
+    reliability: float | None
+    size: int | None
 
 
 @dataclass(frozen=True)
@@ -43,6 +56,7 @@ class Findings:
         saved: How many more the same generations would have taken on all cases. A member that was
             told alone adds nothing. Evaluations that were not told are not known.
         examined: How many cases it has judged. It knows nothing of the others.
+        cost: What the evaluations came to by the session's `costs`, or else their number.
         history: The same over the run, at up to 200 generations.
     """
 
@@ -52,10 +66,11 @@ class Findings:
     measured: int
     saved: int
     examined: int
+    cost: float
     history: list[FindingsPoint] = field(repr=False)
 
 
-def count_cases(history: History, n_cases: int) -> CaseCounts:
+def count_cases(history: History, n_cases: int, costs: Costs) -> CaseCounts:
     included, excluded = np.zeros((2, n_cases), np.int64)
     served_from: Counter[int | None] = Counter()
     for refresh, cases in history.subsets:
@@ -63,13 +78,17 @@ def count_cases(history: History, n_cases: int) -> CaseCounts:
         served_from[refresh] += 1
     for refresh, cases in history.exclusions:
         excluded[cases] += served_from[refresh]
-    return CaseCounts(served_from.total(), included.tolist(), excluded.tolist())
+    given = costs.tolist() if isinstance(costs, np.ndarray) else costs
+    return CaseCounts(served_from.total(), included.tolist(), excluded.tolist(), given)
 
 
-def findings_of(sampler: Sampler, updates: list[Update]) -> Findings:
+def findings_of(sampler: Method, updates: list[Update]) -> Findings:
     base, last = sampler.settings.index_base, updates[-1].receipt if updates else Receipt()
     told = [*{u.told_up_to: u.receipt for u in updates if u.told_up_to is not None}.items()]
     shown = told[:: -(len(told) // _MOST_POINTS + 1)][::-1]
+    parts: dict[int, list[Receipt]] = {at: [] for at, _ in shown}
+    for update in updates:
+        parts.get(update.generation, []).append(update.receipt)
     return Findings(
         (sampler.excluded + base).tolist(),
         (sampler.hard + base).tolist(),
@@ -77,5 +96,18 @@ def findings_of(sampler: Sampler, updates: list[Update]) -> Findings:
         last.n_measured,
         max(last.saved, 0),
         sampler.n_examined,
-        [FindingsPoint(at, t.evaluations, t.saved, t.n_wrong, t.n_hard) for at, t in shown],
+        last.evaluations + last.extra_cost,
+        [_point(at, totals, parts[at]) for at, totals in shown],
     )
+
+
+def _point(generation: int, totals: Receipt, parts: list[Receipt]) -> FindingsPoint:
+    def mean(name: str) -> float | None:
+        known = [(v, each.n_members) for each in parts if (v := getattr(each, name)) is not None]
+        count = sum(n for _, n in known)
+        return sum(value * (n / count) for value, n in known) if count else None
+
+    counts = totals.evaluations, totals.saved, totals.n_wrong, totals.n_hard
+    size = next((each.size for each in parts if each.size), None)
+    cost = totals.evaluations + totals.extra_cost
+    return FindingsPoint(generation, *counts, cost, mean("estimate"), mean("reliability"), size)

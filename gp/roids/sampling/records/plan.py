@@ -6,12 +6,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
-from roids.errors import ConflictError, InvalidInputError
+import numpy as np
+
+from roids.errors import InvalidInputError
 from roids.sampling.order import Indices
 from roids.sampling.samplers import kind_of, sampler_for
 from roids.sampling.samplers.base import Sampler
+from roids.sampling.samplers.method import Costs, Method
+from roids.sampling.samplers.own import Own
 from roids.sampling.samplers.schedule import NextRefresh, Schedule
 from roids.sampling.settings import SessionSettings
+from roids.sampling.values.case_errors import SamplingWarning
+from roids.sampling.values.costs import costs_of
 from roids.sampling.values.strata import Label, labels_of, numbered
 
 
@@ -25,6 +31,7 @@ class Plan:
     growth: tuple[tuple[int, int], ...] = ()  # From each of these generations on, so many cases.
     strata: tuple[Label, ...] | None = None  # Of all cases, also those that joined later.
     own_sampler: Sampler | None = None  # The caller's, in place of a method's name.
+    costs: Costs = None  # Of all cases too.
 
     @cached_property
     def schedule(self) -> Schedule:
@@ -34,11 +41,20 @@ class Plan:
     @cached_property
     def learns(self) -> bool:
         """Whether what is told changes the subsets."""
-        return self._kind.learns
+        if self.own_sampler:
+            return type(self.own_sampler).tell is not Sampler.tell
+        return kind_of(self.settings.method).learns
 
     @cached_property
     def refreshes(self) -> bool:
-        return self._kind.refreshes
+        return not self.own_sampler and kind_of(self.settings.method).refreshes
+
+    @cached_property
+    def warnings(self) -> tuple[SamplingWarning, ...]:
+        if not (names := self.settings.ignored):
+            return ()
+        detail = f'Method "{self.settings.method}" takes no notice of {", ".join(names)}.'
+        return (SamplingWarning("setting_ignored", f"{detail} Leave that out, or change method."),)
 
     @property
     def n_bases_kept(self) -> int | None:
@@ -52,13 +68,14 @@ class Plan:
     def n_cases_at(self, generation: int) -> int:
         return next((n for start, n in reversed(self.growth) if start <= generation), self.n_cases)
 
-    def sampler_at(self, generation: int) -> Sampler:
+    def sampler_at(self, generation: int) -> Method:
         """For the cases of that generation, before it has learnt anything."""
         n_cases = self.n_cases_at(generation)
         strata = None if self.strata is None else self._strata[:n_cases]
         if self.own_sampler is None:
-            return sampler_for(self.settings, n_cases, strata)
-        return replace(self.own_sampler, settings=self.settings, n_cases=n_cases, strata=strata)
+            return sampler_for(self.settings, n_cases, strata, self.costs)
+        own = Own(settings=self.settings, n_cases=n_cases, strata=strata, given=self.own_sampler)
+        return own.restored({})
 
     def refresh_at(self, generation: int | None) -> NextRefresh | None:
         """None if no parents can be named: without a population's size, a tell asks for them."""
@@ -86,6 +103,8 @@ class Plan:
         digest = hashlib.sha256(f"{n_cases} {digests}".encode())
         if self.strata is not None:  # Only those of added cases can differ within a session.
             digest.update(self._strata[self.n_cases : n_cases].astype("<i8").tobytes())
+        if isinstance(self.costs, np.ndarray):
+            digest.update(self.costs[self.n_cases : n_cases].tobytes())
         return digest.hexdigest()
 
     def checked(self) -> Self:
@@ -99,10 +118,10 @@ class Plan:
         self.sampler_at(self.growth[-1][0] if self.growth else 0).check_subset_fits()
         return self
 
-    def grown(self, generation: int, n_cases: int, strata: Any, known_up_to: int | None) -> Self:
+    def grown(self, generation: int, n_cases: int, strata: Any, costs: Any) -> Self:
         """The plan with `n_cases` in all from `generation` on; itself, if that is nothing new."""
         known = self.latest_n_cases
-        if n_cases == known or (generation, n_cases) in self.growth:
+        if n_cases == known or any(n_cases == n for _, n in self.growth):
             return self
         if n_cases < known:
             raise InvalidInputError(
@@ -110,31 +129,27 @@ class Plan:
                 f"n_cases is {n_cases}, but the session already has {known} cases. Give the new "
                 "total, not the number added.",
             )
-        earliest = max(self.growth[-1][0] if self.growth else 0, _after(known_up_to))
-        if generation < earliest:
-            raise ConflictError(
-                "generation_conflict",
-                f"generation is {generation}, but cases can join only from generation {earliest} "
-                f"on. To go back, rewind the session to generation {generation} first.",
-            )
-        labels = self.strata
+        labels, prices, added = self.strata, self.costs, n_cases - known
         if labels is not None:
-            added = n_cases - known
             labels += (None,) * added if strata is None else labels_of(strata, added)
-        elif strata is not None:
-            raise InvalidInputError(
-                "invalid_request", "strata is given, but the session was created without them."
-            )
-        return replace(self, growth=(*self.growth, (generation, n_cases)), strata=labels).checked()
+        if isinstance(prices, np.ndarray):
+            more = np.full(added, prices.mean()) if costs is None else costs_of(costs, added)
+            prices = prices if isinstance(more, str) else np.append(prices, more)
+        for name, given, own in ("strata", strata, labels), ("costs", costs, prices):
+            if given is not None and (own is None or isinstance(own, str) or len(own) != n_cases):
+                raise InvalidInputError(
+                    "invalid_request",
+                    f"{name} is given, but only a session created with a list of them takes more.",
+                )
+        growth = (*self.growth, (generation, n_cases))
+        return replace(self, growth=growth, strata=labels, costs=prices).checked()
 
     def rewound(self, generation: int) -> Self:
         """Cases that joined before `generation` was asked for stay."""
         plan = replace(self, growth=tuple(each for each in self.growth if each[0] <= generation))
-        return replace(plan, strata=plan.strata and plan.strata[: plan.latest_n_cases])
-
-    @property
-    def _kind(self) -> Sampler:
-        return self.own_sampler or kind_of(self.settings.method)(settings=self.settings)
+        n_cases, costs = plan.latest_n_cases, plan.costs
+        costs = costs[:n_cases] if isinstance(costs, np.ndarray) else costs
+        return replace(plan, strata=plan.strata and plan.strata[:n_cases], costs=costs)
 
     @cached_property
     def _strata(self) -> Indices:
@@ -150,7 +165,3 @@ def new_settings(given: Mapping[str, Any], population_size: int | None) -> Sessi
     is_papers = population_size is not None or given.get("outlier_rate") is not None
     default = "roids" if is_papers else "adaptive"
     return SessionSettings.parse({**given, "method": default if method is None else method})
-
-
-def _after(generation: int | None) -> int:
-    return 0 if generation is None else generation + 1

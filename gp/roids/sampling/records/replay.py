@@ -1,44 +1,46 @@
 """From an update to its sampler, which is at hand or else made again from the log."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from roids.errors import ConflictError
+from roids.sampling.order import Floats
 from roids.sampling.records.plan import Plan
 from roids.sampling.records.storage import Storage, Update
-from roids.sampling.samplers.base import Floats, Sampler
+from roids.sampling.samplers.method import Method
+from roids.sampling.settings import INTEGER_LIMIT
 from roids.sampling.values.matrix import by_individual
 
 
 class Host(Protocol):
     """Where a session runs. It keeps samplers at hand, and sets limits."""
 
-    def recall(self, key: str) -> Sampler | None: ...
+    def recall(self, key: str) -> Method | None: ...
 
-    def remember(self, key: str, sampler: Sampler, outdated: str | None = None) -> None:
+    def remember(self, key: str, sampler: Method, outdated: str | None = None) -> None:
         """`outdated` is the key of a sampler that is unlikely to be needed again."""
 
-    def admit(self, sampler: Sampler, count: int, n_measured: int = 0) -> None:
+    def admit(self, sampler: Method, count: int, n_measured: int = 0) -> None:
         """Raise, to refuse learning from so many measured values and drawing `count` subsets."""
 
 
 class ThisProcess:
-    """It keeps the latest two samplers at hand if they are small, and refuses nothing."""
+    """It keeps the latest sampler at hand, and a few that wait for a measurement."""
 
     def __init__(self) -> None:
-        self._latest: dict[str, Sampler] = {}
+        self._latest: dict[str | None, Method] = {}
 
-    def recall(self, key: str) -> Sampler | None:
+    def recall(self, key: str) -> Method | None:
         return self._latest.get(key)
 
-    def remember(self, key: str, sampler: Sampler, outdated: str | None = None) -> None:
-        # After a generation's second part, the next one is still served by the first part's.
-        others = list(self._latest.items())[-1:] if sampler.learns else []
+    def remember(self, key: str, sampler: Method, outdated: str | None = None) -> None:
+        self._latest.pop(outdated, None)
+        others = list(self._latest.items())[-3:] if sampler.learns else []
         self._latest = dict([*others, (key, sampler)])
 
-    def admit(self, sampler: Sampler, count: int, n_measured: int = 0) -> None:
+    def admit(self, sampler: Method, count: int, n_measured: int = 0) -> None:
         pass
 
 
@@ -47,8 +49,9 @@ class Replay:
     storage: Storage
     host: Host
 
-    def sampler(self, plan: Plan, update: Update | None, generation: int) -> Sampler:
-        """As it is after `update`, for the cases of that generation."""
+    def sampler(self, plan: Plan, update: Update | None, generation: int) -> Method:
+        """As it is after `update`. One that learns has all cases, and others that generation's."""
+        generation = INTEGER_LIMIT if plan.learns else generation
         if update is None:
             return plan.sampler_at(generation)
         if not update.is_kept:
@@ -58,12 +61,12 @@ class Replay:
                 f"keep_refreshes is {plan.keep_refreshes}. Ask for a later generation, or rewind.",
             )
         if plan.learns:
-            return self._replayed(plan, update, generation)
+            return self._replayed(plan, update)
         if (at := update.refreshed_at) is None or plan.n_cases_at(at) < plan.n_cases_at(generation):
             return plan.sampler_at(generation)
         return self.refreshed(plan, update)
 
-    def refreshed(self, plan: Plan, update: Update, errors: Floats | None = None) -> Sampler:
+    def refreshed(self, plan: Plan, update: Update, errors: Floats | None = None) -> Method:
         """`errors` are those of a refresh that is not in the log yet."""
         assert update.refreshed_at is not None
         key = plan.digest(update.refreshed_at, update.digest)
@@ -77,13 +80,12 @@ class Replay:
             self.host.remember(key, sampler)
         return sampler
 
-    def _replayed(self, plan: Plan, update: Update, generation: int) -> Sampler:
+    def _replayed(self, plan: Plan, update: Update) -> Method:
         if (sampler := self.host.recall(update.digest)) is None:
-            sampler = plan.sampler_at(generation)
+            sampler = plan.sampler_at(INTEGER_LIMIT)
             for state in self.storage.states(update, update.base, update.number):
                 sampler = sampler.restored(state)
             self.host.remember(update.digest, sampler)
-        if not plan.growth and sampler.n_cases == plan.n_cases:
+        if sampler.n_cases == plan.latest_n_cases:
             return sampler
-        blank = plan.sampler_at(generation)
-        return replace(sampler, n_cases=blank.n_cases, strata=blank.strata)
+        return sampler.grown(plan.sampler_at(INTEGER_LIMIT))

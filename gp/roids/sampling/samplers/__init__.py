@@ -4,21 +4,22 @@ import functools
 from importlib import import_module
 
 from roids.sampling.order import Indices
-from roids.sampling.samplers.base import Sampler
+from roids.sampling.samplers.method import Costs, Method
 from roids.sampling.samplers.stratified import Stratified
 from roids.sampling.settings import SamplingSettings
 
 
-def sampler_for(settings: SamplingSettings, n_cases: int, strata: Indices | None = None) -> Sampler:
+def sampler_for(
+    settings: SamplingSettings, n_cases: int, strata: Indices | None = None, costs: Costs = None
+) -> Method:
     """The one that `settings` names, before it has learnt anything."""
     kind = kind_of(settings.method)
-    sampler = kind(settings=settings, n_cases=n_cases, strata=strata)
-    if sampler.learns or (strata is None and not settings.always):
-        return sampler
+    if kind.learns or (strata is None and not settings.always):
+        return kind(settings=settings, n_cases=n_cases, strata=strata, costs=costs)
     return Stratified(settings=settings, n_cases=n_cases, strata=strata, kind=kind)
 
 
 @functools.cache
-def kind_of(name: str) -> type[Sampler]:
-    kind: type[Sampler] = import_module(f"{__name__}.{name}").SAMPLER
+def kind_of(name: str) -> type[Method]:
+    kind: type[Method] = import_module(f"{__name__}.{name}").SAMPLER
     return kind

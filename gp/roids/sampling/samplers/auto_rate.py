@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.sampling.order import Indices
+from roids.sampling.values.case_errors import CaseErrors
 from roids.sampling.values.evidence import have_wrong_targets
 
 MOST_OUTLIERS = 0.3  # The share past which the quartiles below mean nothing.
@@ -29,9 +30,9 @@ def count_outliers(errors: NDArray[np.float64], n_votes: int) -> int:
     return far + _HIDDEN_FOR_EACH_NEAR * (far - gross)
 
 
-def evident_outliers(errors: NDArray[np.float64], are_residuals: bool, most: int) -> Indices:
-    """The cases that most individuals show to be wrong. `errors` has NaN for a failure."""
-    ordered = np.sort(errors, axis=0)
+def evident_outliers(parents: CaseErrors, are_residuals: bool, most: int) -> Indices:
+    """The cases that most individuals show to be wrong."""
+    errors, ordered = parents.shortfalls, parents.ordered
     levels = ordered[(len(errors) - 1) // 2]  # So no half of the individuals can raise one.
     is_failed = np.isnan(ordered[0])
     is_censored = levels == np.nanmax(errors)

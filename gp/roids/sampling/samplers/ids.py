@@ -1,27 +1,31 @@
 """Informed down-sampling (Boldi et al.): pick cases on which the parents' errors differ most."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.sampling.order import Indices
-from roids.sampling.samplers.base import ORDERING_WORK, Floats, Sampler
+from roids.sampling.order import Floats, Indices
+from roids.sampling.samplers.method import ORDERING_WORK, Draw, Method
 from roids.sampling.samplers.rds import RandomSampling
 from roids.sampling.samplers.traversal import Traversal, arrange
 from roids.sampling.values.case_errors import CASES_ALIKE, CaseErrors, SamplingWarning
 from roids.streams import stream_for
 
+_SAMPLE = 1024  # About so many cases show how the losses are spread.
+
 Exclusion = tuple[NDArray[np.bool_], tuple[SamplingWarning, ...]]
 
 
 @dataclass(frozen=True)
-class InformedSampling(Sampler):
+class InformedSampling(Method):
     refreshes = True
 
     n_individuals: int = 0
     traversal: Traversal | None = None  # None without usable errors: subsets are then random.
+    errors: CaseErrors | None = None
 
     def measured(self, cases: Indices, errors: Floats) -> Self:
         """Lines 4 to 6 of the paper's Algorithm 1: drop the likely outliers, arrange the rest."""
@@ -44,24 +48,57 @@ class InformedSampling(Sampler):
             warnings=(*errors.warnings, *warnings),
             n_individuals=errors.n_individuals,
             traversal=arrange(coordinates, kept, self.size, euclidean=euclidean),
+            errors=errors,
         )
 
     def exclude(self, errors: CaseErrors) -> Exclusion:
         """Which cases no subset may hold, and what the caller should know of that choice."""
         return np.zeros(self.n_cases, np.bool_), ()
 
+    def draw(self, generation: int) -> Draw:
+        cases = self.ask(generation)
+        return Draw(cases, self._weights(cases) if self.traversal else None)
+
     def ask(self, generation: int) -> Indices:
         if self.traversal is None:
             return self._random.ask(generation)
         return self.traversal.picks(self.size, stream_for("cases", self.settings.seed, generation))
 
+    def _weights(self, cases: Indices) -> Floats | None:
+        """A pick stands for itself, and for the cases to whose loss its own is nearest."""
+        assert self.errors is not None
+        levels, places, counts = np.unique(
+            np.nan_to_num(self.errors.losses(cases)), return_inverse=True, return_counts=True
+        )
+        ends = np.searchsorted(self._usual_losses, levels[:-1] / 2 + levels[1:] / 2)
+        shares = np.diff(ends, prepend=0, append=len(self._usual_losses)) / len(self._usual_losses)
+        return np.asarray(1 + (shares / counts)[places] * (len(self._kept) - len(cases)))
+
+    @cached_property
+    def _kept(self) -> Indices:
+        return np.delete(np.arange(self.n_cases), self.excluded)
+
+    @cached_property
+    def _usual_losses(self) -> Floats:
+        assert self.errors is not None
+        return np.sort(self.errors.losses(self._kept[:: (len(self._kept) // _SAMPLE) | 1]))
+
+    @cached_property
+    def excluded_loss(self) -> tuple[float, float]:
+        """Going by the parents."""
+        if self.errors is None or not len(self.excluded):
+            return 0.0, 0.0
+        losses = self.errors.losses(self.excluded) / self.n_cases
+        return np.count_nonzero(~np.isnan(losses)) / self.n_cases, float(np.nansum(losses))
+
     @property
     def n_examined(self) -> int:
-        return self.n_cases if self.traversal else 0
+        return self.n_cases if self.errors else 0
 
     @property
     def nbytes(self) -> int:
-        return self.excluded.nbytes + (self.traversal.nbytes if self.traversal else 0)
+        own = 8 * self.n_cases * (self.n_individuals + 1)
+        return own + (self.traversal.nbytes if self.traversal else 0)
 
     def work(self, n_measured: int = 0) -> int:
         individuals = n_measured // self.n_cases or self.n_individuals

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from roids.sampling.order import Indices, first_in_order
-from roids.sampling.samplers.base import Sampler
+from roids.sampling.order import first_in_order
+from roids.sampling.samplers.method import Draw, Method
 from roids.streams import stream_for
 
 
-class RandomSampling(Sampler):
-    def ask(self, generation: int) -> Indices:
+class RandomSampling(Method):
+    def draw(self, generation: int) -> Draw:
         stream = stream_for("cases", self.settings.seed, generation)
-        return first_in_order(np.arange(self.n_cases), self.size, stream)
+        return Draw(first_in_order(np.arange(self.n_cases), self.size, stream))
 
 
 SAMPLER = RandomSampling

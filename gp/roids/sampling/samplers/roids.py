@@ -1,4 +1,9 @@
-"""Robust informed down-sampling (Geiger et al.): informed, without the cases that look worst."""
+"""Robust informed down-sampling (Geiger et al.): informed, without the cases that look worst.
+
+With an `outlier_rate` this is the paper's method. Its picks are extreme cases, whose mean misleads
+a search that ranks by it. So without a rate they are kept for programs, which solve a case or not.
+Other subsets give every case the same chance, and are spread from the easy ones to the hard.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -6,34 +11,69 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.sampling.order import Indices, first_in_order
+from roids.sampling.order import Floats, Indices, first_in_order
+from roids.sampling.samplers import survey
 from roids.sampling.samplers.auto_rate import MOST_OUTLIERS, count_outliers, evident_outliers
 from roids.sampling.samplers.ids import Exclusion, InformedSampling
+from roids.sampling.samplers.method import Draw
 from roids.sampling.settings import share_of
 from roids.sampling.values.case_errors import CaseErrors, SamplingWarning
 from roids.streams import stream_for
 
-_SOLVED_SHARE = 0.05
+_WIDEST = 2.0**100  # Times the typical value. Beside a larger one, all distances would vanish.
 
 
 @dataclass(frozen=True)
 class RobustInformedSampling(InformedSampling):
     counted: int | None = None  # For "auto", by a caller who can count the outliers better.
+    line: Indices | None = None  # The kept cases from easy to hard, if subsets are spread along it.
 
     @property
     def n_outliers(self) -> int:
         rate = self.settings.outlier_rate
         return len(self.excluded) if rate == "auto" else int(share_of(rate, self.n_cases))
 
+    def measured(self, cases: Indices, errors: Floats) -> Self:
+        if self.settings.needs_evidence and np.fmax.reduce(errors, axis=None) > _WIDEST:
+            sizes = np.abs(errors[np.isfinite(errors) & (errors != 0)])
+            cap = _WIDEST * float(np.median(sizes)) if len(sizes) else np.inf
+            if self.settings.failure_threshold is None:
+                errors = np.where((errors > cap) & (errors < np.inf), cap, errors)
+        return super().measured(cases, errors)
+
     def _arranged(self, errors: CaseErrors) -> Self:
-        """Lexicase breeds a specialist for any outlier that it keeps meeting, and that hides the
-        outlier. It also needs the hard cases. So unless cases get solved, subsets are random."""
-        is_lexicase = self.settings.needs_evidence and self.settings.selection == "lexicase"
-        has_errors = is_lexicase and errors.n_individuals and not errors.are_passes
-        if has_errors and np.mean(errors.shortfalls() == 0) < _SOLVED_SHARE:
-            self.check_subset_fits()
-            return replace(self, warnings=tuple(errors.warnings))
-        return super()._arranged(errors)
+        is_informed = self.settings.metric != "euclidean" or not self.settings.needs_evidence
+        if is_informed or not errors.n_individuals or errors.are_of_programs:
+            return super()._arranged(errors)
+        self.check_subset_fits()
+        is_excluded, warnings = self.exclude(errors)
+        kept = np.flatnonzero(~is_excluded)
+        levels = errors.ordered[(errors.n_individuals - 1) // 2, kept]
+        levels = np.nan_to_num(levels / (np.nanmax(levels, initial=0) or 1), nan=1)
+        if (
+            self.size < len(levels)
+            and not np.ptp(levels)
+            and not np.ptp(errors.shortfalls, 1).any()
+        ):
+            warnings = self._with_cases_alike(warnings)
+        return replace(
+            self,
+            excluded=np.flatnonzero(is_excluded),
+            warnings=(*errors.warnings, *warnings),
+            n_individuals=errors.n_individuals,
+            errors=errors,
+            line=kept[survey.lined_up(levels, stream_for("ties", self.settings.seed))],
+        )
+
+    def draw(self, generation: int) -> Draw:
+        return super().draw(generation) if self.line is None else Draw(self.ask(generation))
+
+    def ask(self, generation: int) -> Indices:
+        if self.line is None:
+            return super().ask(generation)
+        stream = stream_for("cases", self.settings.seed, generation)
+        steps = np.arange(self.size) * len(self.line) + int(stream) % len(self.line)
+        return self.line[steps // self.size]
 
     def exclude(self, errors: CaseErrors) -> Exclusion:
         is_excluded, warnings = super().exclude(errors)
@@ -41,12 +81,12 @@ class RobustInformedSampling(InformedSampling):
         most = min(self.n_cases - self.size, int(self.n_cases * MOST_OUTLIERS))
         if self.settings.needs_evidence and self.counted is None:
             are_residuals = self.settings.transform != "none"
-            is_excluded[evident_outliers(errors.shortfalls(), are_residuals, most)] = True
+            is_excluded[evident_outliers(errors, are_residuals, most)] = True
             return is_excluded, warnings
         if self.settings.outlier_rate == "auto":
             n_votes, count = (errors.n_individuals + 1) // 2, self.counted
             count = min(
-                count_outliers(errors.shortfalls(), n_votes) if count is None else count, most
+                count_outliers(errors.shortfalls, n_votes) if count is None else count, most
             )
         if count:
             badness = errors.badness(self.settings.aggregate)

@@ -6,21 +6,21 @@ from typing import Self
 
 import numpy as np
 
-from roids.sampling.order import Indices
-from roids.sampling.samplers.base import ORDERING_WORK, Floats, Sampler
+from roids.sampling.order import Floats, Indices
+from roids.sampling.samplers.method import ORDERING_WORK, Draw, Method
 from roids.sampling.values.case_errors import CASES_ALIKE, CaseErrors, SamplingWarning
 
 _OF_THE_WHOLE = {"failed_cases", "dropped_individuals", "no_usable_errors", CASES_ALIKE}
 _WORK_OF_A_CALL = 2000 * ORDERING_WORK  # What a stratum costs, however few its cases.
 
-Part = tuple[Indices, Sampler]
+Part = tuple[Indices, Method]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Stratified(Sampler):
+class Stratified(Method):
     """The `always` cases lead a subset. Each stratum has one place, and a share of the rest."""
 
-    kind: type[Sampler]
+    kind: type[Method]
     learnt: tuple[Part, ...] | None = None
 
     def measured(self, cases: Indices, errors: Floats) -> Self:
@@ -38,9 +38,19 @@ class Stratified(Sampler):
             warnings=(*warnings, *_warnings_of(parts)),
         )
 
-    def ask(self, generation: int) -> Indices:
-        parts = self.learnt or self._parts
-        return np.concatenate([self.always, *(cases[s.ask(generation)] for cases, s in parts)])
+    def draw(self, generation: int) -> Draw:
+        cases, weights = [self.always], [np.ones(len(self.always))]
+        for own, sampler in self.learnt or self._parts:
+            draw = sampler.draw(generation)
+            cases.append(own[draw.cases])
+            weights.append(draw.weights * (len(own) - len(sampler.excluded)))
+        return Draw(np.concatenate(cases), np.concatenate(weights))
+
+    @property
+    def excluded_loss(self) -> tuple[float, float]:
+        parts = [np.multiply(each.excluded_loss, len(own)) for own, each in self.learnt or ()]
+        share, loss = sum(parts, np.zeros(2)) / self.n_cases
+        return float(share), float(loss)
 
     def with_size(self, size: int) -> Self:
         resized = super().with_size(size)
@@ -71,7 +81,7 @@ class Stratified(Sampler):
             return n_strata * _WORK_OF_A_CALL + sum(each.work() for _, each in self.learnt)
         return n_strata * _WORK_OF_A_CALL + self._blank(self.n_cases).work(n_measured)
 
-    def _blank(self, n_cases: int) -> Sampler:
+    def _blank(self, n_cases: int) -> Method:
         return self.kind(settings=self.settings, n_cases=n_cases)
 
     @cached_property

@@ -7,14 +7,15 @@ the order of the individuals, with no fused multiply-add, so that all machines p
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.errors import InvalidInputError
 from roids.sampling.settings import Aggregate, SamplingSettings
-from roids.sampling.values.gaps import filled, gaps_of
+from roids.sampling.values.gaps import filled, gaps_of, median_of_known
 from roids.sampling.values.matrix import sum_of_rows
+from roids.sampling.values.reading import failures, refuse_negative, transformed
 
 # Scaling by a power of two is exact. Values are scaled to just under these powers, where no sum of
 # them (for means) or of their squares (for distances) can overflow, and the least underflows.
@@ -32,6 +33,12 @@ class SamplingWarning:
     detail: str
 
 
+NOTHING_USABLE = SamplingWarning(
+    "no_usable_errors",
+    "Every member failed on every case or was left out, so the session has learnt nothing.",
+)
+
+
 class CaseErrors:
     """The errors of the individuals that did not fail everywhere, as (individuals, cases).
 
@@ -44,12 +51,10 @@ class CaseErrors:
         self._values = matrix if settings.transform == "none" else np.abs(matrix)
         self._failed: NDArray[np.bool_] | None = None
         self.warnings: list[SamplingWarning] = []
-        failed = ~np.isfinite(matrix)
-        if (threshold := settings.failure_threshold) is not None:
-            values = self._unscaled()
-            failed |= values <= threshold if self._maximize else values >= threshold
-        if not self._maximize:
-            refuse_negative(self._values, failed, settings.index_base)
+        has_threshold = settings.failure_threshold is not None
+        failed = failures(matrix, self._unscaled() if has_threshold else matrix, settings)
+        if not self._maximize and settings.transform == "none":
+            refuse_negative(matrix, failed, settings)
         if failed.any() and (is_gap := gaps_of(matrix)).any():
             failed = self._fill(is_gap, failed & ~is_gap)
         if failed.any() or not failed.size:
@@ -63,6 +68,21 @@ class CaseErrors:
     def are_passes(self) -> bool:
         """Whether all values are 0 or 1."""
         return bool(((self._values == 0) | (self._values == 1)).all())
+
+    @property
+    def are_of_programs(self) -> bool:
+        """Whether they are whole numbers, of which some are 0, or else passes."""
+        some = self._values[:, :1000]
+        return not (np.modf(some)[0] > 0).any() and bool(
+            (self._values == 0).any() or self.are_passes
+        )
+
+    def losses(self, cases: NDArray[np.int64]) -> NDArray[np.float64]:
+        """Each of `cases`' median over the individuals, in the caller's units. Lower is better."""
+        values = transformed(self._values[:, cases], self._settings) * self._settings.sign
+        if self._failed is not None:
+            values[self._failed[:, cases]] = np.nan
+        return np.asarray(median_of_known(values, 0)[0])
 
     def badness(self, aggregate: Aggregate) -> NDArray[np.float64]:
         """Each case's average over the individuals, up to a common factor; the worst is highest."""
@@ -83,12 +103,18 @@ class CaseErrors:
         values = self._scaled(np.where(failed, 0.0, self._values[:, cases]), _MEAN_EXPONENT)
         return np.asarray(values.max(axis=0) * 1.1 > values.sum(axis=0))
 
+    @cached_property
     def shortfalls(self) -> NDArray[np.float64]:
         """The errors, or each score's gap to the individual's best, up to a factor. NaN: failed."""
         failed = False if self._failed is None else self._failed
         values = self._scaled(np.where(failed, 0.0, self._values), _DISTANCE_EXPONENT)
         values[failed] = np.nan
         return np.nanmax(values, axis=1, keepdims=True) - values if self._maximize else values
+
+    @cached_property
+    def ordered(self) -> NDArray[np.float64]:
+        """Each case's shortfalls from the least, with the failures last."""
+        return np.sort(self.shortfalls, axis=0)
 
     def coordinates(self, cases: NDArray[np.int64]) -> NDArray[np.float64]:
         """The points that distances are taken between, as (individuals, `cases`)."""
@@ -130,8 +156,7 @@ class CaseErrors:
         """The transformed values in the caller's units, to compare with a threshold."""
         if self._settings.transform != "squared":
             return self._values
-        with np.errstate(over="ignore", under="ignore"):
-            squares = np.square(self._values)
+        squares = transformed(self._values, self._settings)
         # A square too small for a float is still more than zero.
         return np.where((squares == 0) & (self._values != 0), math.ulp(0.0), squares)
 
@@ -176,15 +201,3 @@ def solved_threshold(values: NDArray[np.float64], settings: SamplingSettings) ->
     if not (is_vacuous and settings.selection) or (values < 0).any():
         return settings.solved_threshold
     return float(np.max(values, where=np.isfinite(values), initial=0.0)) or 1.0
-
-
-def refuse_negative(values: NDArray[np.float64], failed: NDArray[np.bool_], base: int) -> None:
-    negative = (values < 0) & ~failed
-    if negative.any():
-        individual, case = divmod(int(negative.argmax()), negative.shape[1])
-        raise InvalidInputError(
-            "negative_errors",
-            f"errors is negative for individual {individual + base} on case {case + base}. "
-            'For signed residuals set transform to "absolute" or "squared"; for scores set '
-            'direction to "maximize".',
-        )

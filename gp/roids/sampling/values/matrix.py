@@ -13,6 +13,7 @@ from roids.errors import InvalidInputError
 from roids.sampling.settings import SamplingSettings
 from roids.sampling.values.gaps import gaps_of, with_gaps
 
+_MOST_CHECKED_WHOLE = 2**14
 _Masked = type(np.ma.masked)
 _NUMBER_TYPES = (int, float, np.integer, np.floating, np.bool_, type(None), _Masked)
 
@@ -73,17 +74,22 @@ def identified(values: NDArray[np.float64]) -> tuple[NDArray[np.float64], str]:
 
 
 def checksummed(values: NDArray[np.float64]) -> tuple[NDArray[np.float64], str]:
-    """As `identified`, for every generation's values: SHA-256 would be a fifth of their time.
+    """As `identified`, for every generation's values: SHA-256 would be most of their time.
 
     A checksum only tells a session's repeated call from a new one, so nobody gains by forging it.
     """
-    matrix = _canonical(values)
-    return matrix, f"{matrix.shape} {zlib.crc32(matrix.data)} {matrix.view(np.uint64).sum()}"
+    is_plain = values.size > _MOST_CHECKED_WHOLE and np.isfinite(values).all()
+    matrix = np.ascontiguousarray(values) if is_plain else _canonical(values)
+    bits = matrix.view(np.uint64)
+    if matrix.size <= _MOST_CHECKED_WHOLE or matrix.ndim == 1:
+        return matrix, f"{matrix.shape} {zlib.crc32(matrix.data)} {bits.sum()}"
+    sums = (zlib.crc32(np.einsum(f"ij->{axis}", bits).data) for axis in "ij")
+    return matrix, f"{matrix.shape} {[*sums]}"
 
 
+@np.errstate(invalid="ignore")
 def _canonical(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    with np.errstate(invalid="ignore"):
-        matrix = np.add(values, 0.0, order="C")
+    matrix = np.add(values, 0.0, order="C")
     if not (is_finite := np.isfinite(matrix)).all():
         matrix[~is_finite] = np.nan
         matrix = np.ascontiguousarray(with_gaps(matrix, gaps_of(values)))

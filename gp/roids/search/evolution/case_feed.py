@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.data.table import Indices, Table
+from roids.sampling.fitness import Results
 from roids.sampling.samplers import sampler_for
-from roids.sampling.samplers.base import Sampler
+from roids.sampling.samplers.method import Draw, Method
 from roids.sampling.samplers.roids import RobustInformedSampling
 from roids.sampling.samplers.schedule import Schedule
 from roids.sampling.settings import SessionSettings
@@ -37,7 +38,7 @@ class CaseFeed:
         self._workers = workers
         self._settings = settings.sampler()
         self._population_size = settings.gp.population_size
-        self._sampler: Sampler | None = None
+        self._sampler: Method | None = None
         self._subsets: dict[int, Indices] = {}
         # The cases that the sampler gets to see, and those that are kept from it for good.
         is_filtered = np.zeros(len(state.rows), np.bool_)
@@ -70,14 +71,16 @@ class CaseFeed:
         state, sampler = self._state, self._sampler
         if sampler is None or not sampler.learns:
             return
-        sampler = sampler.tell(state.progress.generation, self._latest, fitness)
+        cases = self._latest
+        results = Results(fitness, Draw(cases).weights, sampler.n_cases, sampler.settings)
+        sampler = sampler.restored(sampler.lesson(state.progress.generation, cases, results))
         if request := sampler.request:
             errors = residuals_of(request.members, state.rows[request.cases])
-            sampler = sampler.measured(request.cases, errors)
+            sampler = sampler.restored(sampler.measurement(request.cases, errors))
         self._sampler, state.sampler = sampler, sampler.snapshot()
         state.progress.n_excluded = len(sampler.excluded)
 
-    def _refreshed(self, settings: SessionSettings, source: ErrorSource) -> Sampler:
+    def _refreshed(self, settings: SessionSettings, source: ErrorSource) -> Method:
         """A checkpoint has the parents of the latest refresh, in place of their errors."""
         progress, n_cases = self._state.progress, len(self._cases)
         is_due = progress.generation % settings.refresh_interval == 0
@@ -96,7 +99,7 @@ class CaseFeed:
         progress.n_excluded = len(sampler.excluded) + len(self._filtered)
         return sampler
 
-    def _draw_ahead(self, sampler: Sampler, generation: int, interval: int) -> None:
+    def _draw_ahead(self, sampler: Method, generation: int, interval: int) -> None:
         """A traversal can't be shared out, so each thread draws another generation's subset."""
 
         def draw(_thread: int, ahead: int) -> None:

@@ -14,6 +14,10 @@ from roids_service.api.requests.bodies import JSON, NPY, Body
 from roids_wire.errors import ProblemDetails
 
 _REFERENCE = "#/components/schemas/{model}"
+_LISTS = (
+    *("errors", "fitness", "not_evaluated", "always", "strata"),
+    *("members", "cases", "values", "costs", "excluded"),
+)
 _NPY_CONTENT = {
     "schema": {
         "type": "string",
@@ -70,10 +74,11 @@ def _query_parameters(schema: dict[str, Any]) -> list[dict[str, Any]]:
             "name": name,
             "in": "query",
             "required": False,
+            **({"explode": False} if name in _LISTS else {}),
             "description": "Only with a `.npy` body.",
             # Without its default, which generated clients would send beside a JSON body too.
             "schema": {key: value for key, value in field.items() if key != "default"},
         }
         for name, field in schema["properties"].items()
-        if name not in ("errors", "fitness", "not_evaluated", "always", "strata")
+        if name not in _LISTS or (name == "cases" and "part" in schema["properties"])
     ]

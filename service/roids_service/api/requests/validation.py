@@ -38,6 +38,8 @@ def from_query(model: type[Model], parameters: Sequence[tuple[str, str]]) -> Mod
                 "invalid_request", f"{shortened(name)}: it is in the query twice; give it once."
             )
         values[name] = int(value) if name == "seed" and _INTEGER.fullmatch(value) else value
+        if name == "cases":
+            values[name] = value.split(",")
     try:
         return model.model_validate(values, strict=False)
     except ValidationError as error:

@@ -1,7 +1,7 @@
 """Connecting to SQLite.
 
-Waiting for the disk would make each session call several times slower. So those calls and the runs'
-slices, which can be repeated, don't wait, and a power cut may undo the latest. All else is kept.
+A commit waits for the disk, so that what was acknowledged survives a power cut. Only the runs'
+slices, which are worked out again, and the parts of a matrix before its last, don't wait.
 """
 
 import sqlite3

@@ -6,7 +6,7 @@ from dataclasses import asdict, fields, replace
 from typing import Any
 
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Connection, Row, Table, delete, insert, select
+from sqlalchemy import Connection, Row, delete, insert, select
 
 from roids.sampling.records.findings import CaseCounts, count_cases
 from roids.sampling.records.plan import Plan
@@ -18,6 +18,8 @@ from roids_service.store.listing import checked_id, newest_first, owned
 from roids_service.store.schema import sessions, subsets, updates
 from roids_service.store.sessions.records import SessionRecords
 from roids_service.store.sessions.rows import SESSION, StoredSession, plan_columns, unpacked
+
+_EXCLUSIONS = select(updates.c.number, updates.c.excluded)
 
 
 class SessionStore:
@@ -43,7 +45,9 @@ class SessionStore:
 
     def page(self, limit: int, cursor: str | None) -> tuple[list[StoredSession], str | None]:
         with self._database.read() as connection:
-            rows, next_cursor = newest_first(connection, sessions, limit, cursor, without="strata")
+            rows, next_cursor = newest_first(
+                connection, sessions, limit, cursor, without=("strata", "costs")
+            )
         return [_session_of(row) for row in rows], next_cursor
 
     def delete(self, id: str) -> None:
@@ -59,11 +63,13 @@ class SessionStore:
 
     def case_counts(self, id: str) -> CaseCounts:
         with self._database.snapshot() as connection:
+            plan = _get(connection, id).whole_plan(connection)
+            served = select(subsets.c.base, subsets.c.cases).where(~subsets.c.is_offer)
             history = History(
-                _case_lists(connection, subsets, id, subsets.c.base, subsets.c.cases),
-                _case_lists(connection, updates, id, updates.c.number, updates.c.excluded),
+                _case_lists(connection, served.where(subsets.c.session_id == id)),
+                _case_lists(connection, _EXCLUSIONS.where(updates.c.session_id == id)),
             )
-            return count_cases(history, _get(connection, id).plan.latest_n_cases)
+            return count_cases(history, plan.latest_n_cases, plan.costs)
 
 
 def _get(connection: Connection, id: str) -> StoredSession:
@@ -78,12 +84,6 @@ def _session_of(row: Row[*tuple[Any, ...]]) -> StoredSession:
     return StoredSession(*(getattr(row, field.name) for field in fields(StoredSession)))
 
 
-def _case_lists(
-    connection: Connection,
-    table: Table,
-    id: str,
-    key: ColumnElement[Any],
-    cases: ColumnElement[Any],
-) -> Iterator[tuple[int, NDArray[Any]]]:
-    for each, content in connection.execute(select(key, cases).where(table.c.session_id == id)):
-        yield each, unpacked(content)
+def _case_lists(connection: Connection, query: Any) -> Iterator[tuple[int, NDArray[Any]]]:
+    for key, content in connection.execute(query):
+        yield key, unpacked(content)

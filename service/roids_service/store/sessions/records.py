@@ -3,8 +3,10 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from itertools import count
 from typing import Any
 
+import numpy as np
 from sqlalchemy import (
     BigInteger,
     Connection,
@@ -17,17 +19,18 @@ from sqlalchemy import (
     update,
 )
 
-from roids.sampling.records.plan import Plan
+from roids.sampling.order import Indices
 from roids.sampling.records.storage import (
     NewUpdate,
     OvertakenError,
     Receipt,
-    Served,
+    Rewound,
+    Stored,
     Subsets,
     Update,
     View,
 )
-from roids.sampling.samplers.base import State
+from roids.sampling.samplers.method import Draw, State
 from roids_service.errors import not_found
 from roids_service.store.database import Database
 from roids_service.store.idempotency import IdempotencyKey, earlier_reply
@@ -69,10 +72,15 @@ _VIEW = (
     )
     .where(sessions.c.id == _ID)
 )
-_SUBSETS = select(subsets.c.generation, subsets.c.cases).where(
+_SUBSETS = select(*subsets.c["generation", "cases", "weights", "base", "is_offer"]).where(
     subsets.c.session_id == _ID, subsets.c.generation.between(_ASKED, bindparam("last"))
 )
 _CHANGE = update(sessions).where(sessions.c.id == _ID, sessions.c.revision == bindparam("seen"))
+_DROP_OFFERS = delete(subsets).where(
+    subsets.c.session_id == _ID,
+    subsets.c.generation.between(_ASKED, bindparam("last")),
+    subsets.c.is_offer,
+)
 _ADD_SUBSET, _ADD_UPDATE = insert(subsets), insert(updates)
 
 
@@ -98,12 +106,24 @@ class SessionRecords:
 
     def subsets(self, generations: range) -> Subsets:
         rows = self._read(_SUBSETS, asked=generations[0], last=generations[-1])
-        return {generation: unpacked(cases).astype("i8") for generation, cases in rows}
+        return {generation: _stored_of(*rest) for generation, *rest in rows}
 
-    def updates(self, generation: int | None = None) -> list[Update]:
-        query = _OWN_UPDATES.order_by(updates.c.number)
+    def first_unserved(self, generation: int) -> int:
+        later = select(subsets.c.generation).where(
+            subsets.c.session_id == _ID, subsets.c.generation >= generation
+        )
+        served = {each for (each,) in self._read(later)}
+        return next(each for each in count(generation) if each not in served)
+
+    def excluded(self, listing: int) -> Indices:
+        own = (updates.c.session_id == _ID) & (updates.c.number == listing)
+        rows = self._read(select(updates.c.excluded).where(own))
+        return unpacked(rows[0].excluded if rows else b"").astype(np.int64)
+
+    def updates(self, since: int = 0, generation: int | None = None) -> list[Update]:
+        query = _OWN_UPDATES.where(updates.c.since >= since).order_by(updates.c.number)
         if generation is not None:
-            query = query.where(updates.c.since >= generation, updates.c.generation == generation)
+            query = query.where(updates.c.generation == generation)
         return list(map(_update_of, self._read(query)))
 
     def states(self, update: Update, first: int, last: int) -> list[State]:
@@ -121,23 +141,19 @@ class SessionRecords:
             raise OvertakenError
         return [{"errors": matrix}]
 
-    def last_before(self, generation: int, refreshed_at: int) -> Update | None:
-        is_later = (_other.generation >= generation) | (_other.refreshed_at >= refreshed_at)
-        first = select(func.min(_other.number)).where(_other.session_id == _ID, is_later)
-        stays = updates.c.number < func.coalesce(first.scalar_subquery(), updates.c.number + 1)
-        rows = self._read(_OWN_UPDATES.where(stays).order_by(updates.c.number.desc()).limit(1))
-        return _update_of(rows[0]) if rows else None
-
-    def record(self, view: View, served: Served, new: NewUpdate | None = None) -> None:
-        changes = {"latest_generation": max([view.latest_generation or 0, *served.subsets])}
-        owner = {"session_id": self._id, "base": served.source and served.source.base}
-        rows = [{**owner, "generation": g, "cases": packed(c)} for g, c in served.subsets.items()]
+    def record(self, view: View, subsets: Subsets, new: NewUpdate | None = None) -> None:
+        served = (generation for generation, each in subsets.items() if not each.is_offer)
+        changes = {"latest_generation": max([view.latest_generation or 0, *served])}
+        rows = [_row_of(self._id, generation, each) for generation, each in subsets.items()]
         upload = Upload(self._id, new.state["errors"]) if new and "errors" in new.state else None
         if new and upload:
             changes["latest_refresh"] = new.update.since
             upload.begin(self._database)
-        with self._database.write(flush=False) as connection:
+        with self._database.write() as connection:
             if self._change(connection, view, changes):
+                if rows and view.plan.learns:
+                    span = {"session": self._id, "asked": min(subsets), "last": max(subsets)}
+                    connection.execute(_DROP_OFFERS, span)
                 if rows:
                     connection.execute(_ADD_SUBSET, rows)
                 if new:
@@ -147,11 +163,13 @@ class SessionRecords:
                 upload.abandon(connection)
         raise OvertakenError
 
-    def rewind(self, view: View, generation: int, last: Update | None, plan: Plan) -> None:
+    def rewind(self, view: View, rewound: Rewound) -> None:
+        generation, last, tail, plan = rewound
         forgotten = updates.c.number > (last.number if last else -1)
-        is_own = subsets.c.session_id == self._id
+        forgotten &= updates.c.number.not_in([each.number for each in tail])
+        is_own, last = subsets.c.session_id == self._id, tail[-1] if tail else last
         latest = select(func.max(subsets.c.generation)).where(
-            is_own, subsets.c.generation < generation
+            is_own, subsets.c.generation < generation, ~subsets.c.is_offer
         )
         with self._database.write() as connection:
             changes: dict[str, Any] = {
@@ -173,6 +191,10 @@ class SessionRecords:
             drop_matrices(connection, self._id, forgotten)
             connection.execute(delete(updates).where(updates.c.session_id == self._id, forgotten))
             connection.execute(delete(subsets).where(is_own, subsets.c.generation >= generation))
+            for each in tail:
+                place = (updates.c.session_id == self._id) & (updates.c.number == each.number)
+                expired = {} if each.is_kept else {"state": None}
+                connection.execute(update(updates).where(place).values(_columns_of(each) | expired))
 
     def _read(self, query: Any, **values: int) -> Sequence[Any]:
         with self._database.read() as connection:
@@ -185,10 +207,9 @@ class SessionRecords:
     def _add(
         self, connection: Connection, new: NewUpdate, upload: Upload | None, n_kept: int | None
     ) -> None:
-        row = dict(zip(Update._fields[:-1], new.update, strict=False)) | {
+        row = _columns_of(new.update) | {
             "session_id": self._id,
-            "receipt": json.dumps(new.update.receipt),
-            "excluded": packed(new.excluded),
+            "excluded": packed(new.excluded) if new.update.listing == new.update.number else b"",
             "n_rows": len(new.state["errors"]) if upload else 0,
             "matrix_id": upload and upload.id,
             "state": None if upload else packed_state(new.state),
@@ -210,3 +231,20 @@ class SessionRecords:
 def _update_of(row: Sequence[Any]) -> Update:
     *place, receipt, is_kept = row
     return Update._make([*place, Receipt(*json.loads(receipt or "[]")), bool(is_kept)])
+
+
+def _columns_of(update: Update) -> dict[str, Any]:
+    plain = dict(zip(Update._fields[:-1], update, strict=False))
+    return plain | {"receipt": json.dumps(update.receipt)}
+
+
+def _stored_of(cases: bytes, weights: bytes | None, listing: int | None, is_offer: bool) -> Stored:
+    unequal = None if weights is None else np.frombuffer(weights, "<f4")
+    return Stored(Draw(unpacked(cases).astype(np.int64), unequal), listing, is_offer)
+
+
+def _row_of(id: str, generation: int, stored: Stored) -> dict[str, Any]:
+    (cases, unequal), listing, is_offer = stored
+    weights = None if unequal is None else unequal.astype("<f4").tobytes()
+    own = {"cases": packed(cases), "weights": weights, "base": listing, "is_offer": is_offer}
+    return {"session_id": id, "generation": generation, **own}

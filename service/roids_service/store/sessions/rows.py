@@ -15,7 +15,7 @@ from sqlalchemy import Connection, select
 from roids.sampling.order import Indices
 from roids.sampling.records.plan import Plan
 from roids.sampling.records.storage import OvertakenError
-from roids.sampling.samplers.base import State
+from roids.sampling.samplers.method import State
 from roids.sampling.settings import SessionSettings
 from roids_service.store.listing import owned
 from roids_service.store.schema import sessions
@@ -41,12 +41,12 @@ class StoredSession:
     latest_generation: int | None = None
     latest_refresh: int | None = None
     revision: int = 0
-    # With a digest of the strata, which are too long to read at every call.
+    # With a digest of the strata and costs, which are too long to read at every call.
     growth: str | None = None
 
     @property
     def plan(self) -> Plan:
-        """Without its strata."""
+        """Without its strata and costs."""
         key = (*self._shape, self.settings, self.growth)
         return _recalled(key) or _remembered(key, self._parsed())
 
@@ -57,10 +57,17 @@ class StoredSession:
         key = (*self._shape, self.settings, self.growth, digest)
         if plan := _recalled(key):
             return plan
-        labels = connection.scalar(select(sessions.c.strata).where(sessions.c.id == self.id))
-        if labels is None or _digest_of(labels) != digest:
+        query = select(sessions.c.strata, sessions.c.costs).where(sessions.c.id == self.id)
+        labels, prices = connection.execute(query).first() or (None, None)
+        if _digest_of(labels, prices) != digest:
             raise OvertakenError
-        return _remembered(key, replace(self.plan, strata=tuple(json.loads(labels))), len(labels))
+        costs = prices and json.loads(prices)
+        plan = replace(
+            self.plan,
+            strata=labels and tuple(json.loads(labels)),
+            costs=np.array(costs) if isinstance(costs, list) else costs,
+        )
+        return _remembered(key, plan, len(labels or "") + len(prices or ""))
 
     @property
     def _shape(self) -> tuple[int, int | None, int, int | None]:
@@ -89,8 +96,10 @@ def unpacked(content: bytes) -> NDArray[np.uint32]:
 def plan_columns(plan: Plan) -> dict[str, str | None]:
     """What growing can change."""
     labels = None if plan.strata is None else json.dumps(plan.strata)
-    growth = {"steps": plan.growth, "strata": labels and _digest_of(labels)}
-    return {"growth": json.dumps(growth) if any(growth.values()) else None, "strata": labels}
+    prices = None if plan.costs is None else json.dumps(plan.costs, default=np.ndarray.tolist)
+    growth = {"steps": plan.growth, "strata": _digest_of(labels, prices)}
+    steps = json.dumps(growth) if any(growth.values()) else None
+    return {"growth": steps, "strata": labels, "costs": prices}
 
 
 def packed_state(state: State) -> bytes:
@@ -104,8 +113,8 @@ def unpacked_state(content: bytes) -> State:
         return dict(arrays)
 
 
-def _digest_of(labels: str) -> str:
-    return hashlib.sha256(labels.encode()).hexdigest()
+def _digest_of(*lists: str | None) -> str | None:
+    return hashlib.sha256("".join(filter(None, lists)).encode()).hexdigest() if any(lists) else None
 
 
 def _recalled(key: tuple[Any, ...]) -> Plan | None:

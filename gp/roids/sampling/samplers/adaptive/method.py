@@ -1,179 +1,259 @@
-"""How the method moves on with what it is told and what is measured."""
+"""How many cases are drawn, when some members are measured on more, and what is kept of it."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from roids.sampling.order import Indices
-from roids.sampling.samplers.adaptive import pacing
-from roids.sampling.samplers.adaptive.drawing import NO_CASES, among, sweep
-from roids.sampling.samplers.adaptive.losses import Floats, Losses
-from roids.sampling.samplers.adaptive.observed import Observed
-from roids.sampling.samplers.adaptive.pacing import Counters, Tally
-from roids.sampling.samplers.adaptive.pool import Pool
-from roids.sampling.samplers.adaptive.ranking import Results
-from roids.sampling.samplers.adaptive.spreads import Spreads
-from roids.sampling.samplers.adaptive.state import AdaptiveState
-from roids.sampling.samplers.adaptive.subsets import Draw, drawn
-from roids.sampling.samplers.base import Measurement, State
-from roids.sampling.values.case_errors import CASES_ALIKE, SamplingWarning
+from roids.sampling.fitness import FEW, Results
+from roids.sampling.order import Floats, Indices
+from roids.sampling.samplers.adaptive.design import Design, some_cases
+from roids.sampling.samplers.adaptive.neighbours import measurement_of
+from roids.sampling.samplers.adaptive.panel import Panel, look_at
+from roids.sampling.samplers.base import Measurement
+from roids.sampling.samplers.method import ORDERING_WORK, Draw, Method, State
+from roids.sampling.values.case_errors import NOTHING_USABLE
+from roids.sampling.values.reading import refuse_negative
 from roids.streams import stream_for
 
-_MOST_IGNORED_REQUESTS = 50  # Then the pool is too old to go by.
-_ROUNDS_TO_A_PARDON = 4
-
-_NOTHING_USABLE = SamplingWarning(
-    "no_usable_errors",
-    "Every member failed on every case or was left out, so the session has learnt nothing.",
-)
-_ALIKE = SamplingWarning(
-    CASES_ALIKE,
-    "Every measured value counts as solved, so subsets are random. With metric hamming, set "
-    "solved_threshold to the worst value that solves a case.",
-)
+_LEAST_SIZE = 16
+_LEAST_EVALUATIONS = 2048  # Of a generation: a large population evens out noise by itself.
+_RELIABILITY = 0.6  # The size is steered towards it.
+_STEP = 0.08  # Of the size's logarithm, for each unit by which the reliability is off.
+_ROUNDS = 4  # A panel lasts for so many draws of each case, and a round has so many designs.
+_PANEL = 4096  # It bounds the time: of more cases, so many at a time are drawn from.
 
 
-@dataclass(frozen=True)
-class Adaptive(AdaptiveState):
-    def ask(self, generation: int) -> Indices:
-        return self._draw(generation).cases
+class Progress(NamedTuple):
+    n_cases: float = 0
+    needed: float = 0  # The size that would have the wanted reliability.
+    n_members: float = 2 * _LEAST_SIZE  # In the latest tell.
+    first_loss: float = 0  # The `unit` of the run's first generation.
+    are_whole: float = True  # Whether all errors so far were whole numbers, as a program's are.
+    n_examined: float = 0
+    n_panels: float = 0
+    n_drawn: float = 0  # From this panel. The next two are reached by it.
+    next_design: float = 0
+    next_measurement: float = 0
+    credit: float = 0  # The evaluations that a measurement may take.
+    lean: float = 0  # The design's.
 
-    def tell(self, generation: int, cases: Indices, errors: Floats) -> Self:
-        return self.restored(self.summary(generation, cases, errors))
 
-    def summary(self, generation: int, cases: Indices, errors: Floats) -> State:
-        # For a late generation this is not the draw that was served, but it has the same layout.
-        draw = (self if len(cases) == self.size else self.with_size(len(cases)))._draw(generation)
-        results = Results(errors, cases, self.settings, self.progress.top_score)
-        step = (generation, draw.advance, self.n_cases, len(cases), *results.counts)
-        state = {"step": np.array(step), "top_score": np.array(results.top_score)}
-        if not self.progress.tells:
-            state["negligible"] = np.array(results.negligible())
-        # Members are ranked only if a measurement may be due.
-        progress, tally = self._stepped(state)
-        if self.goes_by_spread:
-            is_due = errors.ndim == 1 and pacing.due_by_spread(tally, self.settings, self.n_cases)
-        else:
-            situation = (progress, self.pool, tally, self.settings, self.n_cases)
-            is_due = pacing.due(*situation, results.n_members)
-        if is_due:
-            stream = stream_for("adaptive members", self.settings.seed, generation)
-            state["candidates"] = results.candidates(stream)
-        if self.goes_by_spread:
-            state |= results.spreads()
-        elif not self.pool.measurements and results.is_usable:
-            swept = cases[len(cases) - len(draw.swept) :]
-            state |= results.looks(swept, self.notes.is_pass_fail, progress.negligible)
+@dataclass(frozen=True, kw_only=True)
+class Adaptive(Method):
+    learns = True
+
+    progress: Progress = Progress()  # noqa: RUF009
+    known: Panel | None = None
+    planned: Design | None = None  # It is made anew wherever a snapshot may be taken.
+    to_measure: tuple[int, ...] = ()
+    inherited: Indices | None = None  # The hard cases that an earlier release had found.
+
+    @cached_property
+    def panel(self) -> Panel:
+        return self.known or Panel.of(self._cases(0), self.excluded)
+
+    @cached_property
+    def design(self) -> Design:
+        return self.planned or self._design(self.panel, self.progress)
+
+    @cached_property
+    def size(self) -> int:
+        if self.settings.rate or self.settings.size:
+            return self.settings.subset_size(self.n_cases)
+        own, required = round(self._needed), len(self.always) + len(self.strata_to_cover)
+        trusted = self.n_cases - len(self.excluded)
+        return max(min(max(own, required + own // 2), trusted), required, 1)
+
+    @property
+    def lean(self) -> float:
+        return self.design.lean
+
+    def draw(self, generation: int) -> Draw:
+        design = self.design
+        if len(design.panel.cases) < self.size:
+            panel = self.panel.moved(self._cases(generation), self.excluded)
+            design = self._design(panel, self.progress)
+        return design.draw(self.size, stream_for("adaptive", self.settings.seed, generation))
+
+    def lesson(self, generation: int, cases: Indices, results: Results) -> State:
+        told, ranked, settings = results.told, results.ranked, self.settings
+        if told.ndim == 2 and settings.transform == "none" and settings.sign > 0:
+            refuse_negative(told, False, settings)
+        n_members = len(told) if told.ndim == 2 or self._has_residuals else 1
+        reliability = math.nan if results.reliability is None else results.reliability
+        are_whole = self.progress.are_whole and not np.modf(told[ranked[:1]])[0].any()
+        counts = n_members, len(cases), results.count, are_whole, results.is_usable
+        look, *ends = look_at(results)
+        state = {"facts": np.array([reliability, results.unit, *ends, *counts])}
+        if look.size:
+            state |= {"looked_at": cases.astype(np.min_scalar_type(self.n_cases)), "look": look}
+        now = self._counted(state["facts"])
+        is_due = now.credit >= FEW * len(self.panel.cases) and now.n_drawn >= now.next_measurement
+        if is_due and self._has_residuals and len(ranked):
+            good = self.random(generation).permutation(ranked[1 : max(len(ranked) // FEW, FEW)])
+            state["members"] = np.append(ranked[0], good[: FEW - 1])
         return state
 
-    def restored(self, state: State) -> Self:
-        if "format" in state:
-            return self._restored(state)
-        progress, tally = self._stepped(state)
-        _, _, n_cases, size, _, _, is_usable = state["step"].tolist()
-        pool, notes, excluded = self.pool, self.notes, self.excluded
-        if pool.measurements and progress.ignored > _MOST_IGNORED_REQUESTS:
-            pool, excluded = Pool(NO_CASES, scale=pool.scale), NO_CASES
-        if "misses" in state:
-            is_pass_fail = bool(state["is_graded"])
-            notes = notes.seen(state["cases"], state["misses"], state["is_swept"], is_pass_fail)
-            if progress.position // n_cases % _ROUNDS_TO_A_PARDON == 0 and len(excluded):
-                notes = notes.pardoned(sweep(self.settings.seed, n_cases, progress.position, size))
-            excluded = self._without_always(notes.wrong())
-        return replace(
-            self,
-            progress=progress,
-            pool=pool,
-            notes=notes,
-            spreads=self._spreads_after(state),
-            excluded=excluded,
-            tally=tally,
-            warnings=() if is_usable else (_NOTHING_USABLE,),
-        )
-
-    @cached_property
+    @property
     def request(self) -> Measurement | None:
-        progress, pool, candidates = self.progress, self.pool, self.progress.candidates
-        if self.goes_by_spread and len(candidates):
-            size = pacing.due_by_spread(self.tally, self.settings, self.n_cases)
-            cases = sweep(self.settings.seed, self.n_cases, progress.pooled, size)
-            return Measurement(candidates, np.sort(cases)) if size else None
-        situation = (progress, pool, self.tally, self.settings, self.n_cases)
-        if not len(candidates) or not (n_members := pacing.due(*situation, len(candidates))):
-            return None
-        cases = pool.cases
-        if size := pacing.new_pool(*situation):
-            cases = np.sort(sweep(self.settings.seed, self.n_cases, progress.pooled, size))
-        return Measurement(candidates[:n_members], cases)
+        return Measurement(np.array(self.to_measure), self.panel.cases) if self.to_measure else None
 
-    def measured(self, cases: Indices, errors: Floats) -> Self:
-        misses = Losses.of(errors, self.settings, self.progress.top_score)
-        tally = self.tally._replace(measured=self.tally.measured + misses.n_evaluated)
-        progress = self.progress._replace(
-            candidates=NO_CASES,
-            top_score=misses.top_score,
-            measurements=self.progress.measurements + 1,
-            measured_at=self.progress.tells,
-            told_then=self.tally.told,
+    def measurement(self, cases: Indices, errors: Floats) -> State:
+        if not np.array_equal(cases, self.panel.cases):  # It came so late.
+            return {}
+        return measurement_of(errors, self.settings, self.progress.first_loss)
+
+    def snapshot(self) -> State:
+        own = {"excluded": self.excluded, "members": np.array(self.to_measure, np.int64)}
+        return own | {"survey": np.array(self.progress, np.float64), **self.panel._asdict()}
+
+    def is_worth_a_snapshot(self, before: Self) -> bool:
+        old, new = before.progress, self.progress
+        return (old.n_cases, old.n_panels) != (new.n_cases, new.n_panels)
+
+    def restored(self, state: State) -> Self:
+        if "facts" in state:
+            return self._told(state)
+        if "ranks" in state and len(state["residuals"]) == len(self.panel.cases):
+            strata = None if self.strata is None else self.strata[self.panel.cases]
+            panel = self.panel.measured(state["residuals"], state["ranks"], strata, self._judges)
+            return self._with(panel, self.progress._replace(next_design=0), to_measure=())
+        if "excluded" not in state:
+            return self
+        new = replace(self, excluded=state["excluded"], known=None, planned=None, to_measure=())
+        if "survey" not in state:  # Of an earlier release's snapshot, the findings carry over.
+            progress = Progress(n_examined=int(state.get("examined", 0)))
+            return replace(new, progress=progress, inherited=state.get("hard"))
+        progress, members = Progress(*state["survey"].tolist()), tuple(state["members"].tolist())
+        panel = Panel._make(state[name] for name in Panel._fields)
+        new = replace(new, progress=progress, known=panel, to_measure=members)
+        if (n_cases := int(progress.n_cases)) > self.n_cases:
+            return new.grown(self)
+        strata = None if self.strata is None else self.strata[:n_cases]
+        return replace(new, n_cases=n_cases, strata=strata)
+
+    def grown(self, blank: Method) -> Self:
+        new, excluded = super().grown(blank), self.excluded[self.excluded < blank.n_cases]
+        panel = self.panel.moved(new._cases(int(self.progress.n_panels)), excluded)
+        progress = self.progress._replace(n_cases=0, next_design=0)
+        return replace(new, known=panel, planned=None, excluded=excluded, progress=progress)
+
+    @property
+    def hard(self) -> Indices:
+        return self.panel.hard() if self.inherited is None else self.inherited
+
+    @property
+    def n_hard(self) -> int:
+        return int(np.count_nonzero(self.panel.hardship()))
+
+    @property
+    def excluded_loss(self) -> tuple[float, float]:
+        if not len(self.excluded):
+            return 0.0, 0.0
+        losses, count = self.panel.loss[self.panel.is_out].astype(float), len(self.panel.cases)
+        losses = losses[losses >= 0] ** (0.5 if self.lean and self.settings.power == 1 else 1)
+        return len(losses) / count, float(losses.sum()) / count * self.progress.first_loss
+
+    @property
+    def n_examined(self) -> int:
+        return min(int(self.progress.n_examined), self.n_cases)
+
+    @property
+    def nbytes(self) -> int:
+        return self.excluded.nbytes + 2 * sum(each.nbytes for each in self.panel)
+
+    def work(self, n_measured: int = 0) -> int:
+        return ORDERING_WORK * (4 * max(self.size, _PANEL) + 70 * n_measured)
+
+    def _least(self, n_members: float) -> float:
+        """Never more than a tenth of the cases, unless that is next to none."""
+        least = max(_LEAST_SIZE, _LEAST_EVALUATIONS / n_members)
+        return min(least, max(self.n_cases // 10, FEW), self.n_cases)
+
+    @property
+    def _needed(self) -> float:
+        return max(self.progress.needed, self._least(self.progress.n_members))
+
+    @property
+    def _wanted_lean(self) -> float:
+        """Leaning to hard cases drives a search on, but biases one that needs precision."""
+        return self._least(math.inf) / self._needed
+
+    @property
+    def _has_residuals(self) -> bool:
+        return self.settings.transform != "none" and self.settings.sign > 0
+
+    @property
+    def _judges(self) -> bool:
+        """Scores have no outliers, and a slow run is no mistake."""
+        is_time = isinstance(self.costs, str)
+        return self.settings.outlier_rate != 0 and self.settings.sign > 0 and not is_time
+
+    def _cases(self, number: int) -> Indices:
+        stream = stream_for("panel", self.settings.seed, number)
+        return some_cases(self, max(_PANEL, _ROUNDS * self.size), stream)
+
+    def _design(self, panel: Panel, progress: Progress) -> Design:
+        stream = stream_for(
+            f"design {progress.n_panels:g}", self.settings.seed, int(progress.next_design)
         )
-        usable = np.flatnonzero(~np.isnan(misses.values).all(axis=1))
-        if not len(usable):
-            return replace(self, tally=tally, progress=progress, warnings=(_NOTHING_USABLE,))
-        if self.goes_by_spread:
-            looks = Results(errors, cases, self.settings, self.progress.top_score).spreads()
-            progress = progress._replace(pooled=progress.pooled + len(cases), ignored=0)
-            return replace(self, tally=tally, progress=progress, spreads=self._spreads_after(looks))
-        pool = self.pool
-        if not np.array_equal(cases, pool.cases) or self.n_cases > progress.n_known:
-            progress = progress._replace(pooled=progress.pooled + len(cases), drawn=0)
-            pool = Pool(cases, scale=pool.scale)
-        strata = None if self.strata is None else self.strata[cases]
-        pool = pool.measured(misses, usable, strata, progress.negligible)
-        wrong = cases[pool.is_wrong]
-        if len(cases) < self.n_cases and self.pool.measurements:
-            wrong = np.union1d(self.excluded[~among(self.excluded, cases)], wrong)
-        is_alike = self.settings.metric == "hamming" and not pool.coordinates.any()
-        return replace(
-            self,
-            tally=tally,
-            progress=progress._replace(ignored=0, n_known=self.n_cases),
-            pool=pool,
-            notes=Observed(),
-            excluded=self._without_always(wrong),
-            warnings=(_ALIKE,) if is_alike and np.nanmin(errors) < np.nanmax(errors) else (),
+        are_programs = self.settings.selection == "lexicase" and bool(progress.are_whole)
+        facts = self.n_cases, self.costs, self.strata, self.always
+        return Design(panel, progress.lean * bool(len(panel.lean)), are_programs, *facts, stream)
+
+    def _counted(self, facts: Floats) -> Progress:
+        reliability, unit, _, _, n_members, size, count, are_whole, is_usable = facts.tolist()
+        old = self.progress
+        needed = max(old.needed, self._least(n_members))
+        if not math.isnan(reliability):
+            # Spearman and Brown's formula, for a size other than the needed one.
+            reliability *= needed / (needed * reliability + size * (1 - reliability))
+            needed = min(needed * math.exp(_STEP * (_RELIABILITY - reliability)), self.n_cases)
+        rate = getattr(self.settings, "measure_rate", 0) * self._wanted_lean
+        return old._replace(
+            needed=needed,
+            n_members=n_members,
+            first_loss=old.first_loss or unit * is_usable,
+            are_whole=are_whole,
+            n_drawn=old.n_drawn + size,
+            credit=old.credit + count * rate / (1 - rate),
         )
 
-    def _spreads_after(self, state: State) -> Spreads:
-        if "look" not in state:
-            return self.spreads
-        return self.spreads.seen(state["looked_at"], state["look"], bool(state["may_be_errors"]))
+    def _told(self, state: State) -> Self:
+        progress, panel = self._counted(state["facts"]), self.panel
+        _, unit, *ends, _, _, _, _, is_usable = state["facts"].tolist()
+        if "look" in state:
+            scale = min(unit / progress.first_loss, 1e18)
+            typical = max(1, scale) if self._judges else math.inf
+            panel = panel.seen(state["looked_at"], state["look"], np.array(ends) * scale, typical)
+        if members := tuple(state["members"].tolist() if "members" in state else ()):
+            pause = len(panel.cases) / _ROUNDS / self._wanted_lean
+            progress = progress._replace(credit=0, next_measurement=progress.n_drawn + pause)
+        warnings = () if is_usable else (NOTHING_USABLE,)
+        new = self._with(panel, progress, to_measure=members, warnings=warnings)
+        is_small = len(panel.cases) < min(2 * progress.needed, self.n_cases)
+        if members or not (is_small or progress.n_drawn >= _ROUNDS * len(panel.cases)):
+            return new
+        if not np.array_equal(cases := new._cases(int(progress.n_panels) + 1), panel.cases):
+            new = replace(new, known=new.panel.moved(cases, new.excluded))
+        anew = {"n_drawn": 0, "next_design": 0, "next_measurement": 0}
+        return new._with(new.panel, new.progress._replace(n_panels=progress.n_panels + 1, **anew))
 
-    def _stepped(self, state: State) -> tuple[Counters, Tally]:
-        generation, advance, _, size, n_members, n_evaluated, _ = state["step"].tolist()
-        old, is_new = self.progress, generation >= self.progress.next_generation
-        progress = old._replace(
-            next_generation=max(generation + 1, old.next_generation),
-            position=old.position_at(generation, size) + advance if is_new else old.position,
-            tells=old.tells + 1,
-            members=old.members + n_members,
-            drawn=old.drawn + size * is_new,
-            latest_told=n_evaluated,
-            ignored=old.ignored + bool(len(old.candidates)),
-            top_score=float(state["top_score"]),
-            negligible=float(state.get("negligible", old.negligible)),
-            candidates=state.get("candidates", NO_CASES),
+    def _with(self, panel: Panel, progress: Progress, **changes: Any) -> Self:
+        old, excluded, design = self.panel, self.excluded, self.design
+        panel = panel.cleared(self.always) if self.settings.always else panel
+        if panel.excluded_at is not old.excluded_at and (panel.is_out != old.is_out).any():
+            excluded = np.union1d(np.setdiff1d(excluded, panel.cases), panel.cases[panel.is_out])
+        n_examined = progress.n_examined + (
+            0 if panel.loss is old.loss else panel.n_seen - old.n_seen
         )
-        return progress, self.tally._replace(told=self.tally.told + n_evaluated)
-
-    @cached_property
-    def _latest_draw(self) -> dict[int, Draw]:
-        return {}
-
-    def _draw(self, generation: int) -> Draw:
-        if (draw := self._latest_draw.get(generation)) is None:
-            draw = drawn(self, generation)
-            self._latest_draw.clear()
-            self._latest_draw[generation] = draw
-        return draw
+        progress = progress._replace(n_cases=self.n_cases, n_examined=n_examined)
+        if excluded is not self.excluded or progress.n_drawn >= progress.next_design:
+            following = progress.n_drawn + len(panel.cases) / _ROUNDS
+            progress = progress._replace(next_design=following, lean=self._wanted_lean)
+            design = self._design(panel, progress)
+        changes |= {"known": panel, "planned": design, "inherited": None}
+        return replace(self, progress=progress, excluded=excluded, **changes)

@@ -8,7 +8,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from roids.racing.cells import Cells, Floats
+from roids.sampling.order import Floats
+from roids.sampling.racing.cells import Cells
 
 _REFERENCES = 4
 _PRIOR_CASES = 2  # A pair's variance starts as that of a typical pair, with this weight.
@@ -18,7 +19,7 @@ _CAUTION = 0.3  # The standard errors by which a member with fewer cases must be
 class Standings(NamedTuple):
     leader: int
     means: Floats  # Of the loss over all cases, as estimated.
-    gaps: Floats  # The same less a constant, and exact where failures drown out the rest.
+    gaps: Floats  # The same less a constant.
     errors: Floats  # The standard errors of the gaps.
 
     @classmethod
@@ -62,7 +63,7 @@ def _paired(cells: Cells, reference: int, span: float) -> tuple[Floats, Floats, 
 
     The squares are in units of `span`.
     """
-    excess = cells.row(reference).take(cells.cases)
+    excess = cells.row(reference).take(cells.places)
     np.subtract(cells.losses, excess, out=excess)
     shared = cells.counts.astype(np.float64)
     if (is_alone := np.isnan(excess)).any():

@@ -12,8 +12,8 @@ import math
 
 import numpy as np
 
-from roids.racing.cells import Cells, Floats, Mask
-from roids.sampling.order import Indices
+from roids.sampling.order import Floats, Indices, Mask
+from roids.sampling.racing.cells import Cells
 
 # Three bettors share the level: one for a gap that half the cases reveal, and two bolder ones for
 # larger gaps, who leave early. These choices affect power, never validity.
@@ -27,10 +27,10 @@ def beaten_for_certain(cells: Cells, leader: int, tolerance: float) -> Mask:
     """The members that would not win even if every unknown cell went their way."""
     unknown = cells.n_cases - cells.counts
     own = np.nan_to_num(cells.row(leader))
-    lacks = own.sum() - cells.sums(own[cells.cases])
+    lacks = own.sum() - cells.sums(own[cells.places])
     lacks[unknown == 0] = 0
     # Case by case, so that failures that both share cancel exactly.
-    behind = cells.sums(cells.losses - own[cells.cases]) - lacks
+    behind = cells.sums(cells.losses - own[cells.places]) - lacks
     behind[unknown > 0] += unknown[unknown > 0] * cells.floor
     if unknown[leader]:
         behind -= unknown[leader] * cells.ceiling
@@ -38,25 +38,16 @@ def beaten_for_certain(cells: Cells, leader: int, tolerance: float) -> Mask:
 
 
 def beaten_by_test(
-    cells: Cells, leader: int, order: Indices, lengths: Indices, tolerance: float, level: float
+    cells: Cells, leader: int, lengths: Indices, tolerance: float, level: float
 ) -> Mask:
-    """The members that lose the bet on the first `lengths` cases of `order`.
+    """The members that lose the bet on the first `lengths` cases of the order.
 
     Those must be known for them and for the leader. Without a ceiling this is a proof only once
     the leader is known on every case. Until then it tells whom to stop evaluating for now.
     """
     own, n_cases = cells.row(leader) - cells.floor, cells.n_cases
-    if cells.ceiling < math.inf:
-        cap, failure = cells.ceiling - cells.floor, math.inf
-    else:
-        cap, failure = 0.0, cells.penalty - cells.floor
-    has_failed = own == failure
-    fails_as_often = np.ones(len(lengths), np.bool_)
-    if has_failed.any():  # Failures decide first, and the values only between equal counts.
-        fails_as_often = cells.sums(cells.losses == cells.penalty) >= has_failed.sum()
-        own[has_failed], level = 0, level / 2
     # What the leader loses above the cap is known, and is taken out of the bet.
-    cap = cap or _cap(own, tolerance)
+    cap = cells.ceiling - cells.floor if cells.ceiling < math.inf else _cap(own, tolerance)
     capped = np.minimum(own, cap)
     fair = (np.nanmean(own - capped) - tolerance) / cap
 
@@ -64,16 +55,10 @@ def beaten_by_test(
     for group in np.unique(groups[lengths > 0]):  # Of like lengths, so that little is padding.
         rivals = np.flatnonzero(groups == group)
         played = lengths[rivals]
-        cases = order[: played.max()]
-        losses = cells.block(rivals, cases)
-        losses[np.arange(len(cases)) >= played[:, None]] = cells.floor
-        losses -= cells.floor
-        if has_failed.any():
-            excess = (losses == failure) * 1.0 - has_failed[cases]
-            is_beaten[rivals] = _wins(excess, played, 0.0, n_cases, level)
-            losses[losses == failure] = 0
-        excess = np.minimum(losses - capped[cases], cap * n_cases) / cap
-        is_beaten[rivals] |= fails_as_often[rivals] & _wins(excess, played, fair, n_cases, level)
+        losses = cells.block(rivals, count := played.max()) - cells.floor
+        losses[np.arange(count) >= played[:, None]] = 0
+        excess = np.minimum(losses - capped[:count], cap * n_cases) / cap
+        is_beaten[rivals] = _wins(excess, played, fair, n_cases, level)
     return is_beaten
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import roids
-from roids.racing.proof import _wins
+from roids.sampling.racing.proof import _wins
 
 
 def raced(values, seed, **settings):
