@@ -21,6 +21,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 snapshot: .venv/installed-dev
+	$(BIN)/python -m tests.contract.sdk_settings
 	$(BIN)/python -m tests.contract.snapshot $(ARGS)
 	$(BIN)/python -m tests.contract.python_reference
 

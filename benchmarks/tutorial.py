@@ -15,7 +15,9 @@ _DOCS = Path(__file__).parents[1] / "docs"
 _SEEDS, _GOAL = range(15), 1e-3
 _SPENT = np.geomspace(2e4, 1e7, 200)
 _SESSION, _RANDOM, _ALL, _RIGHT = "session", "random tenths", "all cases", "all right cases"
-_COLOURS = {_ALL: "#555555", _RANDOM: "#0072b2", _RIGHT: "#009e73", _SESSION: "#d55e00"}
+_FEW = "16 random cases, absolute errors"
+_COLOURS = {_ALL: "#555555", _RANDOM: "#0072b2", _RIGHT: "#009e73", _FEW: "#cc79a7"}
+_COLOURS |= {_SESSION: "#d55e00"}
 
 
 def run() -> str:
@@ -32,8 +34,10 @@ def run() -> str:
     return (
         "![The error against the evaluations](images/savings.png)\n\n"
         f"To reach a squared error of {_GOAL}, the session takes {figure(needed[_SESSION])} "
-        f"evaluations, and the right cases alone take {figure(needed[_RIGHT])}, though they "
-        "then go lower. All cases and random tenths never get there. These are medians of "
+        f"evaluations. If you know that there are outliers, 16 random cases with the mean absolute "
+        f"error take {figure(needed[_FEW])}. With the squared error, the right cases alone take "
+        f"{figure(needed[_RIGHT])}, and all cases or random tenths never get there. These are "
+        "medians of "
         f"{len(_SEEDS)} seeds."
     )
 
@@ -55,14 +59,17 @@ def _errors(way: str, seed: int) -> Floats:
         generation, cases = len(counts) - 1, np.arange(1000)
         if way == _SESSION:
             cases = np.array(session.cases(generation))
+        elif way == _FEW:
+            cases = system["rng"].permutation(1000)[:16]
         elif way != _ALL:
             cases = (
                 cases[cases % 10 > 0] if way == _RIGHT else system["rng"].permutation(1000)[:100]
             )
         residuals = measure(range(200), cases)
         if way == _SESSION:
-            session.tell(generation, residuals, measure)
-        fitness = (residuals**2).mean(axis=1)
+            fitness = session.tell(generation, residuals, measure)
+        else:
+            fitness = (np.abs(residuals) if way == _FEW else residuals**2).mean(axis=1)
         excess = system["population"][fitness.argmin()] - [2, 0, -1, 0.5]
         counts.append(spent)
         errors.append(np.mean((system["powers"] @ excess) ** 2))

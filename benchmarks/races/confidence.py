@@ -13,7 +13,7 @@ from roids.sampling.order import Indices
 
 _N_CASES, _SIMULATED_RUNS, _CHILD_RUNS = 300, 200, 75
 _REAL_RUNS = {"solvers": 40, "populations": 20, "prompts": 60}  # On each matrix.
-_SCORES: dict[str, Any] = {"direction": "maximize"}
+_SCORES: dict[str, Any] = {"direction": "maximize", "lowest": 0, "highest": 1}
 
 
 def run() -> str:

@@ -37,6 +37,12 @@ BODY_BYTES = Limit(
 JSON_DEPTH = Limit(
     "ROIDS_MAX_JSON_DEPTH", 32, "json_too_deep", "Check the body's brackets against /docs."
 )
+JSON_VALUES = Limit(
+    "ROIDS_MAX_JSON_VALUES",
+    10_000_000,
+    "matrix_too_large",
+    "Send errors as a .npy body, or upload a table as a data set.",
+)
 MATRIX_CELLS = Limit(
     "ROIDS_MAX_MATRIX_CELLS", 30_000_000, "matrix_too_large", "Send fewer rows or columns."
 )

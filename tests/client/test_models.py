@@ -3,12 +3,12 @@ from typing import get_args, get_type_hints
 
 import pytest
 
-from roids.sampling.racing.settings import RaceSettings
-from roids.sampling.settings import SamplingSettings, SessionSettings
+from roids.sampling.settings import SessionSettings
 from roids.search.presets import PRESETS
 from roids.search.settings import GpSettings, RunSampling, RunSettings
 from roids_client import options
 from roids_wire import races, runs, sampling, sessions, studies
+from tests.contract import sdk_settings
 
 
 def bounds(model, name):
@@ -28,9 +28,6 @@ def bounds(model, name):
 @pytest.mark.parametrize(
     ("wire", "library"),
     [
-        (sampling.DownsampleRequest, SamplingSettings),
-        (races.RaceRequest, RaceSettings),
-        (sessions.SessionRequest, SessionSettings),
         (runs.SamplingOverrides, RunSampling),
         (runs.GPOverrides, GpSettings),
         (runs.RunRequest, RunSettings),
@@ -52,16 +49,15 @@ def test_the_wire_has_the_librarys_defaults():
     assert SessionSettings.parse(sent) == SessionSettings.parse({"seed": 1})
 
 
-def test_replies_declare_every_setting():
-    assert sampling.SamplingSettings.model_fields.keys() == SamplingSettings.model_fields.keys()
-    assert sessions.SessionSettings.model_fields.keys() == SessionSettings.model_fields.keys()
+def test_the_wires_settings_are_made_from_the_librarys():
+    assert sdk_settings.PATH.read_text() == sdk_settings.source(), "Run make snapshot."
 
 
 @pytest.mark.parametrize(
     ("keywords", "request_model", "apart"),
     [
         (options.DownsampleOptions, sampling.DownsampleRequest, {"errors", "not_evaluated"}),
-        (options.RaceOptions, races.RaceRequest, {"errors", "not_evaluated"}),
+        (options.StepOptions, races.RaceRequest, {"errors", "not_evaluated"}),
         (options.SessionOptions, sessions.SessionRequest, set()),
         (options.RunSamplingOptions, runs.SamplingOverrides, set()),
         (options.GPOptions, runs.GPOverrides, set()),

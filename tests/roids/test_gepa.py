@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import gepa
 import pytest
+from gepa.core.adapter import EvaluationBatch
 from gepa.strategies.proposal_sampling import SameParentSampling
 
 import roids
@@ -74,8 +75,54 @@ def test_a_session_on_a_server_gives_the_same_run(client):
     assert served.minibatches == local.minibatches
 
 
-def test_a_wrong_set_up_is_named():
-    with pytest.raises(roids.InvalidInputError, match="callbacks"):
-        optimized(100, callbacks=[])
+def test_a_wrong_set_up_is_refused_at_once_or_works_with_a_warning():
     with pytest.raises(roids.InvalidInputError, match="maximize"):
-        optimized(100, roids.Session(n_cases=60))
+        Minibatches(roids.Session(n_cases=60))
+    with pytest.raises(roids.InvalidInputError, match="task_lm"):
+        Validation(None, VALSET)
+    with pytest.warns(UserWarning, match="callbacks"):
+        assert optimized(100, callbacks=[], raise_on_exception=False).calls >= 100
+    with pytest.warns(UserWarning, match="trainset has 60"):
+        optimized(100, roids.Session(n_cases=61, direction="maximize"), raise_on_exception=False)
+
+
+class TwoParts:
+    """Each part of a candidate solves the examples of its kind that it names."""
+
+    def evaluate(self, batch, candidate, capture_traces=False):
+        scores = [
+            float(each in (6, 17) or str(each) in candidate["ab"[each % 2]].split())
+            for each in batch
+        ]
+        return EvaluationBatch(scores, scores, batch if capture_traces else None)
+
+    def make_reflective_dataset(self, candidate, eval_batch, components_to_update):
+        return dict.fromkeys(
+            components_to_update, [{"id": each} for each in eval_batch.trajectories]
+        )
+
+    def propose_new_texts(self, candidate, reflective_dataset, components_to_update):
+        return {
+            name: " ".join(str(each["id"]) for each in examples)
+            for name, examples in reflective_dataset.items()
+        }
+
+
+def test_a_weak_seed_prompt_and_few_examples_stop_no_merges():
+    def merges(seed, policy):
+        adapter, examples = TwoParts(), list(range(30))
+        result = gepa.optimize(
+            seed_candidate={"a": "", "b": ""},
+            trainset=examples,
+            valset=examples,
+            adapter=adapter,
+            val_evaluation_policy=policy and policy(adapter, examples, seed=seed),
+            use_merge=True,
+            stop_callbacks=lambda state: state.i >= 25,
+            seed=seed,
+            logger=SimpleNamespace(log=lambda message: None),
+        )
+        return sum(len(parents) == 2 for parents in result.parents)
+
+    ours, theirs = (sum(merges(seed, each) for seed in range(12)) for each in (Validation, None))
+    assert ours >= theirs / 2 > 0

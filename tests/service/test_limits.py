@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 import tracemalloc
 from contextlib import suppress
 
@@ -18,6 +20,7 @@ from tests.support.server import PATIENCE_SECONDS, Server
 LOW = {
     "ROIDS_MAX_BODY_BYTES": 50_000,
     "ROIDS_MAX_JSON_DEPTH": 4,
+    "ROIDS_MAX_JSON_VALUES": 1500,
     "ROIDS_MAX_MATRIX_CELLS": 500,
     "ROIDS_MAX_CASES": 1000,
     "ROIDS_MAX_SAMPLING_WORK": 20_000,
@@ -47,8 +50,8 @@ def strict(tmp_path_factory):
         ("/downsample", {"seed": "x" * 50_000}, "body_too_large", "BODY_BYTES"),
         ("/downsample", {"errors": [[[[1]]]]}, "json_too_deep", "JSON_DEPTH"),
         ("/downsample", {"errors": [[1] * 501]}, "matrix_too_large", "MATRIX_CELLS"),
-        ("/downsample", {"errors": ["unparsed"] * 2000}, "matrix_too_large", "MATRIX_CELLS"),
-        ("/downsample", {"errors": [[[]]] * 1000}, "matrix_too_large", "MATRIX_CELLS"),
+        ("/downsample", {"errors": ["unparsed"] * 2000}, "matrix_too_large", "JSON_VALUES"),
+        ("/downsample", {"errors": [[[]]] * 1000}, "matrix_too_large", "JSON_VALUES"),
         ("/downsample", {"method": "rds", "n_cases": 1001}, "too_many_cases", "CASES"),
         ("/downsample", {"errors": ERRORS, "count": 3}, "too_much_work", "SAMPLING_WORK"),
         ("/downsample", {"errors": [[1]], "count": 51}, "reply_too_large", "REPLY_SUBSETS"),
@@ -137,3 +140,38 @@ def test_the_manual_states_every_limit(request):
     manual = (request.config.rootpath / "docs/operating.md").read_text()
     for limit in limits.ALL:
         assert f"| `{limit.variable}` | {limit.default:,} | `{limit.code}` |" in manual
+
+
+GROWTH = """
+import re, pathlib
+from roids.errors import RoidsError
+from roids_wire.runs import RunRequest
+from roids_service.api.requests.json_limits import check_json
+from roids_service.api.requests.validation import from_json
+
+def kilobytes(name):
+    return int(re.search(name + r":\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
+
+from_json(RunRequest, b'{"data": {"problem": "x"}}')
+before = kilobytes("VmRSS")
+for field, item, count in [
+    (b'"feature_names": [%b1]', b"1,", 1), (b'"X": [[%b1]], "y": [1]', b"1,", 1),
+    (b'"y": [%b1]', b"{},", 3), (b'"X": [%b[]], "y": []', b"[],", 3), (b'"X": [[[%b1]]]', b"1,", 1),
+    (b'"X": [[%b"x"]], "y": [1]', b'"ab",', 1), (b'"a": {%b"":1}', b'"" :1,', 1),
+]:
+    try:
+        check_json(body := b'{"data": {%b}}' % field % (item * (1_000_000 // count)))
+        from_json(RunRequest, body)
+    except RoidsError:
+        pass
+print((kilobytes("VmHWM") - before) / 1000)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_no_body_takes_much_more_than_a_hundred_bytes_for_each_value():
+    assert float(subprocess.check_output([sys.executable, "-c", GROWTH])) < 150
+
+
+def test_colons_in_texts_are_no_fields():
+    check_json(json.dumps({"strata": ["12:30", ":"] * 9000}).encode())

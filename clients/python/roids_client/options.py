@@ -18,60 +18,38 @@ from roids_wire.runs import (
     RunMethod,
     Split,
 )
-from roids_wire.sampling import Aggregate, Direction, Layout, Method, Metric, Selection, Transform
+from roids_wire.settings import (
+    Aggregate,
+    Metric,
+    RaceKeywords,
+    SamplingKeywords,
+    Selection,
+    SessionKeywords,
+)
 
 Errors = ArrayLike | Sequence[Sequence[float | None]]
 
 
-class ValueOptions(TypedDict, total=False):
-    transform: Transform | None
-    direction: Direction | None
-    failure_threshold: float | None
-    layout: Layout | None
-    index_base: int | None
-    seed: int | str | None
-
-
-class SamplingOptions(ValueOptions, total=False):
-    method: Method | None
-    rate: float | None
-    size: int | None
-    outlier_rate: float | Literal["auto"] | None
-    metric: Metric | None
-    solved_threshold: float | None
-    aggregate: Aggregate | None
-    always: Iterable[int] | None
+class DownsampleOptions(SamplingKeywords, total=False):
     strata: Iterable[Any] | None
-    selection: Selection | None
-
-
-class DownsampleOptions(SamplingOptions, total=False):
     n_cases: int | None
     generation: int | None
     count: int | None
 
 
-class SessionOptions(SamplingOptions, total=False):
+class SessionOptions(SessionKeywords, total=False):
     n_cases: Required[int]
+    strata: Iterable[Any] | None
+    costs: Iterable[float] | Literal["values"] | None
     population_size: int | None
     first_generation: int | None
     name: str | None
     keep_refreshes: int | None
-    parent_rate: float | None
-    refresh_interval: int | None
-    parents: int | None
-    measure_rate: float | None
-    costs: Iterable[float] | Literal["values"] | None
 
 
-class RaceOptions(ValueOptions, total=False):
-    budget: float | None
+class RaceOptions(RaceKeywords, total=False):
     costs: Iterable[float] | Literal["values"] | None
     excluded: Iterable[int] | None
-    confidence: float | None
-    tolerance: float | None
-    lowest: float | None
-    highest: float | None
 
 
 class StepOptions(RaceOptions, total=False):

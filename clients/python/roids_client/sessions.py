@@ -18,7 +18,6 @@ from roids_client.exceptions import ErrorsRequiredError
 from roids_client.options import Errors, RaceOptions, SessionOptions
 from roids_wire.base import Notice
 from roids_wire.races import RaceReply
-from roids_wire.sampling import ValueFields
 from roids_wire.sessions import (
     CaseCounts,
     Findings,
@@ -27,6 +26,7 @@ from roids_wire.sessions import (
     SessionPage,
     TellReply,
 )
+from roids_wire.settings import ValueFields
 
 Indices = NDArray[np.int64]
 ErrorsOf = Callable[[list[int]], Errors | Awaitable[Errors]]

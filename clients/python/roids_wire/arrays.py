@@ -27,6 +27,15 @@ def _matrix(rows: list[list[Any]], kind: Any = np.float64) -> Floats:
     return np.array(rows, dtype=kind).reshape(len(rows), width)
 
 
+def _values(values: list[Any]) -> NDArray[Any]:
+    """Booleans stay so, since a race knows their bounds."""
+    return np.array(values, None if values and type(values[0]) is bool else np.float64)
+
+
+def _errors(rows: list[list[Any]]) -> NDArray[Any]:
+    return _matrix(rows, None if rows and rows[0] and type(rows[0][0]) is bool else np.float64)
+
+
 def _cells(values: list[Any]) -> NDArray[Any]:
     return _vector(values) if set(map(type, values)) <= {float} else np.array(values, dtype=object)
 
@@ -79,7 +88,7 @@ _CELL = core_schema.nullable_schema(
 Cells = Annotated[NDArray[Any], _array(_cells, _CELL)]
 Rows = Annotated[NDArray[Any], _array(_rows, _list_of(_CELL))]
 Vector = Annotated[Floats, _array(_vector, _NUMBER)]
-ErrorMatrix = Annotated[Floats, _array(_matrix, _list_of(_NUMBER_OR_FAILURE))]
-FitnessVector = Annotated[Floats, _array(_vector, _NUMBER_OR_FAILURE)]
+ErrorMatrix = Annotated[Floats, _array(_errors, _list_of(_NUMBER_OR_FAILURE))]
+FitnessVector = Annotated[Floats, _array(_values, _NUMBER_OR_FAILURE)]
 Mask = Annotated[Floats, _array(_matrix, _list_of(_TRUTH))]
 IndexVector = Annotated[Floats, _array(_vector, core_schema.int_schema(ge=0, lt=2**53))]

@@ -1,15 +1,14 @@
 """The bodies of `POST /race`."""
 
-from typing import Annotated
-
 from pydantic import Field
 
 from roids_wire.arrays import ErrorMatrix, FitnessVector, IndexVector
-from roids_wire.base import Costs, Count, IndexList, Notice, Reply, Seed, example
-from roids_wire.sampling import NotEvaluated, ValueFields
+from roids_wire.base import Costs, Count, IndexList, Notice, Reply, example
+from roids_wire.sampling import NotEvaluated
+from roids_wire.settings import RaceFields
 
 
-class RaceRequest(ValueFields):
+class RaceRequest(RaceFields):
     """What is known so far, and when the race ends. Keep the settings from step to step."""
 
     model_config = example(
@@ -34,27 +33,10 @@ class RaceRequest(ValueFields):
         "member, case and value for each known cell, which suits `.npy`.",
     )
     not_evaluated: NotEvaluated = None
-    budget: Annotated[float, Field(ge=0)] | None = Field(
-        default=None, description="The race ends when the known cells are so many, or cost so much."
-    )
     costs: Costs | None = Field(
         default=None, description="Each case's, or `values` if a value is itself the cost."
     )
     excluded: IndexList | None = Field(default=None, description="Cases that don't count.")
-    confidence: Annotated[float, Field(ge=0.5, le=1)] | None = Field(
-        default=None,
-        description="It ends when the leader is best with this probability: 0.95 without `budget`.",
-    )
-    tolerance: Annotated[float, Field(ge=0)] = Field(
-        default=0.0, description="A member whose mean is within this of the best is as good."
-    )
-    lowest: float | None = Field(
-        default=None, description="No value is lower, after `transform`. For errors it is 0."
-    )
-    highest: float | None = Field(
-        default=None, description="No value is higher. With bounds, `confidence` is reached sooner."
-    )
-    seed: Seed | None = Field(default=None, description="Fixes the cases' order. 0 if left out.")
 
 
 class Block(Reply):

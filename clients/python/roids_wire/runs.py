@@ -21,8 +21,8 @@ from roids_wire.base import (
     example,
 )
 from roids_wire.datasets import ColumnKind
-from roids_wire.sampling import Aggregate, Metric, Selection
 from roids_wire.sessions import CaseCounts
+from roids_wire.settings import Aggregate, Metric, Selection
 
 Status = Literal["queued", "running", "paused", "succeeded", "failed", "cancelled"]
 Preset = Literal["robust", "paper"]
@@ -54,6 +54,8 @@ Probability = Annotated[float, Field(ge=0, le=1)]
 SPLIT_MEANING = "`groups`, the default, keeps rows with equal inputs together. `rows` parts them."
 
 ENDED: frozenset[Status] = frozenset({"succeeded", "failed", "cancelled"})
+
+Names = Annotated[list[Name], Field(fail_fast=True)]
 
 _EXAMPLE_RUN: dict[str, Any] = {
     "id": "9d3b6f1c0e8a4b52b7c1a4e6f2d80c35",
@@ -103,7 +105,7 @@ class RunData(Request):
     dataset_id: Name | None = None
     X: Rows | None = Field(default=None, description="Text is a label or a date, and null a gap.")
     y: Cells | None = Field(default=None, description="Numbers, or the labels of two classes.")
-    feature_names: list[Name] | None = None
+    feature_names: Names | None = None
     X_test: Rows | None = None
     y_test: Cells | None = None
     sample_weight: Vector | None = Field(default=None, description="One for each row of `X`.")
@@ -375,7 +377,7 @@ class PredictRequest(Request):
     model_config = example({"X": [[0.1, 0.5, 0.9, 0.3, 0.7]]})
 
     X: Rows
-    feature_names: list[Name] | None = Field(
+    feature_names: Names | None = Field(
         default=None,
         max_length=10_000,
         description="Those of `X`'s columns, to match them by name.",

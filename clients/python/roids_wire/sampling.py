@@ -1,31 +1,12 @@
 """The bodies of `POST /downsample`."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from roids_wire.arrays import ErrorMatrix, Mask
-from roids_wire.base import (
-    WHOLE,
-    Count,
-    Generation,
-    IndexList,
-    Notice,
-    OutlierRate,
-    Rate,
-    Reply,
-    Request,
-    Seed,
-    example,
-)
-
-Method = Literal["roids", "ids", "rds", "adaptive"]
-Aggregate = Literal["mean", "median"]
-Metric = Literal["euclidean", "manhattan", "hamming"]
-Transform = Literal["none", "absolute", "squared"]
-Direction = Literal["minimize", "maximize"]
-Selection = Literal["tournament", "lexicase"]
-Layout = Literal["individuals_by_cases", "cases_by_individuals"]
+from roids_wire.base import Count, Generation, Notice, Reply, example
+from roids_wire.settings import SamplingFields, SamplingSettings
 
 Labels = list[Any]  # Strings, numbers, booleans or null.
 NotEvaluated = Annotated[
@@ -58,62 +39,13 @@ EXAMPLE_REPLY: dict[str, Any] = {
 }
 
 
-class ValueFields(Request):
-    """How to read the values that are sent."""
-
-    transform: Transform = Field(default="none", description="Turns signed residuals into errors.")
-    direction: Direction = Field(
-        default="minimize", description="`maximize` if the values are scores."
-    )
-    failure_threshold: float | None = Field(
-        default=None, description="A value this bad or worse counts as a failure."
-    )
-    layout: Layout = Field(default="individuals_by_cases", description="What a row of `errors` is.")
-    index_base: Annotated[int, Field(ge=0, le=1), WHOLE] = Field(
-        default=0, description="The number of the first case and member."
-    )
-
-
-class SamplingFields(ValueFields):
-    """All that a subset depends on, besides the errors and the generation."""
-
-    method: Method | None = Field(
-        default=None,
-        description="`roids` by default, but `adaptive` in a session with neither "
-        "`population_size` nor `outlier_rate`. `ids` excludes nothing; `rds` is random.",
-    )
-    rate: Rate | None = Field(
-        default=None,
-        description="The share of cases picked: 0.1 without `size`. `adaptive` chooses.",
-    )
-    size: Count | None = Field(default=None, description="An exact subset size, instead of `rate`.")
-    outlier_rate: OutlierRate | None = Field(
-        default=None,
-        description="The share that `roids` excludes. The default, `auto`, goes by evidence. "
-        "At 0, `adaptive` takes no case for wrong either.",
-    )
-    metric: Metric = Field(default="euclidean", description="The distance between two cases.")
-    solved_threshold: float = Field(
-        default=0.0, description="For `hamming`: the worst solved value."
-    )
-    seed: Seed | None = Field(default=None, description="Drawn and echoed if left out.")
-    aggregate: Aggregate | None = Field(
-        default=None,
-        description="How `roids` ranks a case: by default `mean`, but `median` with `auto`.",
-    )
-    selection: Selection = Field(
-        default="tournament",
-        description="Your system's: `tournament` ranks by the mean.",
-    )
-    always: IndexList | None = Field(
-        default=None, description="Cases that are in every subset, and count towards its size."
-    )
+class SamplingRequest(SamplingFields):
     strata: Labels | None = Field(
         default=None, description="A label for each case. Subsets hold every stratum."
     )
 
 
-class DownsampleRequest(SamplingFields):
+class DownsampleRequest(SamplingRequest):
     """A matrix of errors, and how to pick cases from it."""
 
     model_config = example(
@@ -131,26 +63,6 @@ class DownsampleRequest(SamplingFields):
         default=0, description="Each generation has a subset of its own."
     )
     count: Count = Field(default=1, description="How many generations in a row to return.")
-
-
-class SamplingSettings(Reply):
-    """The settings that were used, with every default filled in."""
-
-    method: str
-    rate: float | None
-    size: int | None
-    outlier_rate: float | str
-    metric: str
-    solved_threshold: float
-    transform: str
-    direction: str
-    failure_threshold: float | None
-    layout: str
-    index_base: int
-    seed: int | str
-    aggregate: str = "mean"
-    always: list[int] | None = None
-    selection: str | None = None
 
 
 class Subset(Reply):

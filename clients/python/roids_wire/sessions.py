@@ -11,11 +11,9 @@ from roids_wire.base import (
     Count,
     Generation,
     IndexList,
-    MeasureRate,
     Name,
     Notice,
     Page,
-    Rate,
     Reply,
     Request,
     example,
@@ -27,10 +25,10 @@ from roids_wire.sampling import (
     DownsampleReply,
     Labels,
     NotEvaluated,
-    SamplingFields,
-    SamplingSettings,
+    SamplingRequest,
     Subset,
 )
+from roids_wire.settings import SessionFields, SessionSettings
 
 _EXAMPLE_SETTINGS = {
     **EXAMPLE_SETTINGS,
@@ -54,7 +52,7 @@ _EXAMPLE_SESSION: dict[str, Any] = {
 }
 
 
-class SessionRequest(SamplingFields):
+class SessionRequest(SamplingRequest, SessionFields):
     """A population to follow through its generations."""
 
     model_config = example(
@@ -71,14 +69,6 @@ class SessionRequest(SamplingFields):
     keep_refreshes: Count | None = Field(
         default=None,
         description="How many of the latest error matrices stay stored: all, if left out.",
-    )
-    parent_rate: Rate = Field(
-        default=0.01, description="The share of the population that is measured."
-    )
-    refresh_interval: Count = Field(default=10, description="Generations between refreshes.")
-    parents: Count | None = Field(default=None, description="A count, instead of `parent_rate`.")
-    measure_rate: MeasureRate = Field(
-        default=0.2, description="The largest share of all evaluations that `adaptive` asks for."
     )
     costs: Costs | None = Field(
         default=None, description="Each case's, or `values` if what is told is itself the cost."
@@ -163,15 +153,6 @@ class RewindRequest(Request):
     generation: Generation
 
 
-class SessionSettings(SamplingSettings):
-    """A session's settings, with every default filled in."""
-
-    parent_rate: float
-    refresh_interval: int
-    parents: int | None = None
-    measure_rate: float = 0.2
-
-
 class NextRefresh(Reply):
     """When errors are next due, and which members of the population to evaluate on all cases."""
 
@@ -239,7 +220,7 @@ class Measure(Reply):
 
 
 class TellReply(Reply):
-    """The members' fitness, and what to measure. `next_subset` holds unless a measurement follows."""
+    """Fitness, and what to measure. `next_subset` holds unless a measurement follows."""
 
     model_config = example(
         {
@@ -251,7 +232,7 @@ class TellReply(Reply):
     )
 
     fitness: list[float] = Field(
-        description="Each told member's estimated mean over all cases, which can be compared "
+        description="Each told member's estimated mean over all cases. It can be compared "
         "across generations and parts. A failure has the worst finite double. It is empty in the "
         "reply to a measurement."
     )

@@ -28,7 +28,11 @@ export function step(
     if (!errors) return transport.json(post("/race", { ...options, ...lists }));
     return transport.json(postErrors("/race", errors, { ...options, ...lists }));
   }
-  const rows = members.map((member, at): Value[] => [member, cases?.[at] ?? null, numeric(values[at])]);
+  const rows = members.map((member, at): Value[] => [
+    member,
+    cases?.[at] ?? null,
+    numeric(values[at]),
+  ]);
   return transport.json(
     postErrors("/race", rows, values.every(isPass) ? bounded(options) : options),
   );
@@ -92,7 +96,8 @@ export async function best(
 }
 
 const isPass = (value: Value) => value === null || typeof value === "boolean";
-const numeric = (value?: Value): Value => (typeof value === "boolean" ? Number(value) : (value ?? null));
+const numeric = (value?: Value): Value =>
+  typeof value === "boolean" ? Number(value) : (value ?? null);
 const bounded = (options: RaceOptions) => ({
   ...options,
   lowest: options.lowest ?? 0,

@@ -2271,8 +2271,6 @@ export interface components {
          * @description The settings that were used, with every default filled in.
          */
         SamplingSettings: {
-            /** Method */
-            method: string;
             /** Rate */
             rate: number | null;
             /** Size */
@@ -2281,11 +2279,8 @@ export interface components {
             outlier_rate: number | string;
             /** Metric */
             metric: string;
-            /**
-             * Solved Threshold
-             * Format: double
-             */
-            solved_threshold: number;
+            /** Aggregate */
+            aggregate: string;
             /** Transform */
             transform: string;
             /** Direction */
@@ -2299,17 +2294,19 @@ export interface components {
              * Format: int64
              */
             index_base: number;
+            /** Method */
+            method: string;
+            /**
+             * Solved Threshold
+             * Format: double
+             */
+            solved_threshold: number;
             /** Seed */
             seed: number | string;
-            /**
-             * Aggregate
-             * @description Default: `"mean"`.
-             */
-            aggregate?: string;
             /** Always */
-            always?: number[] | null;
+            always: number[] | null;
             /** Selection */
-            selection?: string | null;
+            selection: string | null;
         };
         /**
          * SessionDownsampleReply
@@ -2509,11 +2506,9 @@ export interface components {
         };
         /**
          * SessionSettings
-         * @description A session's settings, with every default filled in.
+         * @description The settings that were used, with every default filled in.
          */
         SessionSettings: {
-            /** Method */
-            method: string;
             /** Rate */
             rate: number | null;
             /** Size */
@@ -2522,11 +2517,8 @@ export interface components {
             outlier_rate: number | string;
             /** Metric */
             metric: string;
-            /**
-             * Solved Threshold
-             * Format: double
-             */
-            solved_threshold: number;
+            /** Aggregate */
+            aggregate: string;
             /** Transform */
             transform: string;
             /** Direction */
@@ -2540,35 +2532,36 @@ export interface components {
              * Format: int64
              */
             index_base: number;
+            /** Method */
+            method: string;
+            /**
+             * Solved Threshold
+             * Format: double
+             */
+            solved_threshold: number;
             /** Seed */
             seed: number | string;
-            /**
-             * Aggregate
-             * @description Default: `"mean"`.
-             */
-            aggregate?: string;
             /** Always */
-            always?: number[] | null;
+            always: number[] | null;
             /** Selection */
-            selection?: string | null;
+            selection: string | null;
             /**
              * Parent Rate
              * Format: double
              */
             parent_rate: number;
+            /** Parents */
+            parents: number | null;
             /**
              * Refresh Interval
              * Format: int64
              */
             refresh_interval: number;
-            /** Parents */
-            parents?: number | null;
             /**
              * Measure Rate
              * Format: double
-             * @description Default: `0.2`.
              */
-            measure_rate?: number;
+            measure_rate: number;
         };
         /**
          * StudyInfo
@@ -2776,7 +2769,7 @@ export interface components {
         TellReply: {
             /**
              * Fitness
-             * @description Each told member's estimated mean over all cases, which can be compared across generations and parts. A failure has the worst finite double. It is empty in the reply to a measurement.
+             * @description Each told member's estimated mean over all cases. It can be compared across generations and parts. A failure has the worst finite double. It is empty in the reply to a measurement.
              */
             fitness: number[];
             measure: components["schemas"]["Measure"] | null;
@@ -2850,11 +2843,6 @@ export interface components {
              */
             index_base?: number;
             /**
-             * Method
-             * @description `roids` by default, but `adaptive` in a session with neither `population_size` nor `outlier_rate`. `ids` excludes nothing; `rds` is random.
-             */
-            method?: ("roids" | "ids" | "rds" | "adaptive") | null;
-            /**
              * Rate
              * @description The share of cases picked: 0.1 without `size`. `adaptive` chooses.
              */
@@ -2866,7 +2854,7 @@ export interface components {
             size?: number | null;
             /**
              * Outlier Rate
-             * @description The share that `roids` excludes. The default, `auto`, goes by evidence. At 0, `adaptive` takes no case for wrong either.
+             * @description The share that `roids` excludes. `auto` goes by evidence. At 0, `adaptive` excludes none.
              */
             outlier_rate?: number | "auto" | null;
             /**
@@ -2875,6 +2863,16 @@ export interface components {
              * @enum {string}
              */
             metric?: "euclidean" | "manhattan" | "hamming";
+            /**
+             * Aggregate
+             * @description How `roids` ranks a case: by default `mean`, but `median` with `auto`.
+             */
+            aggregate?: ("mean" | "median") | null;
+            /**
+             * Method
+             * @description `roids`, but `adaptive` in a session without `population_size` and `outlier_rate`.
+             */
+            method?: ("roids" | "ids" | "rds" | "adaptive") | null;
             /**
              * Solved Threshold
              * Format: double
@@ -2887,21 +2885,16 @@ export interface components {
              */
             seed?: number | string | null;
             /**
-             * Aggregate
-             * @description How `roids` ranks a case: by default `mean`, but `median` with `auto`.
+             * Always
+             * @description Cases that are in every subset, and count towards its size.
              */
-            aggregate?: ("mean" | "median") | null;
+            always?: number[] | null;
             /**
              * Selection
              * @description Your system's: `tournament` ranks by the mean. Default: `"tournament"`.
              * @enum {string}
              */
             selection?: "tournament" | "lexicase";
-            /**
-             * Always
-             * @description Cases that are in every subset, and count towards its size.
-             */
-            always?: number[] | null;
             /**
              * Strata
              * @description A label for each case. Subsets hold every stratum.
@@ -3213,6 +3206,37 @@ export interface components {
              */
             index_base?: number;
             /**
+             * Budget
+             * @description The race ends when the known cells are so many, or cost so much.
+             */
+            budget?: number | null;
+            /**
+             * Confidence
+             * @description It ends when the leader is best with this probability: 0.95 without `budget`.
+             */
+            confidence?: number | null;
+            /**
+             * Tolerance
+             * Format: double
+             * @description A member whose mean is within this of the best is as good. Default: `0.0`.
+             */
+            tolerance?: number;
+            /**
+             * Lowest
+             * @description No value is lower, after `transform`. For errors it is 0.
+             */
+            lowest?: number | null;
+            /**
+             * Highest
+             * @description No value is higher. With bounds, `confidence` is reached sooner.
+             */
+            highest?: number | null;
+            /**
+             * Seed
+             * @description Fixes the cases' order. 0 if left out.
+             */
+            seed?: number | string | null;
+            /**
              * Members
              * @description The member of each known cell.
              */
@@ -3248,11 +3272,6 @@ export interface components {
              */
             not_evaluated?: boolean[][] | null;
             /**
-             * Budget
-             * @description The race ends when the known cells are so many, or cost so much.
-             */
-            budget?: number | null;
-            /**
              * Costs
              * @description Each case's, or `values` if a value is itself the cost.
              */
@@ -3262,32 +3281,6 @@ export interface components {
              * @description Cases that don't count.
              */
             excluded?: number[] | null;
-            /**
-             * Confidence
-             * @description It ends when the leader is best with this probability: 0.95 without `budget`.
-             */
-            confidence?: number | null;
-            /**
-             * Tolerance
-             * Format: double
-             * @description A member whose mean is within this of the best is as good. Default: `0.0`.
-             */
-            tolerance?: number;
-            /**
-             * Lowest
-             * @description No value is lower, after `transform`. For errors it is 0.
-             */
-            lowest?: number | null;
-            /**
-             * Highest
-             * @description No value is higher. With bounds, `confidence` is reached sooner.
-             */
-            highest?: number | null;
-            /**
-             * Seed
-             * @description Fixes the cases' order. 0 if left out.
-             */
-            seed?: number | string | null;
         };
         /**
          * RewindRequest
@@ -3534,11 +3527,6 @@ export interface components {
              */
             index_base?: number;
             /**
-             * Method
-             * @description `roids` by default, but `adaptive` in a session with neither `population_size` nor `outlier_rate`. `ids` excludes nothing; `rds` is random.
-             */
-            method?: ("roids" | "ids" | "rds" | "adaptive") | null;
-            /**
              * Rate
              * @description The share of cases picked: 0.1 without `size`. `adaptive` chooses.
              */
@@ -3550,7 +3538,7 @@ export interface components {
             size?: number | null;
             /**
              * Outlier Rate
-             * @description The share that `roids` excludes. The default, `auto`, goes by evidence. At 0, `adaptive` takes no case for wrong either.
+             * @description The share that `roids` excludes. `auto` goes by evidence. At 0, `adaptive` excludes none.
              */
             outlier_rate?: number | "auto" | null;
             /**
@@ -3559,6 +3547,16 @@ export interface components {
              * @enum {string}
              */
             metric?: "euclidean" | "manhattan" | "hamming";
+            /**
+             * Aggregate
+             * @description How `roids` ranks a case: by default `mean`, but `median` with `auto`.
+             */
+            aggregate?: ("mean" | "median") | null;
+            /**
+             * Method
+             * @description `roids`, but `adaptive` in a session without `population_size` and `outlier_rate`.
+             */
+            method?: ("roids" | "ids" | "rds" | "adaptive") | null;
             /**
              * Solved Threshold
              * Format: double
@@ -3571,10 +3569,10 @@ export interface components {
              */
             seed?: number | string | null;
             /**
-             * Aggregate
-             * @description How `roids` ranks a case: by default `mean`, but `median` with `auto`.
+             * Always
+             * @description Cases that are in every subset, and count towards its size.
              */
-            aggregate?: ("mean" | "median") | null;
+            always?: number[] | null;
             /**
              * Selection
              * @description Your system's: `tournament` ranks by the mean. Default: `"tournament"`.
@@ -3582,10 +3580,28 @@ export interface components {
              */
             selection?: "tournament" | "lexicase";
             /**
-             * Always
-             * @description Cases that are in every subset, and count towards its size.
+             * Parent Rate
+             * Format: double
+             * @description The share of the population that is measured. Default: `0.01`.
              */
-            always?: number[] | null;
+            parent_rate?: number;
+            /**
+             * Parents
+             * @description A count, instead of `parent_rate`.
+             */
+            parents?: number | null;
+            /**
+             * Refresh Interval
+             * Format: int64
+             * @description Generations between refreshes. Default: `10`.
+             */
+            refresh_interval?: number;
+            /**
+             * Measure Rate
+             * Format: double
+             * @description The largest share of all evaluations that `adaptive` asks for. Default: `0.2`.
+             */
+            measure_rate?: number;
             /**
              * Strata
              * @description A label for each case. Subsets hold every stratum.
@@ -3614,29 +3630,6 @@ export interface components {
              * @description How many of the latest error matrices stay stored: all, if left out.
              */
             keep_refreshes?: number | null;
-            /**
-             * Parent Rate
-             * Format: double
-             * @description The share of the population that is measured. Default: `0.01`.
-             */
-            parent_rate?: number;
-            /**
-             * Refresh Interval
-             * Format: int64
-             * @description Generations between refreshes. Default: `10`.
-             */
-            refresh_interval?: number;
-            /**
-             * Parents
-             * @description A count, instead of `parent_rate`.
-             */
-            parents?: number | null;
-            /**
-             * Measure Rate
-             * Format: double
-             * @description The largest share of all evaluations that `adaptive` asks for. Default: `0.2`.
-             */
-            measure_rate?: number;
             /**
              * Costs
              * @description Each case's, or `values` if what is told is itself the cost.
@@ -3859,8 +3852,6 @@ export interface operations {
                 /** @description Only with a `.npy` body. */
                 index_base?: number;
                 /** @description Only with a `.npy` body. */
-                method?: ("roids" | "ids" | "rds" | "adaptive") | null;
-                /** @description Only with a `.npy` body. */
                 rate?: number | null;
                 /** @description Only with a `.npy` body. */
                 size?: number | null;
@@ -3869,11 +3860,13 @@ export interface operations {
                 /** @description Only with a `.npy` body. */
                 metric?: "euclidean" | "manhattan" | "hamming";
                 /** @description Only with a `.npy` body. */
+                aggregate?: ("mean" | "median") | null;
+                /** @description Only with a `.npy` body. */
+                method?: ("roids" | "ids" | "rds" | "adaptive") | null;
+                /** @description Only with a `.npy` body. */
                 solved_threshold?: number;
                 /** @description Only with a `.npy` body. */
                 seed?: number | string | null;
-                /** @description Only with a `.npy` body. */
-                aggregate?: ("mean" | "median") | null;
                 /** @description Only with a `.npy` body. */
                 selection?: "tournament" | "lexicase";
                 /** @description Only with a `.npy` body. */
@@ -3973,10 +3966,6 @@ export interface operations {
                 /** @description Only with a `.npy` body. */
                 index_base?: number;
                 /** @description Only with a `.npy` body. */
-                n_members?: number | null;
-                /** @description Only with a `.npy` body. */
-                n_cases?: number | null;
-                /** @description Only with a `.npy` body. */
                 budget?: number | null;
                 /** @description Only with a `.npy` body. */
                 confidence?: number | null;
@@ -3988,6 +3977,10 @@ export interface operations {
                 highest?: number | null;
                 /** @description Only with a `.npy` body. */
                 seed?: number | string | null;
+                /** @description Only with a `.npy` body. */
+                n_members?: number | null;
+                /** @description Only with a `.npy` body. */
+                n_cases?: number | null;
             };
             header?: never;
             path?: never;

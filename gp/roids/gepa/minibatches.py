@@ -1,5 +1,6 @@
 """GEPA's minibatches, picked by a session."""
 
+import warnings
 from typing import Any
 
 from roids.errors import InvalidInputError
@@ -23,6 +24,11 @@ class Minibatches:
     """
 
     def __init__(self, session: Any = None, *, size: int = 3, seed: int | str = 0) -> None:
+        if session is not None and session.settings.direction != "maximize":
+            raise InvalidInputError(
+                "invalid_request",
+                'GEPA has scores, so it needs a session with direction="maximize".',
+            )
         self.session = session
         self._size, self._seed = size, seed
         self._trace: list[dict[str, Any]] = []
@@ -54,6 +60,14 @@ class Minibatches:
             self._trace[-1].setdefault(_SCORES, []).append([*map(float, event["scores"])])
 
     def _start(self, trace: list[dict[str, Any]], n_cases: int) -> None:
+        """It raises nothing, since GEPA may swallow an error and then ask again for ever."""
+        if self.session is not None and self.session.n_cases > n_cases:
+            warnings.warn(
+                f"The session has {self.session.n_cases} cases, but trainset has {n_cases}. A "
+                "default session takes its place.",
+                stacklevel=2,
+            )
+            self.session = None
         if self.session is None:
             self.session = Session(
                 n_cases=n_cases,
@@ -61,13 +75,6 @@ class Minibatches:
                 direction="maximize",
                 measure_rate=0,
                 seed=self._seed,
-            )
-        settings = self.session.settings
-        if settings.direction != "maximize" or self.session.n_cases > n_cases:
-            raise InvalidInputError(
-                "invalid_request",
-                f'GEPA needs a session with direction="maximize" and n_cases={n_cases}. This one '
-                f'has "{settings.direction}" and {self.session.n_cases}.',
             )
         self._trace, self._n_told, self._generation = trace, 0, self.session.first_generation
         self.session.rewind(self._generation)
@@ -78,9 +85,9 @@ class Minibatches:
 
     def _tell(self, entry: dict[str, Any]) -> None:
         if _CASES in entry and "tasks" in entry and _SCORES not in entry:
-            raise InvalidInputError(
-                "invalid_request",
-                "Minibatches got no scores. Pass it in callbacks too, besides batch_sampler.",
+            warnings.warn(
+                "Minibatches gets no scores, and so picks at random. Pass it in callbacks too.",
+                stacklevel=2,
             )
         drawn, scores = entry.get(_CASES, []), iter(entry.get(_SCORES, []))
         generations = range(self._generation, self._generation + len(drawn))

@@ -7,11 +7,13 @@ import numpy as np
 from gepa.core.data_loader import ensure_loader
 from pydantic import Field
 
+from roids.errors import InvalidInputError
 from roids.sampling.racing.calls import race
 from roids.sampling.racing.known import case_order
 from roids.sampling.settings import Seed, Settings
 
 _FIRST_SHARE = 0.25  # Of a new candidate's allowance, spent before it joins the race.
+_LEAST_SHARED = 5  # GEPA merges no two candidates that share fewer examples.
 
 
 class _Options(Settings):
@@ -36,6 +38,14 @@ class Validation:
     def __init__(
         self, adapter: Any, valset: Any, *, rate: float = 0.2, seed: int | str = 0
     ) -> None:
+        if not hasattr(adapter, "evaluate") or valset is None:
+            raise InvalidInputError(
+                "invalid_request",
+                "Validation evaluates candidates itself, so it needs the adapter and the valset "
+                "that GEPA gets. In place of task_lm, pass DefaultAdapter(model) from "
+                "gepa.adapters.default_adapter.default_adapter to both. dspy.GEPA keeps its "
+                "adapter to itself: use Minibatches alone there.",
+            )
         self._adapter, self._valset = adapter, ensure_loader(valset)
         self._options = _Options.parse({"rate": rate, "seed": seed})
 
@@ -43,7 +53,8 @@ class Validation:
         """Internal: the examples that every candidate starts with."""
         ids = list(loader.all_ids())
         size = math.ceil(_FIRST_SHARE * self._options.rate * len(ids))
-        return [ids[case] for case in case_order(self._options.seed, len(ids), size)]
+        order = case_order(self._options.seed, len(ids), max(size, _LEAST_SHARED))
+        return [ids[case] for case in order]
 
     def get_eval_batch(self, loader: Any, state: Any, target_program_idx: Any = None) -> list[Any]:
         """Internal."""
@@ -68,6 +79,11 @@ class Validation:
 
         budget, seed = math.ceil(self._options.rate * known.size), self._options.seed
         order = case_order(seed, len(ids), len(ids))
+        # A merge draws an ancestor by its mean, and fails if that is 0 for all of them.
+        parents = {each for own in state.parent_program_for_candidate for each in own} - {None}
+        for row in map(rows.index, sorted(parents) if len(state.program_candidates[0]) > 1 else ()):
+            while not known[row].any() and len(lacking := order[known.mask[row, order]]):
+                evaluate(row, lacking[:_LEAST_SHARED])
         while True:
             step = race(known, budget=budget, direction="maximize", seed=seed)
             if step.measure:

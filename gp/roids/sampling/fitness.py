@@ -137,7 +137,8 @@ def levelled(old: Level | None, results: Results) -> tuple[Level | None, Line]:
     # A hard subset stretches errors too. Undoing that also keeps their fitness from being negative.
     stretch = centre / new.value if 0 < new.value < centre else 1.0
     slope = max(new.reliability, 1e-3) / stretch
-    return new, Line(new.value - slope * centre, slope, results.lean)
+    line = Line(new.value - slope * centre, slope, results.lean)
+    return (new, line) if slope and math.isfinite(sum(new + line)) else (old, Line(lean=line.lean))
 
 
 def _weighted(losses: Floats, weights: Floats) -> Floats:

@@ -4,12 +4,14 @@ import functools
 import secrets
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from roids.errors import invalid_settings
+
+T = TypeVar("T")
 
 # Every integer under this survives a JSON parser that reads numbers as doubles.
 INTEGER_LIMIT = 2**53
@@ -41,6 +43,11 @@ _IGNORED = {
     "ids": ("outlier_rate", "aggregate", "measure_rate"),
     "rds": ("outlier_rate", "aggregate", "measure_rate", *_OF_REFRESHES),
 }
+
+
+def setting(default: T, meaning: str) -> T:
+    """The one place where a setting is declared. The HTTP API's and the SDKs' are made from it."""
+    return Field(default=default, description=meaning)
 
 
 def draw_seed() -> int:
@@ -104,11 +111,18 @@ class Settings(BaseModel):
 class SubsetSettings(Settings):
     """What every user of the sampler sets: how large a subset is, and how it is spread."""
 
-    rate: Rate | None = None
-    size: Count | None = None
-    outlier_rate: Annotated[float, Field(ge=0, lt=1)] | Literal["auto"] = 0.05
-    metric: Metric = "euclidean"
-    aggregate: Aggregate = "mean"
+    rate: Rate | None = setting(
+        None, "The share of cases picked: 0.1 without `size`. `adaptive` chooses."
+    )
+    size: Count | None = setting(None, "An exact subset size, instead of `rate`.")
+    outlier_rate: Annotated[float, Field(ge=0, lt=1)] | Literal["auto"] = setting(
+        0.05,
+        "The share that `roids` excludes. `auto` goes by evidence. At 0, `adaptive` excludes none.",
+    )
+    metric: Metric = setting("euclidean", "The distance between two cases.")
+    aggregate: Aggregate = setting(
+        "mean", "How `roids` ranks a case: by default `mean`, but `median` with `auto`."
+    )
 
     @classmethod
     def _completed(cls, given: dict[str, Any]) -> dict[str, Any]:
@@ -124,10 +138,14 @@ class SubsetSettings(Settings):
 class RefreshSettings(Settings):
     """How often errors are measured anew, and on how many parents."""
 
-    parent_rate: Rate = DEFAULT_PARENT_RATE
-    parents: Count | None = None
-    refresh_interval: Count = 10
-    measure_rate: Annotated[float, Field(ge=0, le=0.5)] = DEFAULT_MEASURE_RATE
+    parent_rate: Rate = setting(
+        DEFAULT_PARENT_RATE, "The share of the population that is measured."
+    )
+    parents: Count | None = setting(None, "A count, instead of `parent_rate`.")
+    refresh_interval: Count = setting(10, "Generations between refreshes.")
+    measure_rate: Annotated[float, Field(ge=0, le=0.5)] = setting(
+        DEFAULT_MEASURE_RATE, "The largest share of all evaluations that `adaptive` asks for."
+    )
 
     @classmethod
     def _completed(cls, given: dict[str, Any]) -> dict[str, Any]:
@@ -144,11 +162,15 @@ class RefreshSettings(Settings):
 class ValueSettings(Settings):
     """How to read the values that a caller sends."""
 
-    transform: Transform = "none"
-    direction: Direction = "minimize"
-    failure_threshold: float | None = None
-    layout: Layout = "individuals_by_cases"
-    index_base: Annotated[int, Field(ge=0, le=1)] = 0
+    transform: Transform = setting("none", "Turns signed residuals into errors.")
+    direction: Direction = setting("minimize", "`maximize` if the values are scores.")
+    failure_threshold: float | None = setting(
+        None, "A value this bad or worse counts as a failure."
+    )
+    layout: Layout = setting("individuals_by_cases", "What a row of `errors` is.")
+    index_base: Annotated[int, Field(ge=0, le=1)] = setting(
+        0, "The number of the first case and member."
+    )
 
     @property
     def sign(self) -> int:
@@ -163,12 +185,19 @@ class ValueSettings(Settings):
 class SamplingSettings(ValueSettings, SubsetSettings):
     """All that a subset depends on, besides the errors and the generation."""
 
-    method: MethodName = "roids"
-    solved_threshold: float = 0.0
-    seed: Seed = Field(default_factory=draw_seed)
-    always: list[Generation] | None = None
+    method: MethodName = setting(
+        "roids",
+        "`roids`, but `adaptive` in a session without `population_size` and `outlier_rate`.",
+    )
+    solved_threshold: float = setting(0.0, "For `hamming`: the worst solved value.")
+    seed: Seed = Field(default_factory=draw_seed, description="Drawn and echoed if left out.")
+    always: list[Generation] | None = setting(
+        None, "Cases that are in every subset, and count towards its size."
+    )
     # None in what was stored before there was this setting, which goes on by the rules of its time.
-    selection: Selection | None = "tournament"
+    selection: Selection | None = setting(
+        "tournament", "Your system's: `tournament` ranks by the mean."
+    )
 
     @property
     def needs_evidence(self) -> bool:

@@ -55,10 +55,10 @@ class HeavyCalls:
         self._unaided = asyncio.Lock()
         self._warming: asyncio.Task[None] | None = None
 
-    async def parsed(self, request: Request, parse: Callable[[], T]) -> T:
-        """Parse a large body. Its refusal does not wait for a process to start."""
+    async def parsed(self, request: Request, parse: Callable[[], T], is_modest: bool) -> T:
+        """Parse a large body. A modest one's refusal does not wait for a process to start."""
         async with self._unaided:
-            if self._is_unaided(request):
+            if is_modest and self._is_unaided(request):
                 try:
                     return await run_in_threadpool(parse)
                 finally:

@@ -157,7 +157,7 @@ def _info(session: StoredSession) -> SessionInfo:
         population_size=session.population_size,
         first_generation=session.first_generation,
         keep_refreshes=session.keep_refreshes,
-        settings=json.loads(session.settings),
+        settings=session.plan.settings.model_dump(),
         latest_generation=session.latest_generation,
         next_refresh=NextRefresh(**vars(due)) if due else None,
         warnings=[Notice(**vars(each)) for each in session.plan.warnings],

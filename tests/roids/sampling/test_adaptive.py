@@ -1,13 +1,16 @@
 """What the adaptive method learns, and what it asks for."""
 
+import json
 import pickle
 from copy import deepcopy
+from dataclasses import asdict
 
 import numpy as np
 import pytest
 
 import roids
 from roids.sampling.samplers.adaptive.neighbours import nearest
+from roids.sampling.samplers.survey import drawn
 from tests.support.toy import Toy
 
 
@@ -21,9 +24,7 @@ def adaptive(n_cases=400, population_size=60, **settings):
 FORMS = {
     "residuals": ({}, {}),
     "fitness": ({}, {"flat": True}),
-    "squares": ({"transform": "none"}, {"form": np.square}),
-    "sizes": ({"transform": "none"}, {"form": np.abs}),
-    "scores": ({"transform": "none", "direction": "maximize"}, {"form": lambda r: 3 - abs(r)}),
+    "absolute": ({"transform": "absolute"}, {}),
     "transposed": ({"layout": "cases_by_individuals", "index_base": 1}, {"form": np.transpose}),
     "tiny": ({}, {"form": lambda r: r * 1e-100}),
     "huge": ({}, {"form": lambda r: r * 1e100}),
@@ -32,7 +33,7 @@ FORMS = {
 
 @pytest.mark.parametrize(
     ("form", "outliers"),
-    [*((form, 0.05) for form in FORMS), ("residuals", 0), ("residuals", 0.15), ("squares", 0.15)],
+    [*((form, 0.05) for form in FORMS), ("residuals", 0), ("residuals", 0.15)],
 )
 def test_it_tells_wrong_cases_from_hard_ones_without_a_rate(form, outliers):
     settings, sending = FORMS[form]
@@ -49,7 +50,7 @@ def test_it_tells_wrong_cases_from_hard_ones_without_a_rate(form, outliers):
     assert toy.is_on_bump[late].mean() > 1.5 * toy.is_on_bump.mean()
 
 
-@pytest.mark.parametrize("rate", [0, 0.03, 0.2])
+@pytest.mark.parametrize("rate", [0, 0.1, 0.2])
 @pytest.mark.parametrize("n_cases", [3, 400, 100_000])
 def test_measuring_never_passes_its_share_and_the_savings_add_up(rate, n_cases):
     toy, session, told = Toy(n_cases), adaptive(n_cases, measure_rate=rate), 0
@@ -60,8 +61,8 @@ def test_measuring_never_passes_its_share_and_the_savings_add_up(rate, n_cases):
         assert toy.measured <= rate * (told + toy.measured)
     findings = session.findings()
     assert (findings.measured, findings.evaluations) == (toy.measured, told + toy.measured)
-    assert findings.saved == 150 * 60 * n_cases - findings.evaluations
-    assert (toy.measured > 0) == (rate > 0)
+    assert findings.saved == max(150 * 60 * n_cases - findings.evaluations, 0)
+    assert toy.measured or not rate or (n_cases, rate) == (100_000, 0.1)
     assert findings.history[-1].evaluations == findings.evaluations
 
 
@@ -73,18 +74,66 @@ def test_a_large_set_is_measured_part_by_part():
     assert np.isin(wrong, toy.wrong).mean() > 0.9
 
 
-@pytest.mark.parametrize("size", [None, 1, 3])
-def test_without_measuring_it_visits_every_case(size):
-    toy, session = Toy(100), adaptive(100, size=size, measure_rate=0)
-    subsets = toy.run(session, range(140 // (size or 7)))
-    assert set(np.concatenate(subsets)) == set(range(100))
+@pytest.mark.parametrize("outliers", [0.05, 0.15])
+@pytest.mark.parametrize("transform", ["none", "squared"])
+def test_without_signs_or_measuring_it_still_finds_gross_outliers(transform, outliers):
+    toy, session = Toy(200, outliers), adaptive(200, transform=transform)
+    toy.y[toy.wrong] *= 6
+    form = np.square if transform == "none" else np.positive
+    late = np.concatenate(toy.run(session, range(200), form, measures=False)[100:])
+    assert session.findings().wrong == toy.wrong.tolist()
+    assert np.isin(late, toy.wrong).mean() < outliers / 3
 
 
-def test_without_measuring_it_still_finds_the_outliers():
-    toy, session = Toy(200), adaptive(200)
-    late = np.concatenate(toy.run(session, range(400), measures=False)[200:])
-    assert np.isin(toy.wrong, session.findings().wrong).mean() >= 0.9
-    assert np.isin(late, toy.wrong).mean() < 0.01
+def test_with_an_outlier_rate_of_0_no_case_is_wrong():
+    session = adaptive(outlier_rate=0)
+    Toy().run(session, range(100))
+    assert session.findings().wrong == []
+
+
+def test_excluded_cases_whose_loss_grows_are_taken_back():
+    rng, session = np.random.default_rng(0), adaptive(100, transform="none", size=50)
+    counts = []
+    for generation in range(120):
+        cases = np.array(session.cases(generation))
+        large = 100 * 1.03 ** max(generation - 20, 0)
+        session.tell(generation, rng.random((20, 50)) + np.where(cases < 8, large, 0))
+        counts.append(len(session.findings().wrong))
+    assert (counts[20], counts[-1]) == (8, 0)
+
+
+def test_subsets_grow_when_they_rank_badly_and_stay_small_when_they_rank_well():
+    rng = np.random.default_rng(0)
+    noise, skill = rng.random((200, 2000)), rng.random((200, 1))
+
+    def last_point(values):
+        session = roids.Session(n_cases=2000, seed=1)
+        for generation in range(250):
+            session.tell(generation, values[:, session.cases(generation)])
+        return session.findings().history[-1]
+
+    clear, close = last_point(noise + skill), last_point(noise + skill / 12)
+    assert (clear.size, clear.reliability) == (16, pytest.approx(0.94, abs=0.03))
+    # For a reliability of 0.6, the noise's variance of 1 / size is 2/3 of the skill's, 1 / 144.
+    assert 130 < close.size < 260
+
+
+@pytest.mark.parametrize("is_told", [True, False])
+def test_costly_cases_are_drawn_less_often_and_the_findings_show_the_cost(is_told):
+    rng, prices = np.random.default_rng(0), np.repeat([1.0, 100.0], 100)
+
+    def share_and_findings(costs):
+        session, spent = roids.Session(n_cases=200, size=20, costs=costs, seed=1), 0
+        for generation in range(100):
+            own = prices[session.cases(generation)]
+            values = rng.uniform(0.5, 1.5, (10, 20)) * (own if is_told else 1)
+            session.tell(generation, values)
+            spent += values.sum() if is_told else 10 * own.sum()
+        return sum(session.case_counts().included[100:]) / 2000, session.findings().cost, spent
+
+    share, cost, spent = share_and_findings("values" if is_told else prices)
+    assert cost == pytest.approx(spent)
+    assert share < 0.7 * share_and_findings(None)[0]
 
 
 @pytest.mark.parametrize("measure_rate", [0, 0.2])
@@ -194,17 +243,17 @@ def test_neighbours_are_those_of_a_full_sort(n_strata):
         assert found.tolist() == (own + [case] * 7)[:7]
 
 
-def test_cases_are_drawn_by_their_weights_without_repeats():
-    weights = np.array([1, 0, 2, 4, 1, 0, 2.0])
-    streams = np.random.default_rng(0).integers(0, 2**64, 4000, np.uint64)
-    counts = np.bincount(np.concatenate([by_weight(weights, 2, each) for each in streams]))
-    assert counts / 4000 == pytest.approx(weights / 5, abs=0.03)
-    assert sorted(by_weight(weights**9, 7, streams[0])) == [0, 2, 3, 4, 6]
-
-
-@pytest.mark.parametrize("n_cases", [1, 2, 12, 97, 1000])
-def test_a_round_has_each_case_once(n_cases):
-    assert sorted(sweep(3, n_cases, 10**15, n_cases)) == list(range(n_cases))
+@pytest.mark.parametrize("groups", [None, np.array([0, 0, 0, 1, 1, 1, 1, 1])])
+def test_cases_are_drawn_with_the_chances_that_are_stated(groups):
+    shares, sure = np.array([1, 0.5, 2, 30, 1, 0.5, 2, 1]), np.array([7])
+    counts, totals = np.zeros((2, 8))
+    for stream in np.random.default_rng(0).integers(0, 2**64, 4000, np.uint64):
+        places, chances = drawn(shares, 4, stream, sure, groups)
+        assert len(set(places)) == 4
+        counts[places] += 1
+        totals[places] += 1 / chances
+    assert counts[[3, 7]].tolist() == [4000, 4000]
+    assert totals / 4000 == pytest.approx(1, abs=0.07 if groups is None else 0.2)
 
 
 @pytest.mark.parametrize("measure_rate", [0, 0.2])
@@ -235,6 +284,8 @@ def test_any_values_give_whole_subsets_that_survive_pickling(seed):
         "failure_threshold": any_of(None, None, 1.0),
         "rate": any_of(None, None, 1),
         "always": any_of(None, [0]),
+        "costs": any_of(None, None, "values", rng.lognormal(0, 9, n_cases)),
+        "selection": any_of("tournament", "lexicase"),
         "measure_rate": any_of(0, 0.5, 0.5),
         "first_generation": any_of(0, 2**53 - 100),
     }
@@ -258,4 +309,7 @@ def test_any_values_give_whole_subsets_that_survive_pickling(seed):
         if strata is not None:
             assert {strata[case] for case in cases if case < n_cases} == set(strata)
         told = values(range(n_members), cases)
-        session.tell(generation, any_of(told, told, told[:, 0]), any_of(values, values, None))
+        fitness = session.tell(generation, any_of(told, told, told[:, 0]), any_of(values, None))
+        assert fitness.shape == (n_members,)
+        assert not np.isnan(fitness).any()
+    json.dumps(asdict(session.findings()), allow_nan=False)

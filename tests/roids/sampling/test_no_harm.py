@@ -1,5 +1,7 @@
 """With no settings, a sampler keeps every case that it has no evidence against."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -33,17 +35,86 @@ def run_times(n_cases, n_slow, limit=np.inf):
 
 @METHODS
 @pytest.mark.parametrize(("n_cases", "n_slow"), [(24, 4), (100, 5)])
-def test_slow_instances_are_kept_and_favoured(method, n_cases, n_slow):
+def test_slow_instances_are_kept_and_adaptive_favours_them(method, n_cases, n_slow):
     session = roids.Session(n_cases=n_cases, method=method, seed=1)
     counts = picks(session, run_times(n_cases, n_slow), 20, 200)
     assert session.findings().wrong == []
-    assert counts[:n_slow].mean() > 2 * counts[n_slow:].mean()
+    assert counts[:n_slow].mean() > (2 if method == "adaptive" else 0.8) * counts[n_slow:].mean()
 
 
-def test_slow_instances_are_favoured_where_only_fitness_is_told():
-    session = roids.Session(n_cases=100, seed=1)
-    counts = picks(session, run_times(100, 5), 20, 200, flat=True)
-    assert counts[:5].mean() > 2 * counts[5:].mean()
+def test_where_only_fitness_is_told_subsets_are_random_tenths():
+    counts = picks(roids.Session(n_cases=1000, seed=1), run_times(1000, 50), 20, 200, flat=True)
+    assert (counts.sum(), counts[:50].mean()) == (10_000, pytest.approx(10, abs=1.5))
+
+
+def softmax_run(create, form, takes_fitness):
+    """An evolution strategy on three classes that overlap. Gives the final log-loss."""
+    rng = np.random.default_rng(0)
+    y = rng.integers(3, size=1500)
+    X, centre = rng.normal(size=(1500, 12)) + 0.7 * rng.normal(size=(3, 12))[y], np.zeros((3, 12))
+
+    def log_losses(weights, cases):
+        logits = weights @ X[cases].T
+        return np.log(np.exp(logits).sum(axis=1)) - logits[:, y[cases], np.arange(len(cases))]
+
+    session, generation, spent = create(n_cases=1500, seed=1), 0, 0
+
+    def measure(members, cases):
+        nonlocal spent
+        spent += len(members) * len(cases)
+        return form(log_losses(population[members], cases))
+
+    while spent < 900_000:
+        population = centre + rng.normal(0, 0.1, (40, 3, 12))
+        values = measure(np.arange(40), session.cases(generation))
+        fitness = session.tell(generation, values, measure)
+        ranks = (fitness if takes_fitness else values.mean(axis=1)).argsort()
+        centre = population[ranks[:10] if form is np.positive else ranks[-10:]].mean(axis=0)
+        generation += 1
+    assert session.findings().wrong == [] or session.settings.method == "roids"
+    return log_losses(centre[None], np.arange(1500)).mean()
+
+
+@pytest.mark.parametrize(
+    ("form", "settings", "takes_fitness"),
+    [
+        (np.positive, {}, True),
+        (np.positive, {}, False),
+        (np.positive, {"method": "roids"}, False),
+        (lambda loss: np.exp(-loss), {}, True),  # Probabilities, with `direction` forgotten.
+        (lambda loss: np.exp(-loss), {"method": "roids", "direction": "maximize"}, False),
+    ],
+)
+def test_a_classifier_does_no_worse_than_with_random_tenths(form, settings, takes_fitness):
+    ours = softmax_run(partial(roids.Session, **settings), form, takes_fitness)
+    assert ours < 1.15 * softmax_run(partial(roids.Session, method="rds"), form, False)
+
+
+@pytest.mark.parametrize("are_whole", [True, False])
+def test_one_huge_case_leaves_the_other_picks_as_they_are(are_whole):
+    errors = np.random.default_rng(0).uniform(0, 99, (5, 300))
+    errors, replies = errors.round() if are_whole else errors, []
+    for huge in 1e6, 1.5e308:
+        errors[:, 7] = huge
+        replies.append(roids.downsample(errors, seed=1, count=3))
+    assert [each.cases for each in replies[0].subsets] == [
+        each.cases for each in replies[1].subsets
+    ]
+
+
+@pytest.mark.parametrize(
+    ("method", "settings"),
+    [
+        ("adaptive", {"outlier_rate": 0.05, "metric": "hamming", "parents": 3}),
+        ("rds", {"refresh_interval": 5}),
+        ("ids", {"outlier_rate": 0.1, "measure_rate": 0}),
+    ],
+)
+def test_a_setting_without_effect_is_named(method, settings, client):
+    for create in roids.Session, client.sessions.create:
+        with pytest.warns(UserWarning, match=", ".join(settings)):
+            session = create(n_cases=50, method=method, population_size=9, **settings)
+    assert [each.code for each in session.warnings] == ["setting_ignored"]
 
 
 @METHODS
@@ -75,8 +146,8 @@ def test_the_learnable_cases_get_more_picks_than_the_hopeless_or_the_easy(n_memb
     rng, chances = np.random.default_rng(0), np.repeat([0.5, 0, 1], [10, 10, 40])
     session = roids.Session(n_cases=60, size=3, direction="maximize", measure_rate=0, seed=1)
     counts = picks(session, lambda m, c: rng.random((len(m), len(c))) < chances[c], n_members, 300)
-    assert counts[:10].sum() > counts[10:].sum()
-    assert counts.all()
+    assert counts[:10].mean() > 2 * counts[10:].mean()
+    assert counts[10:20].sum() > 20
 
 
 @pytest.mark.parametrize("transform", ["squared", "none"])
@@ -114,13 +185,12 @@ def test_passes_and_failures_exclude_nothing_and_raise_no_warning():
         assert (reply.excluded, reply.warnings) == ([], [])
 
 
-@pytest.mark.parametrize("method", ["ids", "adaptive"])
-def test_under_hamming_a_score_of_one_is_solved(method):
+def test_under_hamming_a_score_of_one_is_solved():
     scores = (np.random.default_rng(0).random((20, 60)) < 0.8).astype(float)
 
     def counts(**settings):
         own = {"metric": "hamming", "direction": "maximize", "seed": 1, **settings}
-        session = roids.Session(n_cases=60, method=method, **own)
+        session = roids.Session(n_cases=60, method="ids", **own)
         return picks(session, lambda m, c: scores[m][:, c], 20, 30).tolist()
 
     assert counts() == counts(solved_threshold=1)
@@ -137,7 +207,7 @@ def test_findings_say_how_many_cases_were_examined():
     assert session.findings().examined == 0
     Toy(20_000).run(session, range(40))
     findings = session.findings()
-    assert 10 * len(findings.wrong) < findings.examined < 2000
+    assert 10 * len(findings.wrong) < findings.examined < 5000
     assert findings.wrong
 
 

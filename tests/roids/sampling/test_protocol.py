@@ -186,8 +186,47 @@ def test_a_sampler_of_your_own_can_ask_for_a_measurement_and_be_pickled():
     assert pickle.loads(pickle.dumps(session)).cases(1) == [4, 2]
 
 
-@pytest.mark.parametrize("picks", [(0,), (1, 1), (0, 4), (0.0, 1.0), (1, 2)])
+@pytest.mark.parametrize("picks", [(0,), (1, 1), (0, 4), (0.0, 1.0)])
 def test_what_is_no_subset_is_refused_with_the_samplers_name(picks):
     session = roids.Session(n_cases=4, size=2, always=[0], method=Curious(picks))
     with pytest.raises(roids.InvalidInputError, match=r"Curious\.ask must give"):
         session.cases(0)
+
+
+def test_the_session_adds_the_always_cases_and_the_strata_that_an_own_sampler_leaves_out():
+    strata = np.arange(400) // 398
+    session = roids.Session(**SETTINGS, method=Disagreement(), size=5, always=[7], strata=strata)
+    for cases in Toy().run(session, range(10)):
+        assert (len(set(cases)), 7 in cases, max(cases) >= 398) == (5, True, True)
+
+
+class Counting(roids.Sampler):
+    """No dataclass. It changes itself, and has methods whose names the session might want."""
+
+    def __init__(self):
+        self.told = np.zeros(1, int)
+
+    def ask(self, generation):
+        return self.told + np.arange(self.size)
+
+    def tell(self, generation, cases, errors):
+        self.told += 1
+
+    def summary(self):
+        return "told"
+
+    snapshot = restored = draw = summary
+
+
+def test_an_own_sampler_may_change_itself():
+    session = roids.Session(n_cases=20, size=2, method=Counting())
+    for generation in range(5):
+        assert session.cases(generation) == [generation, generation + 1]
+        session.tell(generation, [[1, 2]])
+    assert pickle.loads(pickle.dumps(session)).rewind(2).cases(2) == [2, 3]
+
+
+def test_a_stray_call_far_ahead_stops_no_learning(create):
+    session, twin = create(), create()
+    session.cases(100_000)
+    assert Toy().run(session, range(14)) == Toy().run(twin, range(14))

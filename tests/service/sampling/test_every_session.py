@@ -70,8 +70,7 @@ def test_an_adaptive_session_goes_on_after_a_kill_and_a_rewind(tmp_path, databas
         server.start()
         subsets += toy.run(session.rewind(103), range(103, 130))
         assert subsets == expected
-        with refused("history_expired"):
-            session.cases(5)
+        assert session.cases(5) == expected[5]
 
 
 def test_the_awaited_session_takes_an_awaited_measure(server):
@@ -206,8 +205,8 @@ def test_a_masked_cell_is_neither_a_value_nor_a_failure(create):
 
 def test_a_rewind_past_what_is_kept_is_refused_and_changes_nothing(create):
     session, toy = create(**SIGNED, keep_refreshes=1), Toy()
-    served = toy.run(session, range(120))
+    served = toy.run(session, range(220))
     with refused("history_expired"):
-        session.rewind(50)
-    served += toy.run(session, range(120, 130))
-    assert served == Toy().run(roids.Session(**SIGNED), range(130))
+        session.rewind(5)
+    served += toy.run(session, range(220, 230))
+    assert served == Toy().run(roids.Session(**SIGNED), range(230))

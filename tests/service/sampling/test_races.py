@@ -53,7 +53,8 @@ def test_an_awaited_race_awaits_its_measure(server):
 
 def test_the_sdk_takes_masked_cells_in_lists_and_names_a_wrong_shape(client):
     known = [[1.0, np.ma.masked], [None, 2.0]]
-    assert client.best(lambda *block: [[5.0]], known=known).estimates == [3.0, None]
+    result = client.best(lambda *block: [[5.0]], known=known, highest=8)
+    assert (result.estimates, result.failures) == ([3.0, 5.0], [0, 1])
     with pytest.raises(ValueError, match=r"measure gave the shape \(1, 1\), and not \(3, 8\)"):
         client.best(lambda *block: [[5.0]], 3, 20)
 
@@ -88,3 +89,34 @@ def test_a_race_past_the_limit_on_cases_is_refused(http):
     headers = {"Content-Type": "application/x-npy"}
     reply = http.post("/race", content=file.getvalue(), headers=headers)
     assert reply.json()["code"] == "too_many_cases"
+
+
+def test_the_known_cells_alone_travel_and_booleans_bring_their_bounds(client, http):
+    def measure(members, cases):
+        return cases % 100 < 90 - 40 * members[:, None]
+
+    for best in client.best, roids.best:
+        result = best(measure, 2, 10**7, direction="maximize", seed=1, budget=600, confidence=0.95)
+        assert (result.best, result.evaluations, result.warnings) == (0, 600, [])
+    lists = {"members": [0, 1], "cases": [0, 0], "n_members": 2, "n_cases": 9}
+    for values, n_warnings in ([True, False], 0), ([True, None], 1), ([1, 0], 1):
+        reply = http.post("/race", json=lists | {"values": values, "direction": "maximize"}).json()
+        assert (reply["best"], len(reply["warnings"])) == (0, n_warnings)
+
+
+def test_the_sdk_pays_in_costs_and_goes_on_after_an_error_as_the_library_does(client):
+    def outcome(best):
+        calls = []
+
+        def measure(members, cases):
+            calls.append(cases.tolist())
+            if len(calls) == 4:
+                raise OSError
+            return VALUES[np.ix_(members, cases)]
+
+        with pytest.raises(OSError, match="seed=3") as caught:
+            best(measure, 8, 80, costs="values", budget=500, seed=3)
+        result = best(measure, known=caught.value.known, costs="values", budget=300, seed=3)
+        return result.best, result.evaluations, result.cost, calls
+
+    assert outcome(client.best) == outcome(roids.best)

@@ -102,6 +102,8 @@ def ask(log: Replay, question: Question) -> Answer:
 
 
 def drawn(view: View, sampler: Method, generation: int) -> Stored:
+    if view.plan.n_cases_at(generation) < sampler.n_cases:  # It has learnt of later cases.
+        sampler = sampler.grown(view.plan.sampler_at(generation))
     cases, weights = sampler.draw(generation)
     if weights is not None:
         weights = (weights / weights.max()).astype(np.float32)

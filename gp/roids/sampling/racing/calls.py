@@ -40,8 +40,8 @@ def race(
 ) -> Race:
     """Say what to evaluate next in order to find the member with the best mean over all cases.
 
-    A race has no state but the known cells. Fill in the cells of the result's `measure` and call again
-    with the same settings, until `measure` is None.
+    A race has no state but the known cells. Fill in the cells of the result's `measure` and call
+    again with the same settings, until `measure` is None.
 
     Args:
         known: A row for each member and a value for each case, masked where it was not evaluated.

@@ -1,7 +1,7 @@
 """The cells of a race that are known, as the caller gave them, and the order of its cases."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -113,7 +113,7 @@ def indices_of(given: Any, count: int, settings: ValueSettings, name: str) -> In
 
 def are_booleans(values: Any) -> bool:
     """Whether they are passes and failures by their type. No number shows that."""
-    if isinstance(values, Sequence) and not isinstance(values, str | bytes):
+    if isinstance(values, list | tuple) or getattr(values, "dtype", None) == np.object_:
         return all(map(are_booleans, values))
     return values is None or values is np.ma.masked or np.asarray(values).dtype == np.bool_
 

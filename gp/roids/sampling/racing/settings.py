@@ -10,7 +10,7 @@ from roids.errors import InvalidInputError
 from roids.sampling.order import NO_CASES, Floats, Indices
 from roids.sampling.racing.known import Known, indices_of
 from roids.sampling.samplers.method import Costs
-from roids.sampling.settings import Seed, ValueSettings
+from roids.sampling.settings import Seed, ValueSettings, setting
 from roids.sampling.values.costs import costs_of
 
 DEFAULT_CONFIDENCE = 0.95
@@ -19,12 +19,22 @@ DEFAULT_CONFIDENCE = 0.95
 class RaceSettings(ValueSettings):
     """All that a step depends on, besides the cells that are known."""
 
-    budget: Annotated[float, Field(ge=0)] | None = None
-    confidence: Annotated[float, Field(ge=0.5, le=1)] | None = None
-    tolerance: Annotated[float, Field(ge=0)] = 0.0
-    lowest: float | None = None
-    highest: float | None = None
-    seed: Seed = 0
+    budget: Annotated[float, Field(ge=0)] | None = setting(
+        None, "The race ends when the known cells are so many, or cost so much."
+    )
+    confidence: Annotated[float, Field(ge=0.5, le=1)] | None = setting(
+        None, "It ends when the leader is best with this probability: 0.95 without `budget`."
+    )
+    tolerance: Annotated[float, Field(ge=0)] = setting(
+        0.0, "A member whose mean is within this of the best is as good."
+    )
+    lowest: float | None = setting(
+        None, "No value is lower, after `transform`. For errors it is 0."
+    )
+    highest: float | None = setting(
+        None, "No value is higher. With bounds, `confidence` is reached sooner."
+    )
+    seed: Seed = setting(0, "Fixes the cases' order. 0 if left out.")
 
     @classmethod
     def _completed(cls, given: dict[str, Any]) -> dict[str, Any]:

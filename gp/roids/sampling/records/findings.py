@@ -77,7 +77,7 @@ def count_cases(history: History, n_cases: int, costs: Costs) -> CaseCounts:
         included[cases] += 1
         served_from[refresh] += 1
     for refresh, cases in history.exclusions:
-        excluded[cases] += served_from[refresh]
+        excluded[cases[cases < n_cases]] += served_from[refresh]
     given = costs.tolist() if isinstance(costs, np.ndarray) else costs
     return CaseCounts(served_from.total(), included.tolist(), excluded.tolist(), given)
 

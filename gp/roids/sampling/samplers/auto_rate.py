@@ -9,6 +9,7 @@ from roids.sampling.values.evidence import have_wrong_targets
 
 MOST_OUTLIERS = 0.3  # The share past which the quartiles below mean nothing.
 _HIDDEN_FOR_EACH_NEAR = 2
+_WIDEST_QUARTILES = 30
 
 
 def count_outliers(errors: NDArray[np.float64], n_votes: int) -> int:
@@ -56,7 +57,14 @@ def _highest(levels: NDArray[np.float64], count: int) -> Indices:
 
 
 def _show_wrong_targets(ordered: NDArray[np.float64], levels: NDArray[np.float64]) -> bool:
-    """The spread leaves out the worst quarter of the individuals, among whom may be a wild one."""
+    """The spread leaves out the worst quarter of the individuals, among whom may be a wild one.
+
+    Errors from targets have quartiles some 13 times apart, if they are squared. A classifier's
+    losses span many decades, and its largest are of the cases that matter most.
+    """
+    lower, upper = np.quantile(levels[:: len(levels) // 1000 + 1], [0.25, 0.75])
+    if upper > _WIDEST_QUARTILES * lower:
+        return False
     top = max(3 * (len(ordered) - 1) // 4, min(len(ordered) - 1, 1))
     spreads = np.nan_to_num(ordered[top] - ordered[0])
     return have_wrong_targets(levels, spreads, np.zeros(len(levels), np.bool_), 1)

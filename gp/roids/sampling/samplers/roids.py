@@ -5,6 +5,7 @@ a search that ranks by it. So without a rate they are kept for programs, which s
 Other subsets give every case the same chance, and are spread from the easy ones to the hard.
 """
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -49,7 +50,7 @@ class RobustInformedSampling(InformedSampling):
         is_excluded, warnings = self.exclude(errors)
         kept = np.flatnonzero(~is_excluded)
         levels = errors.ordered[(errors.n_individuals - 1) // 2, kept]
-        levels = np.nan_to_num(levels / (np.nanmax(levels, initial=0) or 1), nan=1)
+        levels = np.log2(np.nan_to_num(levels, nan=np.nanmax(levels, initial=0)) + math.ulp(0.0))
         if (
             self.size < len(levels)
             and not np.ptp(levels)

@@ -1,5 +1,6 @@
 """Reading request bodies, in place of FastAPI, which would parse any size on the event loop."""
 
+import math
 from functools import partial
 from typing import Any, Generic
 
@@ -9,15 +10,17 @@ from fastapi.concurrency import run_in_threadpool
 
 from roids.errors import InvalidInputError, shortened
 from roids_service import limits
-from roids_service.api.requests.json_pieces import parse_json
+from roids_service.api.requests.json_limits import check_json
 from roids_service.api.requests.npy import read_matrix
-from roids_service.api.requests.validation import Model, from_query
+from roids_service.api.requests.validation import Model, from_json, from_query
 
 JSON = "application/json"
 NPY = "application/x-npy"
 
-# A few milliseconds of parsing. A parser keeps the GIL, so a larger body goes to another process.
-_MOST_BYTES_IN_PLACE = 2**19
+# A parser keeps the GIL. So a body that takes over some 10 ms goes to another process, and only
+# while none has started yet does the server itself take one of up to 0.1 s and 150 MB.
+_MOST_BYTES_IN_PLACE, _MOST_VALUES_IN_PLACE = 2**21, 100_000
+_MOST_BYTES_UNAIDED, _MOST_VALUES_UNAIDED = 2**25, 1_500_000
 
 
 class Body(Generic[Model]):
@@ -47,15 +50,18 @@ class Body(Generic[Model]):
                 "put every field in the body.",
             )
         body = await read_body(request)
-        if len(body) <= _MOST_BYTES_IN_PLACE:
-            return parse_json(self.model, body)
+        n_values = check_json(body) if len(body) <= _MOST_BYTES_UNAIDED else math.inf
+        if len(body) <= _MOST_BYTES_IN_PLACE and n_values <= _MOST_VALUES_IN_PLACE:
+            return from_json(self.model, body)
         parse = partial(_parse_apart, self.model, np.frombuffer(body, np.uint8))
-        return await request.app.state.heavy_calls.parsed(request, parse)
+        heavy_calls = request.app.state.heavy_calls
+        return await heavy_calls.parsed(request, parse, n_values <= _MOST_VALUES_UNAIDED)
 
 
 def _parse_apart(model: type[Model], body: np.ndarray) -> Model:
     """An array reaches another process without a copy that holds the GIL."""
-    return parse_json(model, body.tobytes())
+    check_json(text := body.tobytes())
+    return from_json(model, text)
 
 
 def media_type_of(request: Request) -> str:

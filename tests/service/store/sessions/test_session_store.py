@@ -7,7 +7,8 @@ import pytest
 from sqlalchemy import func, select
 
 import roids
-from roids.sampling.records.storage import NewUpdate, OvertakenError, Served, Update
+from roids.sampling.records.storage import NewUpdate, OvertakenError, Stored, Update
+from roids.sampling.samplers.method import Draw
 from roids_service.sampling.sessions import Sessions
 from roids_service.store.schema import matrix_parts
 from roids_service.store.sessions import SessionStore
@@ -70,7 +71,7 @@ def test_a_refresh_that_another_call_overtook_leaves_nothing_behind(database, se
     sessions.rewind(id, RewindRequest(generation=0))
     refresh = NewUpdate(Update(0, 0, 0, "digest", 0, 0), {"errors": errors(0)}, np.arange(2))
     with pytest.raises(OvertakenError):
-        outdated.record(view, Served({0: np.arange(5)}, refresh.update), refresh)
+        outdated.record(view, {0: Stored(Draw(np.arange(5)), 0)}, refresh)
     assert (stored_parts(database), store.case_counts(id).generations) == (0, 0)
 
 

@@ -20,8 +20,9 @@ from roids.streams import stream_for
 
 _LEAST_SIZE = 16
 _LEAST_EVALUATIONS = 2048  # Of a generation: a large population evens out noise by itself.
-_RELIABILITY = 0.6  # The size is steered towards it.
+_RELIABILITY = 0.6  # The size is steered towards it, or in a large population towards less.
 _STEP = 0.08  # Of the size's logarithm, for each unit by which the reliability is off.
+_UNDER_LEXICASE = 4  # It leans to hard cases by itself, so subsets lean so many times less.
 _ROUNDS = 4  # A panel lasts for so many draws of each case, and a round has so many designs.
 _PANEL = 4096  # It bounds the time: of more cases, so many at a time are drawn from.
 
@@ -30,7 +31,7 @@ class Progress(NamedTuple):
     n_cases: float = 0
     needed: float = 0  # The size that would have the wanted reliability.
     n_members: float = 2 * _LEAST_SIZE  # In the latest tell.
-    first_loss: float = 0  # The `unit` of the run's first generation.
+    first_loss: float = 0  # The least `unit` of the run's first few generations.
     are_whole: float = True  # Whether all errors so far were whole numbers, as a program's are.
     n_examined: float = 0
     n_panels: float = 0
@@ -200,9 +201,10 @@ class Adaptive(Method):
         stream = stream_for(
             f"design {progress.n_panels:g}", self.settings.seed, int(progress.next_design)
         )
-        are_programs = self.settings.selection == "lexicase" and bool(progress.are_whole)
+        is_lexicase = self.settings.selection == "lexicase"
+        lean = progress.lean / (_UNDER_LEXICASE if is_lexicase else 1) * bool(len(panel.lean))
         facts = self.n_cases, self.costs, self.strata, self.always
-        return Design(panel, progress.lean * bool(len(panel.lean)), are_programs, *facts, stream)
+        return Design(panel, lean, is_lexicase and bool(progress.are_whole), *facts, stream)
 
     def _counted(self, facts: Floats) -> Progress:
         reliability, unit, _, _, n_members, size, count, are_whole, is_usable = facts.tolist()
@@ -211,12 +213,16 @@ class Adaptive(Method):
         if not math.isnan(reliability):
             # Spearman and Brown's formula, for a size other than the needed one.
             reliability *= needed / (needed * reliability + size * (1 - reliability))
-            needed = min(needed * math.exp(_STEP * (_RELIABILITY - reliability)), self.n_cases)
+            wanted = _RELIABILITY * min(1, _LEAST_EVALUATIONS / _LEAST_SIZE / n_members) ** 0.5
+            needed = min(needed * math.exp(_STEP * (wanted - reliability)), self.n_cases)
         rate = getattr(self.settings, "measure_rate", 0) * self._wanted_lean
+        is_early = is_usable and not (
+            old.first_loss and (old.n_panels or old.n_drawn >= FEW * size)
+        )
         return old._replace(
             needed=needed,
             n_members=n_members,
-            first_loss=old.first_loss or unit * is_usable,
+            first_loss=min(old.first_loss or unit, unit) if is_early else old.first_loss,
             are_whole=are_whole,
             n_drawn=old.n_drawn + size,
             credit=old.credit + count * rate / (1 - rate),

@@ -1,0 +1,1 @@
+"""What each call of sessions, `downsample` and races takes through each interface."""
