@@ -43,8 +43,8 @@ def run() -> str:
                 "plain JSON": ([*timed, "json", new.url], {}),
                 "old JSON": ([*timed, "json", old.url], last),
             }
-            for interface, (command, own) in [*commands.items()] * _ROUNDS:
-                printed = subprocess.check_output(command, env=os.environ | own)
+            for interface, (command, paths) in [*commands.items()] * _ROUNDS:
+                printed = subprocess.check_output(command, env=os.environ | paths)
                 for call, taken in json.loads(printed).items():
                     seconds[interface][call].append(taken)
 

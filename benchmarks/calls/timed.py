@@ -17,7 +17,7 @@ import numpy as np
 import roids
 from roids_client import Client
 
-# The session's cases, its members and its subsets; a race's members and cases. timed.mjs has the same.
+# A session's cases, members and subsets, and a race's members and cases. timed.mjs has them too.
 SIZES = {"small": (1000, 40, 20, 20, 100), "large": (100_000, 500, 100, 200, 1000)}
 _SECONDS, _FEWEST = 0.3, 3
 
@@ -111,7 +111,7 @@ def _of_json(url: str, size: str) -> Calls:
 
 
 def main(interface: str, url: str = "") -> None:
-    found = {}
+    found: dict[str, float] = {}
     for size in SIZES:
         if interface == "json":
             calls = _of_json(url, size)

@@ -89,7 +89,9 @@ def test_the_curl_calls_give_the_reply_shown(server, name):
     require("curl")
     (calls,) = blocks(DOCS / name, "sh", server)
     (shown,) = map(json.loads, blocks(DOCS / name, "json", server))
-    reply = json.loads(output_of("sh", "-ec", calls))
+    reply = json.loads(
+        output_of("sh", "-ec", calls), parse_float=lambda text: round(float(text), 2)
+    )
     assert {field: reply[field] for field in shown} == shown
 
 

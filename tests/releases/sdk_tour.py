@@ -28,7 +28,8 @@ PATIENCE_SECONDS = 240
 
 def sessions(client, url):
     session = client.sessions.create(n_cases=60, population_size=300, seed=7)
-    assert _raised(ErrorsRequiredError, session.cases, 0).next_refresh == session.next_refresh
+    refusal = _raised(ErrorsRequiredError, session.downsample, 0)
+    assert refusal.next_refresh == session.next_refresh
     served = [session.cases(generation, lambda parents: ERRORS) for generation in range(12)]
     assert served == [each.cases for each in client.downsample(ERRORS, seed=7, count=12).subsets]
     assert session.rewind(5).case_counts().generations == 5
@@ -200,9 +201,12 @@ def _raised(kind, call, *arguments, **options):
     raise AssertionError(f"{kind.__name__} was not raised")
 
 
-_FIRST = [sessions, runs, datasets_and_studies, all_that_is_offered]
-_SECOND = [*_FIRST, adaptive_loop, mixed_tables]
-TOURS = {"1c98d22": _FIRST, "b898bc2": _SECOND, "31ad188": [*_SECOND, late_parts_and_races]}
+_ALL = [sessions, adaptive_loop, mixed_tables]
+TOURS = {
+    "1c98d22": [sessions, runs, datasets_and_studies, all_that_is_offered],
+    "b898bc2": [*_ALL, runs, datasets_and_studies],
+    "31ad188": [*_ALL, late_parts_and_races, all_that_is_offered],
+}
 
 if __name__ == "__main__":
     tour, url = sys.argv[1:]

@@ -1,4 +1,4 @@
-"""The settings of samplers and races. `make snapshot` writes this from the library's own."""
+"""Settings of samplers and races. `make snapshot` writes this from the library's."""
 
 from collections.abc import Iterable
 from typing import Annotated, Literal, TypedDict

@@ -2734,7 +2734,7 @@ export interface components {
         };
         /**
          * TellReply
-         * @description The members' fitness, and what to measure. `next_subset` holds unless a measurement follows.
+         * @description Fitness, and what to measure. `next_subset` holds unless a measurement follows.
          * @example {
          *       "fitness": [
          *         0.31,

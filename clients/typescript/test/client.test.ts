@@ -45,7 +45,8 @@ test("the test vectors get their replies, as JSON and as .npy", async () => {
       await assert.rejects(linked.downsample(request), { code: reply.code });
     } else {
       const { subsets, excluded } = await linked.downsample(request);
-      assert.deepEqual([subsets, excluded], [reply.subsets, reply.excluded]);
+      const picks = subsets.map(({ generation, cases }) => ({ generation, cases }));
+      assert.deepEqual([picks, excluded], [reply.subsets, reply.excluded]);
     }
   }
   const types = new Set(sent.map((headers) => headers.get("Content-Type")));
@@ -322,4 +323,27 @@ test("a race asks for no cell twice, and known cells are free", async () => {
   assert.equal((await client.best(byCase, { ...shape, layout: "cases_by_individuals" })).best, 4);
   await assert.rejects(client.best(byCase, shape), /measure must give 6 rows of 1 values/);
   await assert.rejects(client.race({ errors: known, budget: 61 }), { code: "budget_too_small" });
+});
+
+test("a tell gives fitness and names its cases, and a race goes on after an error", async () => {
+  const session = await client.sessions.create({ n_cases: 30, rate: 1, costs: Array(30).fill(2) });
+  const cases = await session.cases(0);
+  const rows = range(20).map((member) => cases.map(() => (member ? member : null)));
+  const fitness = await session.tell(0, rows, { part: "a" });
+  assert.deepEqual([fitness[0], Math.round(1000 * fitness[7]!)], [Infinity, 7000]);
+  await session.tell(0, rows, { part: "b" });
+  assert.equal((await session.findings()).evaluations, 2 * 20 * 30);
+  await assert.rejects(session.tell(0, rows, { cases: [...cases].reverse() }), {
+    code: "cases_mismatch",
+  });
+
+  let calls = 0;
+  const measure = (members: number[], on: number[]) => {
+    if (++calls === 2) throw new Error("away");
+    return members.map((member) => on.map((each) => each % 5 < member));
+  };
+  const options = { n_members: 4, budget: 40, direction: "maximize" as const };
+  const { known } = await session.best(measure, options).catch((error) => error);
+  const race = await session.best(measure, { ...options, known });
+  assert.deepEqual([known.values.length, race.cost, race.evaluations], [4, 40, 20]);
 });

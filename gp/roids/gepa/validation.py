@@ -82,7 +82,9 @@ class Validation:
         # A merge draws an ancestor by its mean, and fails if that is 0 for all of them.
         parents = {each for own in state.parent_program_for_candidate for each in own} - {None}
         for row in map(rows.index, sorted(parents) if len(state.program_candidates[0]) > 1 else ()):
-            while not known[row].any() and len(lacking := order[known.mask[row, order]]):
+            while not known[row].any() and len(
+                lacking := order[np.ma.getmaskarray(known)[row, order]]
+            ):
                 evaluate(row, lacking[:_LEAST_SHARED])
         while True:
             step = race(known, budget=budget, direction="maximize", seed=seed)

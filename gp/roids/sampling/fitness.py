@@ -132,7 +132,8 @@ def levelled(old: Level | None, results: Results) -> tuple[Level | None, Line]:
         gain = (prior / math.hypot(prior, usual)) ** 2
         reach = _FAR * max(usual, noise)
         value = min(max(old.value + gain * (seen - old.value), seen - reach), seen + reach)
-        new = Level(value, prior * math.sqrt(1 - gain), usual, reliability)
+        fall = value / old.value if 0 < value < old.value else 1  # Errors' noise falls with them.
+        new = Level(value, fall * prior * math.sqrt(1 - gain), fall * usual, reliability)
     centre = float(results.means[results.ranked[len(results.ranked) // 2]])
     # A hard subset stretches errors too. Undoing that also keeps their fitness from being negative.
     stretch = centre / new.value if 0 < new.value < centre else 1.0

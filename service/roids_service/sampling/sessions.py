@@ -5,6 +5,7 @@ import sys
 import time
 from dataclasses import asdict
 from datetime import UTC, datetime
+from typing import Any, cast
 
 import numpy as np
 
@@ -157,7 +158,7 @@ def _info(session: StoredSession) -> SessionInfo:
         population_size=session.population_size,
         first_generation=session.first_generation,
         keep_refreshes=session.keep_refreshes,
-        settings=session.plan.settings.model_dump(),
+        settings=cast(Any, session.plan.settings.model_dump()),
         latest_generation=session.latest_generation,
         next_refresh=NextRefresh(**vars(due)) if due else None,
         warnings=[Notice(**vars(each)) for each in session.plan.warnings],

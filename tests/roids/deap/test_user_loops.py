@@ -133,11 +133,10 @@ def test_survivors_are_scored_again_and_only_the_parents_see_all_cases():
     ],
 )
 def test_the_same_problem_in_another_form_evolves_alike(client, evaluate, settings, fitness):
-    expected = evolved(toolbox_with(), session_with())
+    expected = evolved(toolbox_with(), session_with(outlier_rate=0.05))
     for create in (roids.Session, client.sessions.create):
-        assert (
-            evolved(toolbox_with(evaluate), session_with(create, **settings), fitness) == expected
-        )
+        session = session_with(create, outlier_rate=0.05, **settings)
+        assert evolved(toolbox_with(evaluate), session, fitness) == expected
 
 
 def test_a_used_session_does_not_replay_another_populations_subsets():
@@ -283,4 +282,14 @@ def test_a_population_may_shrink_and_grow(method, population_size):
         population = lines(count=[3, 40, 70][generation % 3])
         roids.deap.evaluate(population, toolbox_with(), session, generation)
         assert all(each.fitness.valid for each in population)
-    assert session.findings().measured > 0
+    assert (session.findings().measured > 0) == (method == "ids")
+
+
+def test_members_and_the_hall_of_fame_get_the_sessions_fitness():
+    session, twin = (roids.Session(n_cases=100, seed=1) for _ in range(2))
+    population, hall = lines(), tools.HallOfFame(1)
+    for generation in range(3):
+        cases = roids.deap.evaluate(population, toolbox_with(), session, generation, hall)
+        fitness = twin.tell(generation, [squared(line, cases) for line in population])
+        assert [line.fitness.values[0] for line in population] == fitness.tolist()
+        assert hall[0].fitness.values[0] == pytest.approx(fitness.min())

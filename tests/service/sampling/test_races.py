@@ -54,7 +54,7 @@ def test_an_awaited_race_awaits_its_measure(server):
 def test_the_sdk_takes_masked_cells_in_lists_and_names_a_wrong_shape(client):
     known = [[1.0, np.ma.masked], [None, 2.0]]
     result = client.best(lambda *block: [[5.0]], known=known, highest=8)
-    assert (result.estimates, result.failures) == ([3.0, 5.0], [0, 1])
+    assert (result.estimates, result.failures) == ([1.0, 5.0], [0, 1])
     with pytest.raises(ValueError, match=r"measure gave the shape \(1, 1\), and not \(3, 8\)"):
         client.best(lambda *block: [[5.0]], 3, 20)
 

@@ -35,6 +35,7 @@ def assert_counts(session, served):
         included[reply.subsets[0].cases] += 1
         excluded[reply.excluded] += 1
     assert session.case_counts().model_dump() == {
+        "costs": None,
         "generations": len(served),
         "included": included.tolist(),
         "excluded": excluded.tolist(),

@@ -225,7 +225,7 @@ class _Earlier:
             setattr(self, f"{record}_{name}", np.append(old[stays], values)[-most:])
 
 
-def _relative(sizes: Floats) -> Floats:
+def _relative(sizes: Any) -> Any:
     return sizes / (sizes.sum() / len(sizes)) if sizes.sum() > 0 else sizes
 
 

@@ -14,7 +14,7 @@ from roids.sampling.samplers.traversal import Traversal, arrange
 from roids.sampling.values.case_errors import CASES_ALIKE, CaseErrors, SamplingWarning
 from roids.streams import stream_for
 
-_SAMPLE = 1024  # About so many cases show how the losses are spread.
+_SAMPLE = 256  # About so many cases show how the losses are spread.
 
 Exclusion = tuple[NDArray[np.bool_], tuple[SamplingWarning, ...]]
 
@@ -67,21 +67,21 @@ class InformedSampling(Method):
     def _weights(self, cases: Indices) -> Floats | None:
         """A pick stands for itself, and for the cases to whose loss its own is nearest."""
         assert self.errors is not None
-        levels, places, counts = np.unique(
-            np.nan_to_num(self.errors.losses(cases)), return_inverse=True, return_counts=True
+        own, usual = np.fmin(self.errors.losses(cases), np.inf), self._usual_losses
+        levels = np.sort(own)
+        first, after = levels.searchsorted(own), levels.searchsorted(own, "right")
+        ends = np.concatenate(
+            [[0], usual.searchsorted(levels[:-1] / 2 + levels[1:] / 2), [len(usual)]]
         )
-        ends = np.searchsorted(self._usual_losses, levels[:-1] / 2 + levels[1:] / 2)
-        shares = np.diff(ends, prepend=0, append=len(self._usual_losses)) / len(self._usual_losses)
-        return np.asarray(1 + (shares / counts)[places] * (len(self._kept) - len(cases)))
-
-    @cached_property
-    def _kept(self) -> Indices:
-        return np.delete(np.arange(self.n_cases), self.excluded)
+        shares = (ends[after] - ends[first]) / (after - first) / len(usual)
+        return np.asarray(1 + shares * (self.n_cases - len(self.excluded) - len(cases)))
 
     @cached_property
     def _usual_losses(self) -> Floats:
         assert self.errors is not None
-        return np.sort(self.errors.losses(self._kept[:: (len(self._kept) // _SAMPLE) | 1]))
+        is_kept, step = np.ones(self.n_cases, np.bool_), (self.n_cases // _SAMPLE) | 1
+        is_kept[self.excluded] = False
+        return np.sort(self.errors.losses(np.flatnonzero(is_kept)[::step]))
 
     @cached_property
     def excluded_loss(self) -> tuple[float, float]:

@@ -35,7 +35,7 @@ class RobustInformedSampling(InformedSampling):
         return len(self.excluded) if rate == "auto" else int(share_of(rate, self.n_cases))
 
     def measured(self, cases: Indices, errors: Floats) -> Self:
-        if self.settings.needs_evidence and np.fmax.reduce(errors, axis=None) > _WIDEST:
+        if self.settings.needs_evidence and not errors.max() <= _WIDEST:
             sizes = np.abs(errors[np.isfinite(errors) & (errors != 0)])
             cap = _WIDEST * float(np.median(sizes)) if len(sizes) else np.inf
             if self.settings.failure_threshold is None:
@@ -50,7 +50,7 @@ class RobustInformedSampling(InformedSampling):
         is_excluded, warnings = self.exclude(errors)
         kept = np.flatnonzero(~is_excluded)
         levels = errors.ordered[(errors.n_individuals - 1) // 2, kept]
-        levels = np.log2(np.nan_to_num(levels, nan=np.nanmax(levels, initial=0)) + math.ulp(0.0))
+        levels = np.log2(np.fmin(levels, np.fmax.reduce(levels, initial=0)) + math.ulp(0.0))
         if (
             self.size < len(levels)
             and not np.ptp(levels)

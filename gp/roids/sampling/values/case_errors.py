@@ -64,25 +64,29 @@ class CaseErrors:
     def n_individuals(self) -> int:
         return len(self._values)
 
-    @property
+    @cached_property
     def are_passes(self) -> bool:
         """Whether all values are 0 or 1."""
-        return bool(((self._values == 0) | (self._values == 1)).all())
+        parts = self._values[:, :1], self._values  # The first spares most a look at all.
+        return self._failed is None and all(((a == 0) | (a == 1)).all() for a in parts)
 
     @property
     def are_of_programs(self) -> bool:
         """Whether they are whole numbers, of which some are 0, or else passes."""
         some = self._values[:, :1000]
-        return not (np.modf(some)[0] > 0).any() and bool(
-            (self._values == 0).any() or self.are_passes
+        return self.are_passes or bool(
+            (self._values == 0).any() and not (some > np.floor(some)).any()
         )
 
     def losses(self, cases: NDArray[np.int64]) -> NDArray[np.float64]:
         """Each of `cases`' median over the individuals, in the caller's units. Lower is better."""
-        values = transformed(self._values[:, cases], self._settings) * self._settings.sign
+        values = transformed(self._values.take(cases, axis=1), self._settings) * self._settings.sign
         if self._failed is not None:
-            values[self._failed[:, cases]] = np.nan
-        return np.asarray(median_of_known(values, 0)[0])
+            return np.asarray(
+                median_of_known(np.where(self._failed[:, cases], np.nan, values), 0)[0]
+            )
+        values.sort(axis=0)
+        return np.asarray(values[(len(values) - 1) // 2] / 2 + values[len(values) // 2] / 2)
 
     def badness(self, aggregate: Aggregate) -> NDArray[np.float64]:
         """Each case's average over the individuals, up to a common factor; the worst is highest."""
@@ -106,9 +110,11 @@ class CaseErrors:
     @cached_property
     def shortfalls(self) -> NDArray[np.float64]:
         """The errors, or each score's gap to the individual's best, up to a factor. NaN: failed."""
-        failed = False if self._failed is None else self._failed
-        values = self._scaled(np.where(failed, 0.0, self._values), _DISTANCE_EXPONENT)
-        values[failed] = np.nan
+        if self._failed is None:
+            values = self._scaled(self._values, _DISTANCE_EXPONENT)
+        else:
+            values = self._scaled(np.where(self._failed, 0.0, self._values), _DISTANCE_EXPONENT)
+            values[self._failed] = np.nan
         return np.nanmax(values, axis=1, keepdims=True) - values if self._maximize else values
 
     @cached_property

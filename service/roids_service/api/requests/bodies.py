@@ -18,9 +18,9 @@ JSON = "application/json"
 NPY = "application/x-npy"
 
 # A parser keeps the GIL. So a body that takes over some 10 ms goes to another process, and only
-# while none has started yet does the server itself take one of up to 0.1 s and 150 MB.
+# while none has started yet does the server itself take one of up to 0.2 s and 350 MB.
 _MOST_BYTES_IN_PLACE, _MOST_VALUES_IN_PLACE = 2**21, 100_000
-_MOST_BYTES_UNAIDED, _MOST_VALUES_UNAIDED = 2**25, 1_500_000
+_MOST_BYTES_UNAIDED, _MOST_VALUES_UNAIDED = 2**25, 3_500_000
 
 
 class Body(Generic[Model]):
