@@ -17,7 +17,7 @@ def run() -> str:
     ability, hardness = rng.normal(0, 0.5, (_SHAPE[0], 1)), rng.normal(size=_SHAPE[1])
     passes = (ability + rng.logistic(size=_SHAPE) > hardness).astype(np.float64)
     residuals = hardness + np.exp(ability) * rng.normal(size=_SHAPE)
-    scores, errors = {"direction": "maximize"}, {"transform": "squared"}
+    scores, errors = {"direction": "maximize", "lowest": 0, "highest": 1}, {"transform": "squared"}
     rows = [
         _row("passes, a budget of 10%", passes, budget=passes.size // 10, **scores),
         _row("residuals, a budget of 10%", residuals, budget=passes.size // 10, **errors),

@@ -97,9 +97,7 @@ class TwoParts:
         return EvaluationBatch(scores, scores, batch if capture_traces else None)
 
     def make_reflective_dataset(self, candidate, eval_batch, components_to_update):
-        return dict.fromkeys(
-            components_to_update, [{"id": each} for each in eval_batch.trajectories]
-        )
+        return {name: [{"id": i} for i in eval_batch.trajectories] for name in components_to_update}
 
     def propose_new_texts(self, candidate, reflective_dataset, components_to_update):
         return {

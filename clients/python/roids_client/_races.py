@@ -2,13 +2,13 @@
 
 import secrets
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from roids_client._calls import post_errors
+from roids_client._calls import given, post_errors
 from roids_client._flow import Evaluate, Flow, fetch
 from roids_wire.races import RaceReply
 
@@ -16,18 +16,21 @@ _LISTS = ("members", "cases", "values")
 
 
 def step(known: Any, options: Mapping[str, Any]) -> Flow[RaceReply]:
-    if known is not None and not np.ma.is_masked(known):
+    is_shaped = options.get("n_members") or options.get("n_cases")
+    if isinstance(known, Mapping):
+        known, options = None, {**known, **options}
+    elif known is not None and not (is_shaped or np.ma.is_masked(known)):
         return fetch(post_errors("/race", known, options), RaceReply)
-    given = {**options} if known is None else {**options, **_listed(known, options)}
-    if _are_booleans(given.get("values") if known is None else known):
-        given = _with_bounds(given)
+    sent = {**options} if known is None else {**options, **_listed(known, options)}
+    if _are_booleans(sent.get("values")):
+        sent = _with_bounds(sent)
     try:
-        cells = np.array([given[name] for name in _LISTS], np.float64).T
+        cells = np.array([sent[name] for name in _LISTS], np.float64).T
     except (KeyError, TypeError, ValueError):  # Sent as they are, the server names their fault.
         cells = np.empty(0)
-    if cells.ndim != 2 or not len(cells) or not given.get("n_members"):
-        return fetch(post_errors("/race", None, given), RaceReply)
-    return fetch(post_errors("/race", cells, given | dict.fromkeys(_LISTS)), RaceReply)
+    if cells.ndim != 2 or not len(cells) or not sent.get("n_members"):
+        return fetch(post_errors("/race", None, sent), RaceReply)
+    return fetch(post_errors("/race", cells, sent | dict.fromkeys(_LISTS)), RaceReply)
 
 
 def best(
@@ -38,9 +41,9 @@ def best(
 ) -> Flow[RaceReply]:
     if known is None and None in shape:
         raise ValueError("Give n_members and n_cases, or known.")
-    stated = {"n_members": shape[0], "n_cases": shape[1]}
+    stated = given({"n_members": shape[0], "n_cases": shape[1]})
     if known is None or isinstance(known, Mapping):
-        cells = {**dict.fromkeys(_LISTS, ()), **stated, **(known or {})}
+        cells = {**dict.fromkeys(_LISTS, ()), **(known or {}), **stated}
     else:
         cells = _listed(known, {**options, **stated})
     settings: dict[str, Any] = {
@@ -54,8 +57,10 @@ def best(
         n_free, free = start.evaluations, start.cost
     if settings.get("budget") is not None:
         settings["budget"] += free
+    has_bounds = n_free and _are_booleans(cells["values"])
     cells["values"] = values = np.asarray(cells["values"], np.float64)
-    is_boolean, request = bool(np.isin(values[~np.isnan(values)], (0, 1)).all()), settings
+    is_boolean = bool(np.isin(values[~np.isnan(values)], (0, 1)).all())
+    request = _with_bounds(settings) if has_bounds else settings
     while (reply := (yield from step(None, request | cells))).measure:
         members, cases = np.array(reply.measure.members), np.array(reply.measure.cases)
         try:
@@ -84,7 +89,10 @@ def _listed(known: Any, options: Mapping[str, Any]) -> dict[str, Any]:
     matrix = _matrix(known, (options.get("n_members"), options.get("n_cases")), options, "known")
     members, cases = np.nonzero(~np.ma.getmaskarray(matrix))
     base = options.get("index_base") or 0
-    lists = members + base, cases + base, matrix.data[members, cases]
+    values = matrix.data[members, cases]
+    if _are_booleans(known) and not np.isnan(values).any():
+        values = values.astype(np.bool_)
+    lists = members + base, cases + base, values
     return dict(zip((*_LISTS, "n_members", "n_cases"), (*lists, *matrix.shape), strict=True))
 
 
@@ -108,6 +116,6 @@ def _with_bounds(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _are_booleans(values: Any) -> bool:
-    if isinstance(values, Sequence) and not isinstance(values, str | bytes):
+    if isinstance(values, list | tuple) or getattr(values, "dtype", None) == np.object_:
         return all(each is None or each is np.ma.masked or _are_booleans(each) for each in values)
     return np.asarray(values).dtype == np.bool_

@@ -156,9 +156,10 @@ class _Session(SessionInfo, Handle):
         """Forget this generation and all later ones, as after a restart from a checkpoint."""
         self._fetched = {}
         yield from self._update(post(f"{self._path}/rewind", {"generation": generation}, once=True))
-        self._next_generation = self._next_generation and min(self._next_generation, generation)
+        following = 0 if self.latest_generation is None else self.latest_generation + 1
+        self._next_generation = min(max(self._next_generation or 0, following), generation)
         self._used = {at: cases for at, cases in self._used.items() if at < generation}
-        self._is_next_unused = False
+        self._is_next_unused = self._next_generation == generation
         return self
 
     @operation

@@ -26,7 +26,8 @@ export function step(
   if (errors || !members?.length || !options.n_members || members.length !== values?.length) {
     const lists = { members, cases, values: values && asJsonRow(values) };
     if (!errors) return transport.json(post("/race", { ...options, ...lists }));
-    return transport.json(postErrors("/race", errors, { ...options, ...lists }));
+    const { n_members: _, ...others } = options; // With it, rows would be read as cells.
+    return transport.json(postErrors("/race", errors, { ...others, ...lists }));
   }
   const rows = members.map((member, at): Value[] => [
     member,

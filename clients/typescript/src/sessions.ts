@@ -160,10 +160,11 @@ export class Session {
   /** Forget this generation and all later ones, as after a restart from a checkpoint. */
   async rewind(generation: number): Promise<this> {
     this.#fetched.clear();
-    this.#nextGeneration &&= Math.min(this.#nextGeneration, generation);
-    this.#isNextUnused = false;
     for (const each of this.#used.keys()) if (each >= generation) this.#used.delete(each);
     this.info = await this.#transport.json(postOnce(`${pathOf(this.id)}/rewind`, { generation }));
+    const following = Math.max(this.#nextGeneration ?? 0, (this.info.latest_generation ?? -1) + 1);
+    this.#nextGeneration = Math.min(following, generation);
+    this.#isNextUnused = this.#nextGeneration === generation;
     return this;
   }
 

@@ -37,6 +37,7 @@ class Results:
         reliability: The share of the variance of `means` that is not due to the choice of cases,
             or None if that can't be told.
         noise: The standard error that this choice gives the `median` member's mean, or None.
+        own_error: The one that it gives a member's distance from that.
         drift: How far the median of so many members moves by chance.
     """
 
@@ -79,6 +80,7 @@ class Results:
             return
         # A case that was sure to be drawn adds no error.
         unsure = np.maximum(1 - 1e-6 - 1 / (n_cases * weights), 0) * (size / max(size - 1, 1))
+        error = 0.0
         for top in _quantile(rows.ravel()[:: rows.size // 2048 | 1], 1 - _CLIPPED), _HUGE:
             excess = np.minimum(rows, top)
             excess -= excess.sum(axis=0) / len(rows)
@@ -91,6 +93,7 @@ class Results:
         departures = self.levels - (self.levels * weights).sum()
         self.median = float(ordered[len(ordered) // 2])
         self.noise = self.unit * math.sqrt(((departures * weights) ** 2 * unsure).sum())
+        self.own_error = self.unit * math.sqrt(error)
         self.drift = self.unit * math.sqrt(variance / len(rows))
 
 
@@ -106,13 +109,20 @@ class Level(NamedTuple):
 class Line(NamedTuple):
     """What turns a generation's means into fitness. All parts of the generation use the same."""
 
-    offset: float = 0.0
-    slope: float = 1.0
+    centre: float = 0.0
+    level: float = 0.0
+    slope: float = 1.0  # It undoes the stretching of errors by a hard subset.
+    shrinkage: float = 0.0  # The share of a member's distance from the centre that is luck.
+    most_luck: float = 0.0
     lean: float = 0.0
 
-    @np.errstate(over="ignore")
+    @np.errstate(all="ignore")
     def fitness(self, results: Results, settings: ValueSettings) -> Floats:
-        return (self.offset + self.slope * results.means) * settings.sign + 0.0
+        means, most = results.means, self.most_luck
+        if results.told.ndim == 2:
+            luck = np.clip(np.nan_to_num(self.shrinkage * (means - self.centre)), -most, most)
+            means = (self.level - self.slope * self.centre) + self.slope * (means - luck)
+        return means * settings.sign + 0.0
 
 
 def levelled(old: Level | None, results: Results) -> tuple[Level | None, Line]:
@@ -135,10 +145,9 @@ def levelled(old: Level | None, results: Results) -> tuple[Level | None, Line]:
         fall = value / old.value if 0 < value < old.value else 1  # Errors' noise falls with them.
         new = Level(value, fall * prior * math.sqrt(1 - gain), fall * usual, reliability)
     centre = float(results.means[results.ranked[len(results.ranked) // 2]])
-    # A hard subset stretches errors too. Undoing that also keeps their fitness from being negative.
-    stretch = centre / new.value if 0 < new.value < centre else 1.0
-    slope = max(new.reliability, 1e-3) / stretch
-    line = Line(new.value - slope * centre, slope, results.lean)
+    slope = new.value / centre if 0 < new.value < centre else 1.0  # So errors stay positive, too.
+    shrinkage = 1 - max(new.reliability, 1e-3)
+    line = Line(centre, new.value, slope, shrinkage, _FAR * results.own_error, results.lean)
     return (new, line) if slope and math.isfinite(sum(new + line)) else (old, Line(lean=line.lean))
 
 

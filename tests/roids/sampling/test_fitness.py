@@ -124,3 +124,13 @@ def test_wrong_costs_are_named(create, costs):
     with pytest.raises(Exception, match="costs") as caught:
         create(n_cases=3, costs=costs)
     assert caught.value.code == "invalid_request"
+
+
+def test_a_first_part_that_is_tied_or_failed_spoils_no_later_one():
+    session = roids.Session(n_cases=1000, size=16, seed=1)
+    session.tell(0, np.full((1, 16), 1.0) * np.r_[np.nan, [1] * 15])
+    tied = 1.0 + (np.arange(4)[:, None] + np.arange(16)) % 2 + np.arange(4)[:, None] / 1000
+    session.tell(0, tied)
+    perfect, poor = session.tell(0, [[0] * 16, [10] * 16])
+    assert (perfect < 0.5, poor > 9.5, session.findings().examined) == (True, True, 16)
+    assert session.tell(0, [1, 2, 3]).tolist() == [1, 2, 3]

@@ -120,3 +120,8 @@ def test_the_sdk_pays_in_costs_and_goes_on_after_an_error_as_the_library_does(cl
         return result.best, result.evaluations, result.cost, calls
 
     assert outcome(client.best) == outcome(roids.best)
+
+
+def test_a_whole_matrix_with_its_shape_is_no_list_of_cells(client):
+    known = np.array([[0.0, 1, 5], [1, 0, 2]])
+    assert client.race(known, n_members=2, n_cases=3).estimates == [2, 1]

@@ -164,3 +164,29 @@ def test_a_pickle_takes_at_most_50_bytes_for_each_case_served(how):
     else:
         toy.run(session, range(600), measures=how == "measured")
     assert len(pickle.dumps(session)) < 50 * sum(session.case_counts().included)
+
+
+@pytest.mark.parametrize("method", ["adaptive", "rds"])
+def test_growing_keeps_an_offer_that_went_to_two_workers(client, method):
+    first = client.sessions.create(n_cases=200, size=9, method=method, seed=1)
+    second = client.sessions.get(first.id)
+    for part, worker in enumerate([first, second]):
+        worker.tell(0, np.ones((3, len(worker.cases(0)))), part=part)
+    held = second.cases(1)
+    assert first.grow(400).cases(1) == held
+
+
+def test_growing_after_a_restart_is_the_same_here_and_on_a_server(client):
+    local, remote = (each(n_cases=100, size=10) for each in (roids.Session, client.sessions.create))
+    for session in local, remote:
+        session.tell(0, np.ones((3, 10)))
+    for session in local, client.sessions.get(remote.id):
+        assert max(session.rewind(1).grow(1000).cases(1)) >= 100
+
+
+def test_a_told_session_refuses_a_rewind_past_the_refreshes_that_it_kept():
+    session = roids.Session(**settings_of(2) | {"keep_refreshes": 1})
+    Toy(100).run(session, range(25))
+    with refused("history_expired"):
+        session.rewind(15)
+    assert session.findings().history[-1].generation == 24

@@ -14,7 +14,7 @@ def rewind(storage: Storage, generation: int) -> None:
     plan = view.plan.rewound(generation)
     rewound = _without(storage, view.update, generation, plan, lambda u: u.generation >= generation)
     last = rewound.tail[-1] if rewound.tail else rewound.last
-    if plan.learns and last and not last.is_kept:
+    if last and last.told_up_to is not None and not last.is_kept:
         raise ConflictError(
             "history_expired",
             f"What the session knew before generation {generation} is gone, because "
@@ -28,6 +28,7 @@ def grow(storage: Storage, generation: int | None, n_cases: int, strata: Any, co
     """The cases join after every subset that was served or offered.
 
     A caller who names a generation has not used its offer, nor what the paper's loop drew ahead.
+    But an offer that went to several parts may be in another worker's hands.
     """
     view = storage.view(INTEGER_LIMIT)
     plan, last = view.plan, view.update
@@ -36,7 +37,8 @@ def grow(storage: Storage, generation: int | None, n_cases: int, strata: Any, co
     if last:
         starts.append(last.generation + 1)
     if told_up_to is not None:
-        starts.append(told_up_to + 1 + (generation != told_up_to + 1))
+        tells = [u for u in storage.updates(told_up_to, told_up_to) if not u.receipt.measured]
+        starts.append(told_up_to + 1 + (generation != told_up_to + 1 or len(tells) > 1))
     is_papers = generation is not None and told_up_to is None and not plan.learns
     if view.latest_generation is not None and not is_papers:
         starts.append(view.latest_generation + 1)

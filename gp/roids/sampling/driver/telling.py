@@ -81,7 +81,7 @@ def tell(log: Replay, report: Report) -> Outcome:
         reliability=_rounded(results.reliability),
         has_request=bool(state) and sampler.request is not None,
     )
-    if line is None:
+    if line is None and len(results.ranked):
         level, line = levelled(Level(*receipt.level) if receipt.level else None, results)
         receipt = receipt._replace(level=level and tuple(level), line=tuple(line))
     new = _next(
@@ -94,7 +94,7 @@ def tell(log: Replay, report: Report) -> Outcome:
     )
     offer = _record(log, view, report, new, subsets, known.get(generation + 1))
     request = _request(view, new.update, sampler, len(told))
-    return Outcome(sampler, request, offer, line.fitness(results, plan.settings))
+    return Outcome(sampler, request, offer, (line or Line()).fitness(results, plan.settings))
 
 
 def measured(log: Replay, report: Report) -> Outcome:

@@ -99,7 +99,8 @@ def check_shape(matrix: Floats, shape: tuple[int, int], settings: ValueSettings,
 def indices_of(given: Any, count: int, settings: ValueSettings, name: str) -> Indices:
     base = settings.index_base
     try:
-        numbers = np.asarray(given, np.float64 if np.asarray(given).dtype.kind != "i" else None)
+        numbers = np.asarray(given if hasattr(given, "__array__") else [*given])
+        numbers = numbers if numbers.dtype.kind in "iuf" else np.array(np.nan)
     except (TypeError, ValueError, OverflowError):
         numbers = np.array(np.nan)
     if numbers.ndim == 1 and not len(numbers):

@@ -198,6 +198,7 @@ def test_layout_and_index_base_apply_to_what_is_asked_and_answered():
     [
         ({"budget": 4}, "budget_too_small"),
         ({"budgte": 40}, "invalid_request"),
+        ({"excluded": np.arange(20) > 3}, "invalid_request"),
         ({"confidence": 95}, "invalid_request"),
         ({"lowest": 1, "highest": 1}, "invalid_request"),
         ({"highest": 0.5}, "invalid_errors"),
