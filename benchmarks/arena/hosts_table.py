@@ -39,5 +39,5 @@ def run() -> str:
     rows.append(["**the three libraries**", "", "", early, late, "", best])
     return (
         f"{table(_HEADER, rows)}\n\nPrograms that pass every case, beside random tenths and the "
-        f"best fixed share. {'; '.join(solved).capitalize()}."
+        f"best fixed share. For {'; for '.join(solved)}."
     )

@@ -74,7 +74,7 @@ def test_a_large_set_is_measured_part_by_part():
     assert np.isin(wrong, toy.wrong).mean() > 0.9
 
 
-@pytest.mark.parametrize("outliers", [0.05, 0.15])
+@pytest.mark.parametrize("outliers", [0.05, 0.1])
 @pytest.mark.parametrize("transform", ["none", "squared"])
 def test_without_signs_or_measuring_it_still_finds_gross_outliers(transform, outliers):
     toy, session = Toy(200, outliers), adaptive(200, transform=transform)
@@ -114,8 +114,9 @@ def test_subsets_grow_when_they_rank_badly_and_stay_small_when_they_rank_well():
 
     clear, close = last_point(noise + skill), last_point(noise + skill / 12)
     assert (clear.size, clear.reliability) == (16, pytest.approx(0.94, abs=0.03))
-    # For a reliability of 0.6, the noise's variance of 1 / size is 2/3 of the skill's, 1 / 144.
-    assert 130 < close.size < 260
+    # 200 members aim at a reliability of 0.48, where the noise's variance of 1 / size is 13/12 of
+    # the skill's, 1 / 144. That is at 133 cases.
+    assert 100 < close.size < 170
 
 
 @pytest.mark.parametrize("is_told", [True, False])

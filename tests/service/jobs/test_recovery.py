@@ -104,7 +104,7 @@ def test_sigterm_to_the_group_hands_runs_back_and_leaves_no_process(tmp_path):
 def test_a_server_killed_while_it_parses_a_large_body_leaves_no_file(tmp_path):
     scratch = tmp_path / "scratch"
     scratch.mkdir()
-    body = {"errors": some_errors(n_cases=20_000).tolist()}
+    body = {"errors": some_errors(n_cases=60_000).tolist()}
     server = Server(tmp_path, environment={"TMPDIR": str(scratch)})
     with server, ThreadPoolExecutor() as threads:
         threads.submit(httpx.post, f"{server.url}/downsample", json=body)

@@ -12,6 +12,7 @@ def make_portable(document: dict[str, Any]) -> None:
         for field in schema.get("properties", {}).values():
             _move_default(field)
             _size_numbers(field)
+            _unmix(field)
         # It is JSON Schema's default, and makes Java's classes extend HashMap.
         if schema.get("additionalProperties") is True:
             del schema["additionalProperties"]
@@ -49,3 +50,12 @@ def _size_numbers(schema: dict[str, Any], *, is_item: bool = False) -> None:
         _size_numbers(branch, is_item=is_item)
     if "items" in schema:
         _size_numbers(schema["items"], is_item=True)
+
+
+def _unmix(field: dict[str, Any]) -> None:
+    """For a choice between a list and a text, Java's generator writes code that doesn't compile."""
+    kinds = [branch.get("type") for branch in field.get("anyOf", ())]
+    if "array" in kinds and "string" in kinds:
+        others = field.pop("anyOf")
+        as_list = others.pop(kinds.index("array"))
+        field |= {"if": {"type": "array"}, "then": as_list, "else": {"anyOf": others}}
