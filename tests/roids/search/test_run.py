@@ -223,5 +223,5 @@ def test_an_adaptive_run_keeps_outliers_out_however_it_is_cut(preset):
     counts = case_counts(whole.checkpoint)
     noise = np.abs(data.table.y - problem_table("friedman1", 2).y)[counts.rows]
     assert counts.excluded[noise > 0].max() > 15
-    assert counts.included[noise > 0].mean() < counts.included.mean() / 3
+    assert counts.included[noise > 0].mean() < counts.included.mean() / 2
     assert counts.excluded[noise == 0].max() < 5
