@@ -12,8 +12,8 @@ import numpy as np
 
 from benchmarks.accuracy.dirty_data import SEEDS, Case
 from benchmarks.kept import kept, on_all_cores
+from roids.data.encoding import Floats
 from roids.data.split import Dataset
-from roids.search.fitting.noise import Floats
 
 _SMOOTH = "add,sub,mul,aq,sin,cos,tanh,square,constant,variable"
 # Ours, of which log and sqrt take the absolute value. More operators can cost it, so it gets both.

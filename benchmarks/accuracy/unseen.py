@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from roids.data.encoding import Floats
 from roids.data.split import frozen_generator
 from roids.data.table import Table
-from roids.search.fitting.noise import Floats
 
 _MOST_ROWS = 1500
 _N_SIMULATED, _N_TEST, _NOISE = 500, 1000, 0.02

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.interpolate import make_smoothing_spline
 from scipy.optimize import least_squares
 
-from roids.search.fitting.noise import Floats
+from roids.data.encoding import Floats
 
 Curve = Callable[[Floats], Floats]
 Model = Callable[..., Floats]  # (x, constants)

@@ -11,8 +11,8 @@ from benchmarks.forms.methods import METHODS, key_of, lines_of
 from benchmarks.kept import kept
 from benchmarks.laws.problems import values_of
 from benchmarks.measure import table
+from roids.data.encoding import Floats
 from roids.data.split import frozen_generator
-from roids.search.fitting.noise import Floats
 
 SEEDS = range(101, 105)  # Not used in development.
 _CAP = 30

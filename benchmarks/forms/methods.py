@@ -9,12 +9,12 @@ import numpy as np
 
 from benchmarks.forms import baselines
 from benchmarks.kept import engine_digest
+from roids.data.encoding import Floats
 from roids.data.split import split
 from roids.data.table import Table
 from roids.expression.model import Model
 from roids.expression.prediction import interval_ends
-from roids.search.fitting.noise import Floats
-from roids.search.fitting.poles import has_pole
+from roids.search.judging.plausibility import has_pole
 from roids.search.presets import resolve_settings
 from roids.search.run import advance
 

@@ -10,8 +10,8 @@ from benchmarks.forms.baselines import Curve
 from benchmarks.forms.methods import METHODS, fitted, key_of, lines_of
 from benchmarks.kept import kept
 from benchmarks.measure import table
+from roids.data.encoding import Floats
 from roids.data.split import frozen_generator
-from roids.search.fitting.noise import Floats
 
 SEEDS = range(101, 106)
 _FOLDS = 5

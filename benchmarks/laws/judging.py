@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from benchmarks.laws.problems import Draw, Law, is_close, values_of
-from roids.search.fitting.noise import Floats
+from roids.data.encoding import Floats
 
 _LEEWAY = 0.1  # So that no term can vanish, and no exponent can become another.
 

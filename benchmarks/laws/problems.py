@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import yaml
 
+from roids.data.encoding import Floats
 from roids.data.split import frozen_generator
-from roids.search.fitting.noise import Floats
 
 _FASTSRB = Path(__file__).parents[3] / "shared" / "data" / "laws" / "fastsrb.yaml"
 _DEGENERATE = ("B11", "III.15.12")  # Their ranges give 0/0, or mostly zeros.

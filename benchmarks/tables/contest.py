@@ -17,7 +17,6 @@ import roids
 from benchmarks.kept import kept, on_all_cores
 from benchmarks.measure import table
 from benchmarks.tables import rivals
-from roids.expression.prediction import used_inputs
 from roids.sklearn import ROIDSClassifier, ROIDSRegressor
 
 FOLDS = 5
@@ -82,7 +81,7 @@ def _cross_validated(source: Source, make: Callable[[bool, int], Any]) -> tuple[
                 fitted.predict_proba(rows)[:, 1] if has_classes else fitted.predict(rows)
             )
         if model := getattr(fitted, "model_", None):
-            inputs = (model.encoding.inputs[at] for at in used_inputs(model))
+            inputs = (model.encoding.inputs[at] for at in model.tree.inputs)
             sizes[fold] = model.size + sum(len(each.constants) for each in inputs)
     score = roc_auc_score if has_classes else r2_score
     return float(score(y, predictions)), float(np.median(sizes))

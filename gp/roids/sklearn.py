@@ -25,7 +25,7 @@ from roids.data.split import split
 from roids.data.table import LEAST_ROWS, Table
 from roids.errors import InvalidInputError
 from roids.expression.prediction import Predicted, predict_rows
-from roids.search.fitting.uncertainty import with_uncertainty
+from roids.search.fitting.fit import with_uncertainty
 from roids.search.presets import resolve_settings
 from roids.search.results import front_models
 from roids.search.run import advance
@@ -70,24 +70,34 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         return X, y
 
     def _search(
-        self, X: Any, y: Any, weights: Any, groups: Any, classes: tuple[str, str] | None
+        self,
+        X: Any,
+        y: Any,
+        weights: Any,
+        groups: Any,
+        classes: tuple[str, str] | None,
+        **known: Any,
     ) -> Self:
         if isinstance(self.random_state, int | np.integer):
             seed = int(self.random_state)
         else:
             seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         weights = None if weights is None else checked_weights(weights, len(y))
-        table, notes = table_from(X, y, weights=weights, groups=groups)
+        table, notes = table_from(X, y, weights=weights, groups=groups, **known)
         for note in notes:
             warnings.warn(note.detail, stacklevel=3)
         table, places = replace(table, classes=classes), np.arange(len(y))
-        if self.preset != "paper" and groups is None:  # The paper's recipe has no weights.
+        # The paper's recipe has no weights, and a repeated count is a new measurement.
+        is_weighable = table.weighting == "weights" and (self.gp or {}).get("noise") != "counts"
+        if self.preset != "paper" and groups is None and is_weighable:
             table, places = without_copies(table)
         self._run(table, seed, places)
         return self
 
     def _run(self, table: Table, seed: int, places: NDArray[np.int64]) -> None:
-        data = split(table, seed, test_fraction=0)
+        data = split(
+            table, seed, test_fraction=0, formula=str((self.gp or {}).get("formula") or "")
+        )
         settings = resolve_settings(
             data, preset=self.preset, seed=seed, sampling=self.sampling, gp=self.gp
         )
@@ -138,7 +148,15 @@ class ROIDSRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         settings_: All the settings that were used.
     """
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        sigma: Any = None,
+        trials: Any = None,
+    ) -> Self:
         """Search for a formula.
 
         Args:
@@ -147,6 +165,8 @@ class ROIDSRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
             y: (rows,) targets, some of which may be wrong.
             sample_weight: (rows,) how much each row's squared error counts. 0 leaves a row out.
             groups: (rows,) each row's subject, batch or site. A group is validated as a whole.
+            sigma: (rows,) each target's known standard deviation, in place of `sample_weight`.
+            trials: (rows,) the trials of which `y` counts the successes. The formula gives the share.
         """
         X, y = self._checked(X, y)
         try:
@@ -156,7 +176,7 @@ class ROIDSRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
                 "invalid_data",
                 f"y must hold finite numbers; for two classes, use ROIDSClassifier. {error}",
             ) from None
-        return self._search(X, y, sample_weight, groups, None)
+        return self._search(X, y, sample_weight, groups, None, sigma=sigma, trials=trials)
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         """The formula's value for each row of `X`. A DataFrame's columns are matched by name."""
@@ -167,7 +187,7 @@ class ROIDSClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     """Finds a formula for the log-odds of the second of two classes.
 
     It takes the arguments of `ROIDSRegressor`, and has its attributes. `formula_` gives the
-    log-odds, `model_` the probability, and `outliers_` the rows whose label looks wrong.
+    log-odds (or the probability, if your own form does), `model_` the probability, and `outliers_` the rows whose label looks wrong.
 
     Attributes:
         classes_: The two classes, sorted.

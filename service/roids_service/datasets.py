@@ -40,6 +40,10 @@ class UploadFields(FileFields):
     target: Name | None = Field(default=None, description="The last column, if left out.")
     drop: list[Name] = Field(default_factory=list)
     weights: Name | None = Field(default=None, description="The column of the rows' weights.")
+    sigma: Name | None = Field(default=None, description="The column of the targets' known σ.")
+    trials: Name | None = Field(
+        default=None, description="The column of the trials whose successes the target counts."
+    )
     group: Name | None = Field(
         default=None,
         description="The column of subjects, batches or sites, whose rows no split divides.",
@@ -72,10 +76,13 @@ class Datasets:
                 target=fields.target,
                 drop=fields.drop,
                 weights=fields.weights,
+                sigma=fields.sigma,
+                trials=fields.trials,
                 group=fields.group,
                 limits=most,
                 **fields.reading(),
             )
+        weighted: dict[str, Any] = {file.table.weighting: file.table.weights_name}
         info = DatasetInfo(
             id=new_id(),
             name=fields.name,
@@ -89,7 +96,7 @@ class Datasets:
                 ColumnInfo.model_validate(each, from_attributes=True) for each in file.table.columns
             ],
             classes=list(file.table.classes or ()) or None,
-            weights=file.weights,
+            **weighted,
             group=file.table.group,
             sheet=file.sheet,
         )

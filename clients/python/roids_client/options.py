@@ -84,6 +84,7 @@ class GPOptions(TypedDict, total=False):
     stop_when_found: bool | None
     max_nesting: int | None
     formula: str | None
+    bounds: Mapping[str, Sequence[float | None]] | None
     noise: Noise | None
     primitives: Sequence[Primitive] | None
     selection: Selection | None
@@ -103,6 +104,8 @@ class TableOptions(FileOptions, total=False):
     target: str | None
     drop: Sequence[str]
     weights: str | None
+    sigma: str | None
+    trials: str | None
     group: str | None
     kinds: Mapping[str, ColumnKind] | None
 
@@ -116,6 +119,8 @@ class DataOptions(TypedDict, total=False):
     X_test: ArrayLike | None
     y_test: ArrayLike | None
     sample_weight: ArrayLike | None
+    sigma: ArrayLike | None
+    trials: ArrayLike | None
     groups: ArrayLike | None
     kinds: Mapping[str, ColumnKind] | None
     target_kind: Literal["number", "category"] | None

@@ -27,12 +27,15 @@ from roids_wire.runs import (
     FrontModel,
     GenerationRecord,
     HistoryPage,
+    Inversion,
     ModelFormat,
+    PictureFormat,
     Prediction,
     RunCaseCounts,
     RunData,
     RunInfo,
     RunPage,
+    Solution,
     Status,
 )
 
@@ -49,7 +52,12 @@ class _Run(RunInfo, Job):
 
     @operation
     def predict(
-        self, X: ArrayLike, *, size: int | None = None, interval: float | None = None
+        self,
+        X: ArrayLike,
+        *,
+        size: int | None = None,
+        interval: float | None = None,
+        weights: ArrayLike | None = None,
     ) -> Flow[Floats]:
         """The model's value for each row, NaN where not finite. `size` picks from the front.
 
@@ -57,9 +65,10 @@ class _Run(RunInfo, Job):
         of yes. It warns of unseen labels, and of rows outside the range that was fitted.
 
         With an `interval` such as 0.95, it gives three rows: the values, and the lower and the
-        upper ends of their prediction intervals.
+        upper ends of their prediction intervals. Those use each row's `weights`, σ or trials.
         """
         body = {"X": cells_of(X), "feature_names": names_of(X), "size": size, "interval": interval}
+        body["weights"] = None if weights is None else np.asarray(weights).tolist()
         prediction = yield from fetch(post(f"{self._path}/predict", body), Prediction)
         for warning in prediction.warnings:
             if warning.code != "not_finite":  # The values show it.
@@ -82,6 +91,20 @@ class _Run(RunInfo, Job):
         fields = {"size": size, "interval": interval, **options}
         call = post_file(f"{self._path}/predict/file", Path(file), fields)
         return fetch(call, FilePrediction)
+
+    @operation
+    def invert(
+        self, targets: ArrayLike, *, size: int | None = None, interval: float | None = None
+    ) -> Flow[list[Solution]]:
+        """Which input gives each target, and within what interval (of 95% by default)."""
+        body = {"targets": np.ravel(targets).tolist(), "size": size, "interval": interval}
+        return (yield from fetch(post(f"{self._path}/invert", body), Inversion)).solutions
+
+    @operation
+    def picture(self, format: PictureFormat = "svg", *, size: int | None = None) -> Flow[bytes]:
+        """The rows with the formula, its bands and the residuals, as a file's content."""
+        response = yield get(f"{self._path}/picture", format=format, size=size)
+        return bytes(response.content)
 
     @operation
     def assessment(self, *, size: int | None = None) -> Flow[Assessment]:

@@ -17,6 +17,7 @@ class Misses(Reply):
     r2: float | None
     log_loss: float | None = Field(description="For a yes/no target, as is `auc`.")
     auc: float | None
+    r2_interval: list[float] | None = Field(default=None, description="Of 95%, over other rows.")
 
 
 class Ruled(Reply):
@@ -49,12 +50,16 @@ class Point(Reply):
     is_test: bool
     score: float | None = Field(description="For a suspect: 1 at the cut.")
     x: float | None = Field(default=None, description="The formula's input, if it has only one.")
+    label: str | None = Field(default=None, description="That of its curve in `bands`.")
+    residual: float | None = Field(default=None, description="In standard deviations of its noise.")
+    error: float | None = Field(default=None, description="Its known σ.")
 
 
 class Band(Reply):
     """Prediction intervals to plot. For a yes/no target they are those of the probability."""
 
     input: str | None = Field(description="What `x` is. If null, it is a typical row's prediction.")
+    label: str | None = None
     level: float
     x: list[float]
     predicted: list[float | None]
@@ -71,6 +76,17 @@ class Constant(Reply):
     standard_error: float | None
     name: str | None = Field(default=None, description="Its name in `form.formula`.")
     meaning: str | None = Field(default=None, description="What it is, in a standard form.")
+    lower: float | None = Field(default=None, description="With `upper`, its 95% interval.")
+    upper: float | None = None
+
+
+class RankedForm(Reply):
+    """A standard form that fits about as well as the chosen one."""
+
+    name: str
+    formula: str
+    odds: float = Field(description="Against it, beside the chosen form.")
+    constants: list[Constant]
 
 
 class Form(Reply):
@@ -79,6 +95,7 @@ class Form(Reply):
     name: str | None = Field(description="Null for the form given as `gp.formula`.")
     formula: str = Field(description="With the names of the constants.")
     rivals: list[str] = Field(description="Other standard forms that fit about as well.")
+    ranking: list[RankedForm] = Field(default_factory=list, description="The same, the best first.")
 
 
 class Assessment(Reply):
@@ -104,17 +121,23 @@ class Assessment(Reply):
         }
     )
 
-    verdict: str = Field(description="One plain sentence, and another if `form` has rivals.")
+    verdict: str = Field(description="How well it predicts, and then any cautions.")
     left_side: str = Field(description="What the formula gives: the target, or its log-odds.")
     legend: list[str] = Field(description="Lines that explain the formula's inputs.")
     classes: list[str] | None = Field(description="The labels for no and yes.")
     errors: list[PartErrors]
     constants: list[Constant] = Field(description="The fitted ones, from the left.")
+    differences: list[Constant] = Field(default_factory=list, description="Between labels.")
     suspects: list[Point] = Field(description="The worst first, and at most 1,000.")
     n_suspects: int
     largest: list[Point] = Field(description="The ten rows with the largest residuals.")
     others: list[Point] = Field(description="Up to 3,000 rows that are not suspects, to plot.")
-    noise: str = Field(description="`absolute`, or `relative` if errors grow with the target.")
+    noise: str = Field(
+        description="`absolute`, `relative`, `sigma`, `counts`, `binomial` or `logistic`."
+    )
+    noise_text: str = Field(default="", description="The same in words.")
+    is_weighted: bool = False
     digits: int = Field(description="With so many, the formula as shown fits as well as stated.")
     form: Form | None = Field(default=None, description="Null if the search composed the formula.")
-    band: Band | None = None
+    band: Band | None = Field(default=None, description="The only one of `bands`.")
+    bands: list[Band] = Field(default_factory=list, description="One for each label.")

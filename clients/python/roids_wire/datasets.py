@@ -70,6 +70,8 @@ class DatasetInfo(Reply):
     columns: list[ColumnInfo] = Field(default_factory=list)
     classes: list[str] | None = Field(default=None, description="The target's no and yes.")
     weights: str | None = Field(default=None, description="The column of the rows' weights.")
+    sigma: str | None = Field(default=None, description="The column of the targets' known σ.")
+    trials: str | None = Field(default=None, description="The column of the trials.")
     group: str | None = Field(default=None, description="The column of the rows' groups.")
     sheet: str | None = Field(default=None, description=_SHEET)
 

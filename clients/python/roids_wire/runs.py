@@ -47,7 +47,8 @@ Primitive = Literal[
     "power",
 ]
 Split = Literal["groups", "rows"]
-Noise = Literal["auto", "absolute", "relative"]
+Noise = Literal["auto", "absolute", "relative", "counts"]
+PictureFormat = Literal["png", "svg"]
 ModelFormat = Literal["text", "latex", "python", "sympy", "c", "spreadsheet", "json"]
 Probability = Annotated[float, Field(ge=0, le=1)]
 
@@ -109,6 +110,8 @@ class RunData(Request):
     X_test: Rows | None = None
     y_test: Cells | None = None
     sample_weight: Vector | None = Field(default=None, description="One for each row of `X`.")
+    sigma: Vector | None = Field(default=None, description="Each target's known σ.")
+    trials: Vector | None = Field(default=None, description="Those whose successes `y` counts.")
     groups: Cells | None = Field(
         default=None, description="Each row's subject, batch or site. No split parts a group."
     )
@@ -130,7 +133,14 @@ class RunData(Request):
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
         inline = (self.X, self.y, self.feature_names, self.X_test, self.y_test)
-        options = (self.sample_weight, self.groups, self.kinds, self.target_kind)
+        options = (
+            self.sample_weight,
+            self.sigma,
+            self.trials,
+            self.groups,
+            self.kinds,
+            self.target_kind,
+        )
         is_inline = any(part is not None for part in inline + options)
         n_sources = is_inline + (self.problem is not None) + (self.dataset_id is not None)
         if n_sources != 1 or (is_inline and (self.X is None or self.y is None)):
@@ -175,11 +185,19 @@ class GPOverrides(Request):
         description="Fit this form, such as `top*conc/(half + conc)`, and search for nothing. A "
         "name that is no column is a constant.",
     )
+    bounds: dict[Name, Annotated[list[float | None], Field(min_length=2, max_length=2)]] | None = (
+        Field(
+            default=None,
+            max_length=100,
+            description="`[low, high]` for constants of `formula`. Either end may be null.",
+        )
+    )
     max_nesting: Annotated[int, Field(ge=0, le=64)] | None = Field(
         default=None, description="How many of sin, cos, tanh, exp and log may lie in each other."
     )
     noise: Noise | None = Field(
-        default=None, description="Whether errors are alike for all targets, or grow with them."
+        default=None,
+        description="Whether errors are alike for all targets, grow with them, or are Poisson's.",
     )
     primitives: Annotated[list[Primitive], Field(min_length=1, max_length=64)] | None = None
     selection: Selection | None = None
@@ -297,7 +315,7 @@ class RunResult(Measured):
     variables: dict[str, str]
     noise: str | None = Field(
         default=None,
-        description="`absolute`, or `relative` if errors grow with the target. Null in old runs.",
+        description="As in the assessment. Null in old runs.",
     )
     outliers: list[Outlier] = Field(description="The worst first, and at most 1,000.")
     n_outliers: int
@@ -384,6 +402,40 @@ class PredictRequest(Request):
     )
     size: Count | None = Field(default=None, description="Use the front's model of this size.")
     interval: Interval | None = None
+    weights: Vector | None = Field(
+        default=None,
+        description="For the intervals: each row's weight, σ or trials, as in the fit.",
+    )
+
+
+class InvertRequest(Request):
+    """Targets to find the input for."""
+
+    model_config = example({"targets": [50]})
+
+    targets: Annotated[list[float], Field(min_length=1, max_length=100)]
+    size: Count | None = Field(default=None, description="Use the front's model of this size.")
+    interval: Interval | None = None
+
+
+class Solution(Reply):
+    """An end is null where the interval reaches past the range that was fitted."""
+
+    target: float
+    label: str | None = Field(description="That of the curve, if there is one for each label.")
+    x: float
+    lower: float | None = Field(description="With `upper`: for a single measurement of the target.")
+    upper: float | None
+    curve_lower: float | None = Field(description="With `curve_upper`: for the true curve.")
+    curve_upper: float | None
+
+
+class Inversion(Reply):
+    """Each place where a curve passes a target, within the range that was fitted."""
+
+    model_config = example({"solutions": []})
+
+    solutions: list[Solution]
 
 
 class Prediction(Reply):

@@ -82,6 +82,20 @@ export class Run {
     return this.#transport.json(post(`${pathOf(this.id)}/predict`, body));
   }
 
+  /** Which input gives each target, and within what interval. */
+  async invert(
+    targets: readonly number[],
+    options: Omit<Schemas["InvertRequest"], "targets"> = {},
+  ): Promise<Schemas["Solution"][]> {
+    const call = post(`${pathOf(this.id)}/invert`, { ...options, targets });
+    return (await this.#transport.json<Schemas["Inversion"]>(call)).solutions;
+  }
+
+  /** The rows with the formula, its bands and the residuals, as SVG. */
+  picture(query: { size?: number } = {}): Promise<string> {
+    return this.#transport.text({ method: "GET", path: `${pathOf(this.id)}/picture`, query });
+  }
+
   /** How far to trust the model: a verdict, its errors beside a baseline's, and its constants. */
   assessment(query: { size?: number } = {}): Promise<Schemas["Assessment"]> {
     return this.#transport.json({ method: "GET", path: `${pathOf(this.id)}/assessment`, query });

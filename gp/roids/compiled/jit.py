@@ -6,6 +6,7 @@ uses fastmath, so its results are the same on every processor.
 
 import functools
 import hashlib
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +14,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 
+from roids.compiled import on_long_compiling
 from roids.compiled.kernel_cache import cache_on_disk
 from roids.compiled.pipelines import CalleeCompiler, KernelCompiler
 
@@ -76,3 +79,21 @@ def _source_digest(subpackage: str) -> str:
         for path in sorted((_PACKAGE / folder).rglob("*.py")):
             digest.update(path.read_bytes())
     return digest.hexdigest()[:12]
+
+
+class _Watch(event.Listener):  # type: ignore[misc]
+    """Numba tells it of each function that was not in the cache, and of each that those call."""
+
+    _depth, _since = 0, 0.0
+
+    def on_start(self, _: event.Event) -> None:
+        self._since = self._since if self._depth else time.monotonic()
+        self._depth += 1
+        while on_long_compiling and time.monotonic() - self._since > 1:
+            on_long_compiling.pop()()
+
+    def on_end(self, _: event.Event) -> None:
+        self._depth -= 1
+
+
+event.register("numba:compile", _Watch())

@@ -19,6 +19,7 @@ from roids.data.table import (
     checked_names,
     invalid_data,
 )
+from roids.data.weights import Weighting, given_weights, only_one, shares
 from roids.errors import InvalidInputError
 
 
@@ -30,6 +31,8 @@ def table_from(
     X_test: Any = None,
     y_test: Any = None,
     weights: Any = None,
+    sigma: Any = None,
+    trials: Any = None,
     groups: Any = None,
     kinds: Mapping[str, str] | None = None,
     target_kind: str | None = None,
@@ -44,27 +47,29 @@ def table_from(
         warnings = []
         if names is not None and _are_more_than_numbers(table):
             table, warnings = _mixed(X, y, names, X_test, y_test, {}, target_kind)
-    if weights is not None:
-        own = checked_weights(weights, len(table.y) - table.n_test)
-        table = replace(table, weights=np.concatenate([own, np.full(table.n_test, own.mean())]))
+    weighting, given = only_one(weights=weights, sigma=sigma, trials=trials)
+    if given is not None:
+        if weighting != "weights" and (table.classes or table.n_test):
+            raise invalid_data(f"{weighting} goes with neither two classes nor X_test.")
+        own = checked_weights(given, len(table.y) - table.n_test, weighting)
+        if weighting == "trials":
+            table = replace(table, y=shares(table.y, own, lambda bad: f"y row {bad.argmax()}"))
+        own = np.concatenate([own, np.full(table.n_test, own.mean())])
+        table = replace(table, weights=own, weighting=weighting)
     if groups is not None:
         table = replace(table, groups=group_numbers(groups, len(table.y) - table.n_test))
     return table, warnings
 
 
-def checked_weights(weights: Any, n_rows: int) -> Floats:
-    array = as_numbers(weights)
-    if array is None or array.shape != (n_rows,) or (array < 0).any():
-        raise InvalidInputError(
-            "invalid_weights",
-            f"sample_weight must have a finite number of 0 or more for each of the {n_rows} rows.",
-        )
+def checked_weights(weights: Any, n_rows: int, kind: Weighting = "weights") -> Floats:
+    name = "sample_weight" if kind == "weights" else kind
+    array = given_weights(weights, kind, n_rows, name)
     if (n_weighted := np.count_nonzero(array)) < min(LEAST_ROWS, n_rows):
         raise InvalidInputError(
             "too_few_rows",
-            f"sample_weight is zero for all but {n_weighted} rows. A run needs {LEAST_ROWS}.",
+            f"{name} is zero for all but {n_weighted} rows. A run needs {LEAST_ROWS}.",
         )
-    return np.asarray(array, np.float64)
+    return array
 
 
 def _are_more_than_numbers(table: Table) -> bool:

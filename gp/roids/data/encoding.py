@@ -12,6 +12,8 @@ from roids.data.columns import Column
 
 Floats = NDArray[np.float64]
 
+MOST_INDICATED = 40  # The most labels of a category that the user's own form can tell apart.
+
 
 @dataclass(frozen=True)
 class Input:

@@ -79,14 +79,19 @@ class LeastSquares:
             return intercept - float(slopes @ self._centres), slopes / self._largest
 
 
-def probability(log_odds: Floats) -> Floats:
+def probability(odds: Floats) -> Floats:
     with np.errstate(over="ignore"):
-        return np.asarray(1 / (1 + np.exp(-log_odds)))
+        return np.asarray(1 / (1 + np.exp(-odds)))
 
 
-def log_loss(log_odds: Floats, y: Floats, weights: Floats) -> float:
+def log_odds(p: Floats) -> Floats:
+    p = np.clip(p, 1e-15, 1 - 1e-15)
+    return np.asarray(np.log(p / (1 - p)))
+
+
+def log_loss(odds: Floats, y: Floats, weights: Floats) -> float:
     """The mean of the negative log-likelihood, in nats."""
-    losses = np.logaddexp(0, np.where(y == 1, -log_odds, log_odds))
+    losses = np.logaddexp(0, np.where(y == 1, -odds, odds))
     return float(np.average(losses, weights=weights))
 
 

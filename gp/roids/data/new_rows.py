@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from roids.data.files.messages import FileWarning, listed_rows, quoted
 from roids.data.files.naming import position_of
 from roids.data.headers import are_made_up, as_numbers, names_of
 from roids.data.table import Indices, checked_names, feature_matrix
+from roids.data.weights import Weighting
 from roids.errors import InvalidInputError
 
 # Of a column's range. A new sample often lies a little beyond the ends of the last one.
@@ -27,10 +29,23 @@ class NewRows:
     is_gap: NDArray[np.bool_]
     warnings: list[FileWarning]
     cells: Callable[[], dict[str, list[str | None]]] = dict  # A file's own, by column.
+    weights: Floats | None = None
+
+
+class WeightsColumn(Protocol):
+    @property
+    def kind(self) -> Weighting: ...
+
+    @property
+    def column(self) -> str | None: ...
 
 
 def rows_in_memory(
-    X: object, encoding: Encoding, used: Collection[int], names: Sequence[str] | None = None
+    X: object,
+    encoding: Encoding,
+    used: Collection[int],
+    names: Sequence[str] | None = None,
+    weights: WeightsColumn | None = None,
 ) -> NewRows:
     """By the `names` of its columns or a DataFrame's own, else by position."""
     own = [column.name for column in encoding.columns]
@@ -57,9 +72,9 @@ def rows_in_memory(
             "Give the same features in the same order, or name the columns.",
         )
     frame = memory.frame_of(own if given is None else checked_names(given, len(columns)), columns)
-    return NewRows(
-        frame.file_rows(frame.is_data), *prediction.values_for(frame, encoding.columns, used)
-    )
+    found = prediction.values_for(frame, encoding.columns, used)
+    given_weights = prediction.weights_in(frame, weights.column, weights.kind) if weights else None
+    return NewRows(frame.file_rows(frame.is_data), *found, weights=given_weights)
 
 
 def rows_in_file(
@@ -69,6 +84,7 @@ def rows_in_file(
     text_encoding: str | None = None,
     sheet: str | None = None,
     limits: FileLimits = DEFAULT_LIMITS,
+    weights: WeightsColumn | None = None,
 ) -> NewRows:
     from roids.data.files.formats import detection
     from roids.data.files.layout import frame
@@ -77,7 +93,8 @@ def rows_in_file(
     known = [column.name for column in encoding.columns]
     read = frame.read_frame(detection.Source(content, text_encoding, sheet), limits, known)
     found = prediction.values_for(read, encoding.columns, used)
-    return NewRows(read.file_rows(read.is_data), *found, read.cells)
+    given_weights = prediction.weights_in(read, weights.column, weights.kind) if weights else None
+    return NewRows(read.file_rows(read.is_data), *found, read.cells, given_weights)
 
 
 def range_warnings(rows: NewRows, encoding: Encoding, used: Collection[int]) -> list[FileWarning]:

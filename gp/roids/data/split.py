@@ -76,10 +76,20 @@ def frozen_generator(purpose: str, seed: int | str) -> np.random.RandomState:
     return np.random.RandomState(divmod(int(stream_for(purpose, seed)), 2**32))
 
 
+def some_rows(rows: Indices, most: int, seed: int | str = 0) -> Indices:
+    if len(rows) <= most:
+        return rows
+    return np.sort(frozen_generator("some rows", seed).permutation(rows)[:most])
+
+
 def split(
-    table: Table, seed: int | str, test_fraction: float | None = None, by: SplitBy = "groups"
+    table: Table,
+    seed: int | str,
+    test_fraction: float | None = None,
+    by: SplitBy = "groups",
+    formula: str | None = None,
 ) -> Dataset:
-    """Raises InvalidInputError."""
+    """`formula` is the user's own form, if that is to be fitted. Raises InvalidInputError."""
     n_rows = len(table.y) - table.n_test
     replicates = conditions(table) if by == "groups" else np.arange(n_rows)
     if table.groups is not None and (by == "rows" or not np.ptp(table.groups)):
@@ -94,7 +104,7 @@ def split(
         test, rest = order[:0], order
     if table.n_test:
         test = np.arange(n_rows, len(table.y))
-    return _dataset(table, test, rest, by, replicates, groups)
+    return _dataset(table, test, rest, by, replicates, groups, formula or "")
 
 
 def _shuffled(table: Table, groups: Indices, random: np.random.RandomState) -> Indices:
@@ -119,17 +129,24 @@ def _parted(order: Indices, groups: Indices, count: int) -> tuple[Indices, Indic
 
 
 def _dataset(
-    source: Table, test: Indices, rest: Indices, by: SplitBy, replicates: Indices, groups: Indices
+    source: Table,
+    test: Indices,
+    rest: Indices,
+    by: SplitBy,
+    replicates: Indices,
+    groups: Indices,
+    formula: str = "",
 ) -> Dataset:
     count = max(1, int(share_of(VALIDATION_FRACTION, len(rest))))
     validation, train = _parted(rest, groups, count)
     if not len(validation) or len(train) < 2:  # There is but one group to learn from.
         validation, train = np.split(frozen_generator("validation", 0).permutation(rest), [count])
     table = source
-    if source.weights is not None:
+    # A yes/no row whose weight is a whole number stands for so many rows.
+    if source.weights is not None and (not source.classes or (source.weights % 1).any()):
         weights = source.weights / source.weights.max()
         table = replace(source, weights=weights / weights[rest].mean())
-    table, encoding = encoded(table, np.sort(rest))
+    table, encoding = encoded(table, np.sort(rest), formula)
     parts = np.sort(train), np.sort(validation), np.sort(test)
     return Dataset(table, *parts, encoding, source, by, replicates, groups)
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.data.columns import Column
+from roids.data.weights import Weighting
 from roids.errors import InvalidInputError, shortened
 
 Indices = NDArray[np.int64]
@@ -39,6 +40,10 @@ class Table:
     warnings: tuple[tuple[str, str], ...] = ()  # On how it was read: codes and details.
     groups: Indices | None = None  # Rows with one number are of one subject, batch or site.
     group: str | None = None  # The name of their column.
+    # What the weights were given as. With "sigma" they are 1/σ², and with "trials" `y` is a share.
+    weighting: Weighting = "weights"
+    weights_name: str | None = None
+    left_out: tuple[str, ...] = ()  # The names of a file's other columns.
 
     @classmethod
     def from_arrays(
@@ -65,6 +70,14 @@ class Table:
     def row_weights(self) -> NDArray[np.float64]:
         return np.ones(len(self.y)) if self.weights is None else self.weights
 
+    @property
+    def row_numbers(self) -> Indices:
+        """What messages call each row: its number in the file, or else its position."""
+        return np.arange(len(self.y)) if self.file_rows is None else self.file_rows
+
+    def root_weights(self, rows: Indices) -> NDArray[np.float64]:
+        return np.ones(rows.shape) if self.weights is None else np.sqrt(self.weights[rows])
+
     def described_columns(self) -> tuple[Column, ...]:
         return self.columns or tuple(map(Column, self.feature_names))
 
@@ -78,6 +91,9 @@ class Table:
                 "classes": self.classes,
                 "warnings": self.warnings,
                 "group": self.group,
+                "weighting": self.weighting,
+                "weights_name": self.weights_name,
+                "left_out": self.left_out,
             }
         )
         buffer = io.BytesIO()
@@ -106,6 +122,9 @@ class Table:
                 tuple(map(tuple, header.get("warnings", ()))),
                 arrays.get("groups"),
                 header.get("group"),
+                header.get("weighting", "weights"),
+                header.get("weights_name"),
+                tuple(header.get("left_out", ())),
             )
 
 
@@ -118,7 +137,7 @@ def feature_matrix(rows: Any, name: str, n_features: int | None) -> NDArray[np.f
                     f"{name} row {number} has {len(row)} values, but row 0 has {len(rows[0])}. "
                     "Give every row one value per feature."
                 )
-    matrix = _finite(rows, name, 2, "a list of rows, each with one number per feature")
+    matrix = finite(rows, name, 2, "a list of rows, each with one number per feature")
     if n_features is not None and matrix.shape[1] != n_features:
         raise invalid_data(
             f"{name} has {matrix.shape[1]} values a row, but the training data has {n_features} "
@@ -148,7 +167,7 @@ def _pair(
     X: Any, y: Any, x_name: str, y_name: str, n_features: int | None
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     features = feature_matrix(X, x_name, n_features)
-    targets = _finite(y, y_name, 1, "a flat list with one number per row")
+    targets = finite(y, y_name, 1, "a flat list with one number per row")
     check_lengths(len(features), len(targets), x_name, y_name)
     if abs(targets[row := int(np.abs(targets).argmax())]) > LARGEST_TARGET:
         raise invalid_data(
@@ -158,7 +177,7 @@ def _pair(
     return features, targets
 
 
-def _finite(values: Any, name: str, dimensions: int, form: str) -> NDArray[np.float64]:
+def finite(values: Any, name: str, dimensions: int, form: str) -> NDArray[np.float64]:
     try:
         # One array type, writable and C-ordered, means one compiled version of each kernel.
         array: NDArray[np.float64] = np.require(np.asarray(values), np.float64, ["C", "W", "A"])
@@ -168,8 +187,8 @@ def _finite(values: Any, name: str, dimensions: int, form: str) -> NDArray[np.fl
         raise invalid_data(f"{name} is empty. Give {form}.")
     if array.ndim != dimensions:
         raise invalid_data(f"{name} has {array.ndim} dimensions, not {dimensions}. Give {form}.")
-    if not (finite := np.isfinite(array)).all():
-        row, *column = np.unravel_index(finite.argmin(), array.shape)
+    if not (is_finite := np.isfinite(array)).all():
+        row, *column = np.unravel_index(is_finite.argmin(), array.shape)
         place = f"row {row}, column {column[0]}" if column else f"row {row}"
         raise invalid_data(f"{name} {place} is missing or not finite. Fill it in, or drop the row.")
     return array

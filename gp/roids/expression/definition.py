@@ -25,6 +25,7 @@ class Operator:
     opcode: int  # In checkpoints, so it never changes. A new operator takes the next free one.
     arity: int  # 1 or 2.
     numpy: Callable[..., Any]  # (operands): the reference, which gives all reported values.
+    derivatives: tuple[Callable[..., Any], ...]  # By each operand, from (operands, result).
     written: Callable[..., Any]  # (a Notation, operands)
     # Called only when a search starts, so that a model predicts and exports without Numba.
     # Without it, the operator is never evolved, but only written into formulas that were found.

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+# Under "binomial" a formula gives a share or a probability, and under "logistic" its log-odds.
+NoiseKind = Literal["absolute", "relative", "sigma", "counts", "binomial", "logistic"]
+
 
 @dataclass(frozen=True)
 class NamedConstant:
@@ -11,6 +14,17 @@ class NamedConstant:
     name: str
     places: tuple[int, ...]
     meaning: str | None = None
+    bounds: tuple[float | None, float | None] = (None, None)
+
+
+@dataclass(frozen=True)
+class Rival:
+    """`lag` is how many nats longer its description is: the logarithm of the odds against it."""
+
+    name: str
+    formula: str
+    lag: float
+    constants: tuple[tuple[str, float, float | None], ...]  # Name, value and standard error.
 
 
 @dataclass(frozen=True)
@@ -20,11 +34,19 @@ class Form:
     Attributes:
         name: Such as "Michaelis–Menten saturation". The user's own form has none.
         constants: The fitted ones, from left to right.
-        noise: Whether they minimise absolute or relative errors.
-        rivals: The names of other standard forms that fit about as well.
+        noise: The noise under which they are the likeliest. "absolute" is ordinary least squares.
+        rivals: The names of other standard forms that fit about as well, the best first.
+        ranking: The same, with their constants.
+        text: The formula with its constants' names.
     """
 
     name: str | None
     constants: tuple[NamedConstant, ...]
-    noise: Literal["absolute", "relative"]
+    noise: NoiseKind
     rivals: tuple[str, ...] = ()
+    ranking: tuple[Rival, ...] = ()
+    text: str | None = None
+
+    @property
+    def places(self) -> tuple[tuple[int, ...], ...]:
+        return tuple(each.places for each in self.constants)

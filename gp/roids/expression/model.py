@@ -9,11 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from roids.data.encoding import Encoding, Floats, plain_encoding
 from roids.data.linear import probability
+from roids.data.table import finite
+from roids.expression.curves import Solution, solutions
 from roids.expression.export import formats, stored
 from roids.expression.export.code.formula import numpy_formula
 from roids.expression.form import Form
 from roids.expression.prediction import evaluated, predict_rows
-from roids.expression.trees import Tree
+from roids.expression.trees import Tree, has_link
 from roids.expression.uncertainty import Uncertainty
 
 _AS_THEY_ARE = Encoding((), ())
@@ -78,9 +80,11 @@ class Model:
     @overload
     def predict(self, X: ArrayLike, *, interval: None = None) -> Floats: ...
     @overload
-    def predict(self, X: ArrayLike, *, interval: float) -> tuple[Floats, Floats, Floats]: ...
     def predict(
-        self, X: ArrayLike, *, interval: float | None = None
+        self, X: ArrayLike, *, interval: float, weights: ArrayLike | None = None
+    ) -> tuple[Floats, Floats, Floats]: ...
+    def predict(
+        self, X: ArrayLike, *, interval: float | None = None, weights: ArrayLike | None = None
     ) -> Floats | tuple[Floats, Floats, Floats]:
         """Evaluate the formula.
 
@@ -90,6 +94,9 @@ class Model:
             X: A DataFrame, whose columns are matched by name. Or (rows, features) values, with the
                 columns in the order of `feature_names`.
             interval: The share of new rows that prediction intervals should hold, such as 0.95.
+            weights: For the intervals: each row's weight, σ or trials, whichever the fit had. By
+                default they come from a DataFrame's column of the same name as in the fit, or else
+                are those of the fitted rows with a like prediction.
 
         Returns:
             (rows,) values, which are not finite where the formula overflows. For a yes/no target,
@@ -100,16 +107,34 @@ class Model:
             InvalidInputError: `X` lacks a column that the formula uses, has text among numbers, or
                 has a gap in a column that had none in the fit. Or the model has no intervals.
         """
-        found = predict_rows(self, X, interval=interval)
+        found = predict_rows(self, X, interval=interval, weights=weights)
         for warning in found.warnings:
             if warning.code != "not_finite":  # The values show it.
                 warnings.warn(warning.detail, stacklevel=2)
         return found.y if found.ends is None else (found.y, *found.ends)
 
+    def invert(self, targets: ArrayLike, *, interval: float = 0.95) -> list[Solution]:
+        """Which input gives each target, as with a calibration curve.
+
+        Args:
+            targets: One value or several.
+            interval: The confidence of the intervals.
+
+        Returns:
+            A solution for each target, label and crossing within the range that was fitted. It has
+            the `target`, the `label`, the input `x`, the interval `lower` to `upper` for a single
+            measurement, and `curve_lower` to `curve_upper` for the true curve. An end is None where
+            it lies outside that range.
+
+        Raises:
+            InvalidInputError: The formula has several columns of numbers, or no intervals.
+        """
+        return solutions(self, finite(np.ravel(targets), "targets", 1, "numbers"), interval)
+
     def of_inputs(self, inputs: NDArray[np.float64]) -> NDArray[np.float64]:
         """Internal: what `predict` gives for rows that `encoding` was already applied to."""
         values = evaluated(self.tree, inputs)
-        return probability(values) if self.classes else values
+        return probability(values) if has_link(self) else values
 
     def without_link(self) -> Self:
         """For a yes/no target, the model that gives the log-odds. Any other stays as it is."""

@@ -6,11 +6,15 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from roids.data.encoding import MOST_INDICATED
 from roids.errors import InvalidInputError, shortened
+from roids.expression.formula import Formula, Nodes
 from roids.expression.operators import (
     ADD,
     CONSTANT,
     DIVIDE,
+    MAXIMUM,
+    MINIMUM,
     MULTIPLY,
     NAMES,
     NEGATE,
@@ -19,9 +23,7 @@ from roids.expression.operators import (
     SUBTRACT,
     VARIABLE,
 )
-from roids.expression.trees import Tree, tree_of
-
-Nodes = list[tuple[int, float]]
+from roids.expression.trees import tree_of
 
 LONGEST_TEXT = 2000
 _DEEPEST, _MOST_NODES = 40, 500
@@ -34,6 +36,8 @@ _TOKEN = re.compile(
 )
 _SPELLINGS = {"**": "^", "−": "-", "–": "-", "×": "*", "·": "*", "~": "="}
 _CLOSERS = {"(": ")", "[": "]"}
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_EXTREMES = {"min": MINIMUM, "max": MAXIMUM}
 
 
 def _applied(name: str) -> Callable[[Nodes], Nodes]:
@@ -63,27 +67,6 @@ FUNCTIONS: Mapping[str, Callable[[Nodes], Nodes]] = {
 }
 
 
-class Formula(NamedTuple):
-    """A tree with named constants, which have no values yet.
-
-    They are variables with negative numbers: `constants[0]` is −1, the next −2, and so on.
-    """
-
-    tree: Tree
-    constants: tuple[str, ...]
-
-    def places(self, constant: int) -> tuple[int, ...]:
-        ops, values = self.tree
-        return tuple(((ops == VARIABLE) & (values == -1 - constant)).nonzero()[0].tolist())
-
-    def with_values(self, values: list[float]) -> Tree:
-        tree = Tree(self.tree.ops.copy(), self.tree.values.copy())
-        for constant, value in enumerate(values):
-            places = list(self.places(constant))
-            tree.ops[places], tree.values[places] = CONSTANT, value
-        return tree
-
-
 class _Token(NamedTuple):
     kind: str
     text: str
@@ -93,7 +76,8 @@ class _Token(NamedTuple):
 def parse(text: str, variables: Mapping[str, Nodes | str], target: str | None = None) -> Formula:
     """`variables` has what each name stands for, or else why it can't be used.
 
-    Any other name is a constant. The text may begin with `target =`. Raises InvalidInputError.
+    Any other name is a constant, as is `name[column]`. The text may begin with `target =`. Raises
+    InvalidInputError.
     """
     return _Parser(text, variables, target).formula()
 
@@ -101,11 +85,16 @@ def parse(text: str, variables: Mapping[str, Nodes | str], target: str | None = 
 class _Parser:
     def __init__(self, text: str, variables: Mapping[str, Nodes | str], target: str | None) -> None:
         self._text, self._variables, self._target = text, variables, target
-        found = [_Token(m.lastgroup or "", m[0], m.start()) for m in _TOKEN.finditer(text)]
-        self._tokens = [each._replace(text=_SPELLINGS.get(each.text, each.text)) for each in found]
+        self._tokens: list[_Token] = []
+        for match in _TOKEN.finditer(text):
+            kind, word, start = match.lastgroup or "", match[0], match.start()
+            stem = word.rstrip(_RAISED) if kind == "name" and word not in variables else word
+            self._tokens += [_Token(kind, _SPELLINGS.get(stem, stem), start)] * bool(stem)
+            if digits := "".join(str(_RAISED.index(each)) for each in word[len(stem) :]):
+                self._tokens += [_Token("sign", "^", start), _Token("number", digits, start)]
         self._tokens.append(_Token("end", "", len(text)))
         self._constants: dict[str, int] = {}
-        self._depth = 0
+        self._depth, self._words = 0, set(map(self._name, self._tokens))
 
     def formula(self) -> Formula:
         if len(self._tokens) > 2 and self._tokens[1].text == "=":
@@ -135,6 +124,14 @@ class _Parser:
             raise self._error(self._tokens[0], f"it is nested over {_DEEPEST} deep")
         if sign := self._taken("+", "-"):
             nodes = [(NEGATE, 0.0)] * (sign == "-") + self._signed()
+        elif [each.text for each in self._tokens[:2]] == ["e", "^"] and "e" not in self._variables:
+            # Raised to a power that has a column, e is Euler's number. Elsewhere it is a constant.
+            base, self._tokens = self._tokens[0], self._tokens[2:]
+            above = self._signed()
+            is_euler = bool(tree_of(above).inputs)
+            nodes = (
+                FUNCTIONS["exp"](above) if is_euler else _joined(POWER, self._named(base), above)
+            )
         else:
             nodes = self._atom()
             if self._taken("^"):
@@ -155,15 +152,41 @@ class _Parser:
             if not math.isfinite(value := float(token.text)):
                 raise self._error(token, "the number is too large")
             return [(CONSTANT, value)]
-        if token.kind == "name" and self._tokens[0].text in _CLOSERS:
-            if token.text.lower() not in FUNCTIONS:
-                raise self._error(
-                    token,
-                    f'there is no function "{shortened(token.text)}". Write * for a product, or '
-                    f"use one of {', '.join(sorted(FUNCTIONS))}",
-                )
-            return self._checked(FUNCTIONS[token.text.lower()](self._bracketed()))
-        return self._named(token)
+        if token.kind != "name" or self._tokens[0].text not in _CLOSERS:
+            return self._named(token)
+        if (function := token.text.lower()) in FUNCTIONS:
+            return self._checked(FUNCTIONS[function](self._bracketed()))
+        if self._tokens[0].text == "[" and token.text not in self._variables:
+            return self._for_each_label(token)
+        if function not in _EXTREMES or not self._taken("("):
+            raise self._error(
+                token,
+                f'there is no function "{shortened(token.text)}". Write * for a product, or '
+                f"use one of {', '.join(sorted([*FUNCTIONS, *_EXTREMES]))}",
+            )
+        first = self._sum()
+        if not self._taken(","):
+            raise self._error(token, f"{function} takes two values, as in {function}(x, 0)")
+        nodes = _joined(_EXTREMES[function], first, self._sum())
+        self._expect(")")
+        return self._checked(nodes)
+
+    def _for_each_label(self, token: _Token) -> Nodes:
+        start = self._tokens[0].start + 1
+        while self._tokens[0].text not in ("]", ""):
+            del self._tokens[0]
+        column = _unquoted(self._text[start : self._tokens[0].start].strip())
+        self._expect("]")
+        if not any(name.startswith(f"[{column} = ") for name in self._variables):
+            raise self._error(
+                token,
+                f'"{shortened(column)}" is no category of up to {MOST_INDICATED} labels. If its '
+                "numbers are labels, set its kind to category. For a product, write *",
+            )
+        return self._constant(f"{token.text}[{column}]")
+
+    def _constant(self, name: str) -> Nodes:
+        return [(VARIABLE, -1.0 - self._constants.setdefault(name, len(self._constants)))]
 
     def _named(self, token: _Token) -> Nodes:
         name = self._name(token)
@@ -179,7 +202,16 @@ class _Parser:
             raise self._error(token, f"{name} needs brackets, as in {name}(x)")
         if name in ("pi", "π"):
             return [(CONSTANT, math.pi)]
-        return [(VARIABLE, -1.0 - self._constants.setdefault(name, len(self._constants)))]
+        for column in (*self._variables, self._target or ""):
+            # Beside the column t, a constant T is usual, and so is Y beside the target y.
+            is_meant = len(name) > 1 or (column not in self._words and column != self._target)
+            if column.casefold() == name.casefold() and is_meant:
+                raise self._error(
+                    token,
+                    f'the table has "{shortened(column)}". Write that, or give the constant '
+                    "another name",
+                )
+        return self._constant(name)
 
     def _name(self, token: _Token) -> str:
         """An indicator is named `[column = label]`, however it was spaced and quoted."""

@@ -1,7 +1,7 @@
 """A formula applied to new rows, with all that a user should know of them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -9,12 +9,12 @@ import numpy as np
 from roids.data.encoding import Floats
 from roids.data.files.limits import DEFAULT_LIMITS, FileLimits
 from roids.data.files.messages import FileWarning, listed_names, listed_rows
-from roids.data.linear import probability
+from roids.data.linear import log_odds, probability
 from roids.data.new_rows import NewRows, range_warnings, rows_in_file, rows_in_memory
 from roids.data.table import Indices
+from roids.data.weights import given_weights
 from roids.errors import InvalidInputError
-from roids.expression.operators import VARIABLE
-from roids.expression.trees import NamedTree, Tree
+from roids.expression.trees import NamedTree, Tree, has_link
 from roids.expression.uncertainty import Uncertainty, usable
 
 _ROWS_AT_ONCE = 8192
@@ -27,7 +27,7 @@ class FittedTree(NamedTree, Protocol):
 
 @dataclass(frozen=True)
 class Predicted:
-    """`values` are the formula's own, so log-odds where there are `classes`."""
+    """`values` are log-odds where there are `classes`."""
 
     values: Floats
     classes: tuple[str, str] | None
@@ -47,13 +47,8 @@ class Predicted:
         return [None if np.isnan(v) else self.classes[v > 0] for v in self.values.tolist()]
 
 
-def used_inputs(model: NamedTree) -> list[int]:
-    ops, values = model.tree
-    return sorted({int(position) for position in values[ops == VARIABLE]})
-
-
 def used_columns(model: NamedTree) -> set[int]:
-    return {model.encoding.inputs[position].column for position in used_inputs(model)}
+    return {model.encoding.inputs[position].column for position in model.tree.inputs}
 
 
 def evaluated(tree: Tree, inputs: Floats) -> Floats:
@@ -65,11 +60,17 @@ def evaluated(tree: Tree, inputs: Floats) -> Floats:
     return values
 
 
-def interval_ends(model: FittedTree, inputs: Floats, level: float) -> tuple[Floats, Floats]:
-    """The lower and the upper ones, for (rows, inputs). Raises InvalidInputError."""
+def interval_ends(
+    model: FittedTree, inputs: Floats, level: float, weights: Floats | None = None
+) -> tuple[Floats, Floats]:
+    """The lower and the upper ones, for (rows, inputs). Raises InvalidInputError.
+
+    With infinite `weights` there is no noise, and they are the ends of the curve itself.
+    """
     uncertainty, values = usable(model.uncertainty, level), evaluated(model.tree, inputs)
-    lower, upper = uncertainty.ends(values, uncertainty.doubts(model.tree, inputs, values), level)
-    return (probability(lower), probability(upper)) if model.encoding.classes else (lower, upper)
+    errors = uncertainty.standard_errors(model.tree, inputs)
+    lower, upper = uncertainty.ends(values, errors, level, weights)
+    return (probability(lower), probability(upper)) if has_link(model) else (lower, upper)
 
 
 def predict_rows(
@@ -79,12 +80,21 @@ def predict_rows(
     interval: float | None = None,
     *,
     fills_gaps: bool = False,
+    weights: object = None,
 ) -> Predicted:
     """Of a DataFrame, an array or a list of rows. Raises InvalidInputError, also for a new gap.
 
     An estimator `fills_gaps`, since one fold of a cross-validation may hold all of a column's gaps.
     """
-    rows = rows_in_memory(X, model.encoding, used_columns(model), names)
+    own = model.uncertainty.weights if model.uncertainty and interval else None
+    rows = rows_in_memory(X, model.encoding, used_columns(model), names, own)
+    if weights is not None:
+        if interval and not own:
+            raise InvalidInputError(
+                "invalid_weights", "The model was fitted without weights. Leave them out."
+            )
+        given = given_weights(weights, own.kind if own else "weights", len(rows.values), "weights")
+        rows = replace(rows, weights=given)
     knows_medians = any(each.span or each.form != "value" for each in model.encoding.inputs)
     return _predicted(model, rows, "fill" if fills_gaps and knows_medians else "refuse", interval)
 
@@ -98,7 +108,8 @@ def predict_file(
     interval: float | None = None,
 ) -> Predicted:
     """`numbers` are the file's rows. One with a new gap has NaN. Raises InvalidInputError."""
-    rows = rows_in_file(content, model.encoding, used_columns(model), encoding, sheet, limits)
+    own = model.uncertainty.weights if model.uncertainty and interval else None
+    rows = rows_in_file(content, model.encoding, used_columns(model), encoding, sheet, limits, own)
     return _predicted(model, rows, "skip", interval)
 
 
@@ -112,9 +123,14 @@ def _predicted(
     ]
     inputs = rows.values if encoding.is_plain and not unexpected else encoding.apply(rows.values)
     values = evaluated(model.tree, inputs)
-    ends = None if interval is None else interval_ends(model, inputs, interval)
+    ends = None if interval is None else interval_ends(model, inputs, interval, rows.weights)
     warnings = rows.warnings + range_warnings(rows, encoding, used)
     has_gap = rows.is_gap[:, unexpected].any(axis=1)
+    is_filled = rows.is_gap[:, sorted(used)].any(axis=1) & ~has_gap
+    if ends and model.uncertainty and model.uncertainty.skips_gaps and is_filled.any():
+        ends[0][is_filled] = ends[1][is_filled] = np.nan
+        detail = f"There is no interval for {listed_rows(rows.numbers[is_filled])}, with a gap."
+        warnings.append(FileWarning("missing_values", detail))
     if (overflows := ~np.isfinite(values) & ~has_gap).any():
         detail = f"The formula has no finite value in {listed_rows(rows.numbers[overflows])}."
         warnings.append(FileWarning("not_finite", detail))
@@ -132,4 +148,5 @@ def _predicted(
                 each[has_gap] = np.nan
             detail = f"There is no prediction for {where}. Fill in the cells to get one."
             warnings.append(FileWarning("missing_values", detail))
+    values = log_odds(values) if encoding.classes and not has_link(model) else values
     return Predicted(values, encoding.classes, rows.numbers, warnings, ends, rows.cells)

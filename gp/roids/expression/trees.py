@@ -41,6 +41,11 @@ class Tree(NamedTuple):
             )
         return np.broadcast_to(values, columns.shape[1])
 
+    @property
+    def inputs(self) -> list[int]:
+        """The positions of those that it uses."""
+        return sorted({int(at) for at in self.values[self.ops == VARIABLE].tolist() if at >= 0})
+
 
 class NamedTree(Protocol):
     """A tree and the names of its columns: what an export needs of a model."""
@@ -56,6 +61,11 @@ class NamedTree(Protocol):
 
     @property
     def form(self) -> Form | None: ...
+
+
+def has_link(model: NamedTree) -> bool:
+    """Whether the tree gives log-odds, which become a probability."""
+    return bool(model.encoding.classes) and not (model.form and model.form.noise == "binomial")
 
 
 class Forest(NamedTuple):

@@ -1,26 +1,27 @@
 """A model held against its table: beside a linear baseline, row by row."""
 
-from collections.abc import Iterable
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from roids.data.baseline import baseline_predictions
 from roids.data.split import Dataset, frozen_generator
-from roids.errors import shortened
+from roids.expression.algebra.simplify import simplified
+from roids.expression.curves import curves_of
 from roids.expression.export.text.legend import left_side, legend
 from roids.expression.export.text.readable import form_text
+from roids.expression.formula import is_linear
 from roids.expression.model import Model
-from roids.expression.prediction import used_inputs
-from roids.report.measures.band import Band, band_of, only_input
-from roids.report.measures.constants import Constant, constants_of
+from roids.report.cautions import cautions, noise_text
+from roids.report.measures.band import Band, bands_of, input_of
+from roids.report.measures.constants import Constant, constants_of, differences_of
 from roids.report.measures.digits import enough_digits
 from roids.report.measures.metrics import PartErrors, part_errors
-from roids.report.verdict import on_rivals, verdict
+from roids.report.verdict import verdict
 from roids.search.cross_validation import HeldOut
+from roids.search.fitting.fit import Fit
 from roids.search.fitting.noise import NoiseSetting
-from roids.search.fitting.suspects import complete_rows, list_suspects, noise_in
-from roids.search.forms.own import GROSS
 from roids.search.history import finite_or_none
 
 _MOST_POINTS, _LARGEST = 3000, 10
@@ -37,6 +38,19 @@ class Point:
     is_test: bool
     score: float | None
     x: float | None  # The value of the formula's only input, if it has but one.
+    label: str | None  # That of its curve.
+    residual: float | None  # In standard deviations of its noise.
+    error: float | None  # Its known σ.
+
+
+@dataclass(frozen=True)
+class RankedForm:
+    """`odds` are those against it, beside the chosen form."""
+
+    name: str
+    formula: str
+    odds: float
+    constants: list[Constant]
 
 
 @dataclass(frozen=True)
@@ -46,6 +60,7 @@ class FormSummary:
     name: str | None
     formula: str
     rivals: list[str]
+    ranking: list[RankedForm]
 
 
 @dataclass(frozen=True)
@@ -58,14 +73,18 @@ class Assessment:
     classes: tuple[str, str] | None
     errors: list[PartErrors]
     constants: list[Constant]
+    differences: list[Constant]
     suspects: list[Point]
     n_suspects: int
     largest: list[Point]
     others: list[Point]
-    noise: str  # "absolute" or "relative".
+    noise: str
+    noise_text: str
+    is_weighted: bool
     digits: int  # Enough to show the formula with.
     form: FormSummary | None
-    band: Band | None
+    band: Band | None  # If there is just one.
+    bands: list[Band]
 
 
 def assess(
@@ -76,15 +95,10 @@ def assess(
     noise: NoiseSetting = "auto",
 ) -> Assessment:
     """`folds` is the cross-validation of the search that chose this model, if there was one."""
-    table = data.table
-    predicted = model.of_inputs(table.X)
-    is_complete = complete_rows(model, data)
-    listed, n_suspects = list_suspects(predicted, table, is_complete, noise)
-    form = model.form
-    kind = form.noise if form else noise_in(predicted, table, noise).kind
-    scores = {suspect.row: suspect.score for suspect in listed}
-    left_out = [row for row, score in scores.items() if score > GROSS or not form or form.name]
-    may_stray = not (form and form.name)
+    table, form, predicted = data.table, model.form, model.of_inputs(data.table.X)
+    fit = Fit(model.tree if form else simplified(model.tree), form, data, noise)
+    scores = {row: float(fit.scores[row]) for row in fit.suspects.tolist()}
+    may_stray = not form
     both = predicted, baseline_predictions(data)
     parts = {"training": data.fitted, "test": data.test}
     errors = [
@@ -101,43 +115,64 @@ def assess(
     judged = errors[-1] if is_unseen else errors[0]
     is_test = np.zeros(len(table.y), bool)
     is_test[data.test] = True
-    along, digits = only_input(model), enough_digits(model, table)
+    curves, digits, constants = curves_of(model), enough_digits(model, table), constants_of(fit)
+    along, bands = input_of(model, curves[0]) if curves else None, bands_of(model, data, curves)
+    sigmas = data.source.row_weights**-0.5 if table.weighting == "sigma" else None
 
-    def points(rows: Iterable[int]) -> list[Point]:
-        return [
-            Point(
-                int(row if table.file_rows is None else table.file_rows[row]),
-                float(table.y[row]),
-                finite_or_none(predicted[row]),
-                bool(is_test[row]),
-                scores.get(row),
-                None if along is None else float(table.X[row, along]),
-            )
-            for row in rows
-        ]
+    def point(row: int) -> Point:
+        columns, cells = data.source.described_columns(), data.source.X[row]
+        labels = (
+            columns[at].labels[int(cells[at])]
+            for at in (curves[0].codes if curves else ())
+            if cells[at] >= 0
+        )
+        return Point(
+            int(row if table.file_rows is None else table.file_rows[row]),
+            float(table.y[row]),
+            finite_or_none(predicted[row]),
+            bool(is_test[row]),
+            scores.get(row),
+            None if along is None else float(table.X[row, along]),
+            ", ".join(labels) or None,
+            finite_or_none(fit.standardised[row]) if row < len(fit.scores) else None,
+            None if sigmas is None else float(sigmas[row]),
+        )
 
-    residuals = np.where(is_complete, np.nan_to_num(np.abs(predicted - table.y), nan=np.inf), 0)
+    residuals = np.where(fit.is_complete, np.nan_to_num(np.abs(predicted - table.y), nan=np.inf), 0)
     sample = frozen_generator("points", 0).permutation(len(table.y))[:_MOST_POINTS]
-    target = shortened(table.target or "y")
-    is_baseline = form is not None and form.name == "straight line" and table.X.shape[1] == 1
+    inputs = model.tree.inputs
+    ranking = [
+        RankedForm(
+            e.name,
+            e.formula,
+            math.exp(e.lag),
+            [Constant(v, error, n) for n, v, error in e.constants],
+        )
+        for e in (form.ranking if form else ())
+    ]
     return Assessment(
-        verdict=verdict(judged, target, bool(used_inputs(model)), table.y.mean(), is_baseline)
-        + on_rivals(form),
+        verdict=" ".join(
+            [verdict(judged, table, bool(inputs), is_linear(model.tree, inputs)), *cautions(fit)]
+        ),
         left_side=left_side(model),
         legend=legend(model, digits),
         classes=table.classes,
         errors=errors,
-        constants=constants_of(
-            model, data, [*left_out, *np.flatnonzero(~is_complete)], kind == "relative"
-        ),
-        suspects=points(scores),
-        n_suspects=n_suspects,
-        largest=points(np.argsort(-residuals, kind="stable")[:_LARGEST].tolist()),
-        others=points(np.setdiff1d(sample, list(scores)).tolist()),
-        noise=kind,
+        constants=constants,
+        differences=differences_of(fit, constants),
+        suspects=list(map(point, scores)),
+        n_suspects=int(np.count_nonzero(fit.scores > 1)),
+        largest=list(map(point, np.argsort(-residuals, kind="stable")[:_LARGEST].tolist())),
+        others=list(map(point, np.setdiff1d(sample, list(scores)).tolist())),
+        noise=fit.noise.kind,
+        noise_text="" if table.classes else noise_text(fit),
+        is_weighted=table.weights is not None,
         digits=digits,
-        form=FormSummary(form.name, form_text(model), list(form.rivals)) if form else None,
-        band=band_of(model, data),
+        form=FormSummary(form.name, form_text(model, form), list(form.rivals), ranking)
+        if form
+        else None,
+        band=bands[0] if len(bands) == 1 else None,
+        bands=bands,
     )
 
 
@@ -146,7 +181,13 @@ def error_table(assessment: Assessment) -> list[list[str]]:
     rival, names = "linear", {"r2": "R²", "rmse": "RMSE", "median": "typical error"}
     if assessment.classes:
         rival, names = "logistic", {"auc": "AUC", "log_loss": "log-loss"}
-    rows = [["", "rows", *(each for name in names.values() for each in (name, rival))]]
+    rows = [
+        [
+            "weighted" * assessment.is_weighted,
+            "rows",
+            *(each for name in names.values() for each in (name, rival)),
+        ]
+    ]
     for part in assessment.errors:
         values = (getattr(each, name) for name in names for each in (part.model, part.linear))
         shown = ("-" if value is None else f"{value:.4g}" for value in values)
@@ -154,14 +195,13 @@ def error_table(assessment: Assessment) -> list[list[str]]:
     return rows
 
 
-def constant_texts(assessment: Assessment) -> list[str]:
-    """Such as "0.005522 ± 0.000021", or "Km = 0.0641 ± 0.0083"."""
-    return [
-        (f"{each.name} = " if each.name else "")
-        + f"{each.value:.5g} ± "
-        + ("?" if each.standard_error is None else f"{each.standard_error:.2g}")
-        for each in assessment.constants
-    ]
+def constant_table(assessment: Assessment) -> list[list[str]]:
+    """A header, and a row for each constant and each difference between labels."""
+    rows = [["constant", "95% interval", "meaning"]]
+    for each in *assessment.constants, *assessment.differences:
+        ends = "" if each.lower is None else f"{each.shown(each.lower)} to {each.shown(each.upper)}"
+        rows.append([str(each), ends, each.meaning or ""])
+    return rows
 
 
 def suspect_table(assessment: Assessment) -> list[list[str]]:

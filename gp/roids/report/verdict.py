@@ -7,7 +7,8 @@ from statistics import NormalDist
 import numpy as np
 
 from roids.data.files.messages import listed_rows
-from roids.expression.form import Form
+from roids.data.table import Table
+from roids.errors import shortened
 from roids.expression.uncertainty import t_quantile
 from roids.report.measures.metrics import PartErrors
 
@@ -23,38 +24,28 @@ _PLACES = {
 }
 
 
-def verdict(
-    errors: PartErrors, target: str, has_inputs: bool, share_of_yes: float, is_baseline: bool
-) -> str:
-    """Of the rows that best show how the formula would do on new ones.
-
-    A formula `is_baseline` if it has the linear fit's own form, which then can't be its better.
-    """
-    place = _PLACES[errors.part].format(errors.n_rows)
+def verdict(errors: PartErrors, table: Table, has_inputs: bool, is_linear: bool) -> str:
+    """Of the rows that best show how the formula would do on new ones."""
+    place, target = _PLACES[errors.part].format(errors.n_rows), shortened(table.target or "y")
     if errors.model.log_loss is not None:
-        return f"{_of_classes(errors, target, place, has_inputs, share_of_yes)}."
-    if (ruled := errors.ruled) is None or _shown(ruled.model.r2) == _shown(errors.model.r2):
-        return f"{_of_numbers(errors, target, place, has_inputs, is_baseline)}."
-    rest = replace(errors, model=ruled.model, linear=ruled.linear)
-    verb = "brings" if len(ruled.rows) == 1 else "bring"
-    return (
-        f"{_of_numbers(rest, target, place, has_inputs, is_baseline)}; that is without "
-        f"{listed_rows(np.array(ruled.rows))}, which alone {verb} R² to {_shown(errors.model.r2)}."
-    )
-
-
-def on_rivals(form: Form | None) -> str:
-    """A second sentence, if the data can't tell the formula's form from others."""
-    if form is None or not form.rivals:
-        return ""
-    return (
-        f" Other forms fit about as well ({'; '.join(form.rivals)}), and may part from this one "
-        "beyond the data."
-    )
+        return f"{_of_classes(errors, target, place, has_inputs, table.y.mean())}."
+    without, ruled = "", errors.ruled
+    if ruled and _shown(ruled.model.r2) != _shown(errors.model.r2):
+        without = (
+            f"; that is without {listed_rows(np.array(ruled.rows))}, which alone "
+            f"{'brings' if len(ruled.rows) == 1 else 'bring'} R² to {_shown(errors.model.r2)}"
+        )
+        errors = replace(errors, model=ruled.model, linear=ruled.linear)
+    typical = "a typical error" if table.weights is None else "a weighted typical error"
+    text = f"{_of_numbers(errors, target, place, has_inputs, is_linear, typical)}{without}."
+    ends = [_shown(each) for each in errors.model.r2_interval or ()]
+    if len(set(ends)) > 1 and has_inputs and errors.part != "training":
+        text += f" On other rows, R² could lie from {ends[0]} to {ends[1]}."
+    return text
 
 
 def _of_numbers(
-    errors: PartErrors, target: str, place: str, has_inputs: bool, is_baseline: bool
+    errors: PartErrors, target: str, place: str, has_inputs: bool, is_linear: bool, typical: str
 ) -> str:
     model, linear, by_chance = errors.model, errors.linear, _critical_r2(errors.n_independent)
     if model.mse is None:
@@ -71,16 +62,17 @@ def _of_numbers(
         )
     if errors.part == "training" or model.r2 <= by_chance:
         return _unproven(errors, place, f"R² {own}")
-    figures = f"R² {own} and a typical error of {_rounded(model.median)}"
-    theirs = f"{rival} and {_rounded(linear.median)}"
+    figures, theirs = (
+        f"R² {own} and {typical} of {_rounded(model.median)}",
+        f"{rival} and {_rounded(linear.median)}",
+    )
+    is_worse = (
+        linear.mse is not None and linear.mse < (1 - _SHARE) * model.mse and model.r2 < _EXACT
+    )
+    if is_linear and not is_worse:
+        return f"The formula is linear, and predicts {target} with {figures} {place}"
     if linear.mse is None or (model.mse < (1 - _SHARE) * linear.mse and (linear.r2 or 0) < _EXACT):
-        return (
-            f"The formula predicts {target} with {figures} {place}, better than a linear fit "
-            f"({theirs})"
-        )
-    if is_baseline:
-        return f"The formula is a straight line, and predicts {target} with {figures} {place}"
-    is_worse = linear.mse < (1 - _SHARE) * model.mse and model.r2 < _EXACT
+        return f"The formula predicts {target} with {figures} {place}, better than a linear fit ({theirs})"
     return (
         f"A linear fit is {'better' if is_worse else 'as good'}: {place}, the formula predicts "
         f"{target} with {figures}, and the linear fit with {theirs}"

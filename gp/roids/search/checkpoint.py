@@ -15,10 +15,10 @@ from roids.errors import InvalidInputError
 from roids.expression.form import Form
 from roids.expression.trees import Forest, Tree, forest_of
 
-_FORMAT = 1
+_FORMAT = 2  # Format 1 lacks the proposed forms, which are then fitted again.
 _SEARCH, _SAMPLER, _FOLDS = "search_", "sampler_", "folds_"
-_FORESTS = ("parents", "best", "front")
-# Format 1 stores a search's arrays of these names without the prefix, and empty if it has none.
+_FORESTS, _LISTS_OF_FORMS = ("parents", "best", "front"), ("forms", "proposed")
+# A checkpoint stores a search's arrays of these names without the prefix, and empty if it has none.
 _UNPREFIXED: Mapping[str, NDArray[Any]] = {
     "population_ops": np.empty(0, np.uint8),
     "population_values": np.empty(0),
@@ -51,11 +51,11 @@ class CaseCounts(NamedTuple):
 
 
 class FittedForm(NamedTuple):
-    """A standard form or the user's own. `length` is its description length, in nats."""
+    """A standard form or the user's own. `price` is that of its shape, in nats."""
 
     tree: Tree
     form: Form
-    length: float
+    price: float
 
 
 _FORMS = TypeAdapter(list[tuple[Form, float]])
@@ -77,7 +77,8 @@ class Checkpoint:
     sampler: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # What `adaptive` knows.
     # The cross-validation that follows the search.
     folds: dict[str, NDArray[Any]] = field(default_factory=dict)
-    forms: list[FittedForm] | None = None  # From the best, once they are fitted.
+    forms: list[FittedForm] | None = None  # Those among the model and the front.
+    proposed: list[FittedForm] | None = None  # All that were fitted, from the best.
 
     def form_of(self, tree: Tree) -> Form | None:
         for (ops, values), form, _ in self.forms or ():
@@ -90,8 +91,9 @@ class Checkpoint:
         return cls(rows, np.zeros(len(rows), np.int32), np.zeros(len(rows), np.int32))
 
     def to_bytes(self) -> bytes:
-        forms = None if self.forms is None else [(asdict(e.form), e.length) for e in self.forms]
-        header = json.dumps({"format": _FORMAT, "progress": asdict(self.progress), "forms": forms})
+        lists = {name: own for name in _LISTS_OF_FORMS if (own := getattr(self, name)) is not None}
+        forms = {name: [(asdict(e.form), e.price) for e in own] for name, own in lists.items()}
+        header = json.dumps({"format": _FORMAT, "progress": asdict(self.progress), **forms})
         arrays: dict[str, Any] = {
             "header": np.frombuffer(header.encode(), np.uint8),
             "row_steps": np.diff(self.rows, prepend=0),  # Steps compress; positions don't.
@@ -104,8 +106,8 @@ class Checkpoint:
         arrays |= {_FOLDS + name: array for name, array in self.folds.items()}
         for name in _FORESTS:
             arrays |= forest_arrays(getattr(self, name), name)
-        if self.forms:
-            arrays |= forest_arrays(forest_of([each.tree for each in self.forms]), "forms")
+        for name, own in lists.items():
+            arrays |= forest_arrays(forest_of([each.tree for each in own]), name)
         return _packed(arrays)
 
     @classmethod
@@ -116,11 +118,17 @@ class Checkpoint:
                 raise InvalidInputError(
                     "newer_format", "A newer release of ROIDS saved this run. Upgrade to open it."
                 )
-            if forms := header.get("forms"):
-                trees, named = forest_in(arrays, "forms").trees(), _FORMS.validate_python(forms)
-                forms = [FittedForm(tree, *each) for tree, each in zip(trees, named, strict=True)]
+            lists: dict[str, Any] = {name: header.get(name) for name in _LISTS_OF_FORMS}
+            for name in filter(lists.get, _LISTS_OF_FORMS):
+                pairs = zip(
+                    forest_in(arrays, name).trees(),
+                    _FORMS.validate_python(lists[name]),
+                    strict=True,
+                )
+                lists[name] = [FittedForm(tree, *each) for tree, each in pairs]
+            lists |= {name: forest_in(arrays, name) for name in _FORESTS}
             return cls(
-                forms=forms,
+                **lists,
                 rows=np.cumsum(arrays["row_steps"]),
                 included=arrays["included"],
                 excluded=arrays["excluded"],
@@ -136,7 +144,6 @@ class Checkpoint:
                     if name.startswith(_SAMPLER)
                 },
                 folds={n.removeprefix(_FOLDS): arrays[n] for n in arrays if n.startswith(_FOLDS)},
-                **{name: forest_in(arrays, name) for name in _FORESTS},
             )
 
 

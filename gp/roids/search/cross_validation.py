@@ -1,11 +1,15 @@
 """Cross-validation: once a run has its formula, the whole search is repeated without each fold.
 
+A standard form or the user's own is only fitted again, on folds that are the same for every seed. So
+one form gets one verdict, however it was reached.
+
 It goes on in slices as the run did, and keeps its state in the run's checkpoint.
 """
 
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +20,10 @@ from roids.data.split import Dataset
 from roids.data.table import Table
 from roids.expression.model import Model
 from roids.search.checkpoint import Checkpoint
+from roids.search.fitting.fit import Fit, converged
 from roids.search.settings import Given, RunSettings
 
-_USUAL_FOLDS = 5
+_USUAL_FOLDS, _FOLDS_OF_A_FORM = 5, 10
 # With fewer independent rows than this, the test rows are too few to go by.
 _SMALL_TABLE = 200
 _FEW_ROWS = 100
@@ -42,7 +47,10 @@ def default_test_fraction(
     """0 where test rows would cost the fit much, and cross-validation makes them needless."""
     is_timed = gp.get("max_seconds") or gp.get("min_seconds")
     is_validated = folds and not (folds == "auto" and is_timed)
-    has_few_rows = len(table.y) < _FEW_ROWS and preset != "paper"
+    n_numbers = sum(each.kind in ("number", "date") for each in table.described_columns())
+    has_few_rows = (
+        len(table.y) < (_SMALL_TABLE if n_numbers == 1 else _FEW_ROWS) and preset != "paper"
+    )
     is_spared = gp.get("formula") is not None or (has_few_rows and is_validated)
     return 0.0 if is_spared and not table.n_test else None
 
@@ -57,6 +65,20 @@ def begin(data: Dataset, settings: RunSettings, state: Checkpoint, model: Model)
             "formula": np.zeros(n_rows),
             "baseline": np.zeros(n_rows),
         }
+    if n_folds and model.form:
+        fit = Fit.of(model, data, settings.gp.noise)
+        for number in range(n_folds):
+            part = data.fold(0, number, n_folds)
+            with np.errstate(all="ignore"):
+                tree = converged(fit, fit.kept & ~np.isin(fit.seen.rows, part.test), 1e-3)
+            _record(state, part, replace(model, tree=tree).of_inputs(data.table.X[part.test]))
+
+
+def _record(state: Checkpoint, part: Dataset, predicted: Floats) -> None:
+    kept = state.folds
+    kept["is_held_out"][part.test], kept["formula"][part.test] = True, predicted
+    kept["baseline"][part.test] = baseline_predictions(part)[part.test]
+    kept["counts"][0] += 1
 
 
 def is_under_way(state: Checkpoint) -> bool:
@@ -75,10 +97,7 @@ def go_on(
         )
         kept["search"] = np.frombuffer(b"" if model else checkpoint, np.uint8)
         if model:
-            kept["is_held_out"][part.test] = True
-            kept["formula"][part.test] = model.of_inputs(part.table.X[part.test])
-            kept["baseline"][part.test] = baseline_predictions(part)[part.test]
-            kept["counts"][0] += 1
+            _record(state, part, model.of_inputs(part.table.X[part.test]))
         if time.perf_counter() >= deadline:
             break
 
@@ -98,8 +117,9 @@ def _count(data: Dataset, settings: RunSettings, model: Model) -> int:
     sizes = np.bincount(data.groups[table.row_weights[: len(data.groups)] > 0])
     sizes = np.sort(sizes[sizes > 0])
     wanted = settings.folds
-    if wanted == "auto" and getattr(settings.gp, "formula", None) and not table.n_test:
-        wanted = _USUAL_FOLDS
+    is_tested = table.n_test or (len(data.test) and len(sizes) >= _SMALL_TABLE)
+    if wanted == "auto" and model.form and not is_tested:
+        wanted = _FOLDS_OF_A_FORM
     if wanted == "auto":
         if (
             len(sizes) >= _SMALL_TABLE

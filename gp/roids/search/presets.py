@@ -2,16 +2,15 @@
 
 import pkgutil
 from collections.abc import Mapping
-from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from roids.data.split import Dataset
 from roids.sampling.samplers import sampler_for
 from roids.sampling.settings import Settings, draw_seed
 from roids.search.checkpoint import Checkpoint
-from roids.search.forms.own import formula_for
-from roids.search.forms.search import OwnForm, WithStandardForms
+from roids.search.forms.own import OwnForm
 from roids.search.history import GenerationRecord
+from roids.search.judging.judge import Candidate
 from roids.search.robust.settings import RobustSettings
 from roids.search.settings import Given, RunSettings
 
@@ -36,8 +35,11 @@ class Search(Protocol):
 
     def step(self) -> GenerationRecord: ...
 
-    def save(self, finished: bool) -> None:
-        """Bring the checkpoint up to date. A finished run keeps only what it found."""
+    def save(self, finished: bool) -> list[Candidate] | None:
+        """Bring the checkpoint up to date, and propose candidates to the judge.
+
+        With None, the search has put its own choice into the checkpoint.
+        """
 
 
 class _Choice(Settings):
@@ -65,8 +67,9 @@ def resolve_settings(
     chosen = {"preset": preset, "engine": engine, "seed": seed, "folds": folds}
     settings = kind.parse({**chosen, "split": data.by, "sampling": sampling, "gp": gp})
     settings.check()
+    settings.check_noise(whole.table)
     if isinstance(settings, RobustSettings) and settings.gp.formula is not None:
-        formula_for(settings.gp.formula, whole)
+        OwnForm(whole, settings.gp, settings.gp.formula, settings.gp.bounds)
     if sampler := settings.sampler():
         sampler_for(sampler, len(data.train)).check_subset_fits()
     return settings
@@ -79,19 +82,7 @@ def stored_settings(values: Mapping[str, Any]) -> RunSettings:
 
 
 def open_search(data: Dataset, settings: RunSettings, state: Checkpoint) -> Search:
-    if not isinstance(settings, RobustSettings) or data.table.classes:
-        return _open_preset(data, settings, state)
-    if settings.gp.formula is not None:
-        return OwnForm(data, settings, state)
-    return WithStandardForms(data, settings, state, _open_preset)
-
-
-def _open_preset(data: Dataset, settings: RunSettings, state: Checkpoint) -> Search:
-    kind, data = _imported(PRESETS[settings.preset][1]), settings.searched(data)
-    is_mixed = not data.encoding.is_plain and settings.gp.noise != "relative"
-    if data.table.classes or (is_mixed and settings.preset == "robust"):
-        kind = partial(_imported("reweighing.search:ReweighedSearch"), inner=kind)
-    search: Search = kind(data, settings, state)
+    search: Search = _imported(PRESETS[settings.preset][1])(data, settings, state)
     return search
 
 

@@ -9,9 +9,18 @@ from roids.data.files import FileWarning
 from roids.data.split import Dataset
 from roids.expression.model import Model
 from roids.search.checkpoint import Checkpoint, SearchProgress
+from roids.search.fitting.fit import Fit
 from roids.search.fitting.noise import NoiseSetting
-from roids.search.fitting.suspects import Suspect, complete_rows, list_suspects, noise_in
 from roids.search.history import finite_or_none
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """`row` is a position in the user's data. `score` is 1 at the cut, and grows with the error."""
+
+    row: int
+    file_row: int | None
+    score: float
 
 
 @dataclass(frozen=True)
@@ -32,7 +41,7 @@ class Result(Measured):
     """The best model so far."""
 
     variables: dict[str, str]
-    noise: str  # "absolute", or "relative" if the errors grow with the target.
+    noise: str
     outliers: list[Suspect]
     n_outliers: int
     n_excluded: int
@@ -42,16 +51,20 @@ class Result(Measured):
     warnings: list[FileWarning]
 
 
-def result_of(model: Model, data: Dataset, progress: SearchProgress, noise: NoiseSetting) -> Result:
-    predicted = model.of_inputs(data.table.X)
-    absolute_errors = np.abs(predicted - data.table.y)
-    outliers, n_outliers = list_suspects(predicted, data.table, complete_rows(model, data), noise)
-    return Result(
-        **vars(_measured(model, data, absolute_errors)),
+def result_of(
+    model: Model, data: Dataset, progress: SearchProgress, noise: NoiseSetting
+) -> tuple[Model, Result]:
+    """With the model, which now has its intervals."""
+    fit, file_rows = Fit.of(model, data, noise), data.table.file_rows
+    return replace(model, uncertainty=fit.uncertainty()), Result(
+        **vars(measure(model, data)),
         variables=model.variables,
-        noise=model.form.noise if model.form else noise_in(predicted, data.table, noise).kind,
-        outliers=outliers,
-        n_outliers=n_outliers,
+        noise=fit.noise.kind,
+        outliers=[
+            Suspect(row, None if file_rows is None else int(file_rows[row]), float(fit.scores[row]))
+            for row in fit.suspects.tolist()
+        ],
+        n_outliers=int(np.count_nonzero(fit.scores > 1)),
         n_excluded=progress.n_excluded,
         evaluations=progress.evaluations,
         node_evaluations=progress.node_evaluations,
@@ -69,14 +82,8 @@ def front_models(checkpoint: bytes, chosen: Model) -> dict[int, Model]:
 
 
 def measure(model: Model, data: Dataset) -> Measured:
-    return _measured(model, data, _absolute_errors(model, data))
+    absolute_errors = np.abs(model.of_inputs(data.table.X) - data.table.y)
 
-
-def _absolute_errors(model: Model, data: Dataset) -> NDArray[np.float64]:
-    return np.abs(model.of_inputs(data.table.X) - data.table.y)
-
-
-def _measured(model: Model, data: Dataset, absolute_errors: NDArray[np.float64]) -> Measured:
     def mean(rows: NDArray[np.int64], power: int) -> float | None:
         if not len(rows):
             return None

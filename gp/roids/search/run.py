@@ -8,14 +8,18 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from roids.data.split import Dataset
 from roids.errors import ConflictError, RoidsError
 from roids.expression.model import Model
+from roids.expression.trees import forest_of
 from roids.search import cross_validation
-from roids.search.checkpoint import Checkpoint, SearchProgress
-from roids.search.fitting.uncertainty import with_uncertainty
+from roids.search.checkpoint import Checkpoint, FittedForm, SearchProgress
 from roids.search.history import GenerationRecord
+from roids.search.judging.judge import Candidate, Judge
 from roids.search.presets import open_search
+from roids.search.regression.stepwise import regressions
 from roids.search.results import Result, result_of
 from roids.search.settings import GpSettings, RunSettings
 
@@ -50,8 +54,9 @@ def advance(
         state.folds = {}
         history, finished = _search(data, settings, state, seconds, watch)
     model = _model(data, state, finished)
-    model = model and with_uncertainty(model, data, settings.gp.noise)
-    result = result_of(model, data, state.progress, settings.gp.noise) if model else None
+    model, result = (
+        result_of(model, data, state.progress, settings.gp.noise) if model else (None, None)
+    )
     if model and finished:
         if history:
             cross_validation.begin(data, settings, state, model)
@@ -85,9 +90,29 @@ def _search(
         finished = _is_over(progress, settings.gp)
         if (watch and watch(history[-1])) or finished or progress.seconds - spent_before >= seconds:
             break
-    search.save(finished)
+    if (candidates := search.save(finished)) is not None:
+        _decide(candidates, data, settings.gp, state)
     progress.seconds = spent_before + time.perf_counter() - started
     return history, finished
+
+
+@np.errstate(all="ignore")
+def _decide(candidates: list[Candidate], data: Dataset, gp: GpSettings, state: Checkpoint) -> None:
+    """What a search found also offers its terms to a regression. An own form has no rival."""
+    if getattr(gp, "formula", None) is None:
+        # Copies of a yes/no row are no new trials.
+        judge = Judge(data.averaged if data.table.classes else data, gp)
+        if not all(each.form for each in candidates):
+            best = [each.candidate for each in judge.ranked(candidates) if not each.candidate.form]
+            # For numbers, what the judge refused may be wild between the rows.
+            found = [each.tree for each in (candidates if data.table.classes else best[:1])]
+            more = regressions(judge.seen, judge.trusted(candidates), found, gp)
+            candidates = more if data.table.classes else candidates + more
+        candidates = judge.decide(candidates)
+    state.best, state.front = (
+        forest_of([e.tree for e in part]) for part in (candidates[:1], candidates[1:])
+    )
+    state.forms = [FittedForm(each.tree, each.form, each.price) for each in candidates if each.form]
 
 
 def _search_fold(
@@ -112,7 +137,9 @@ def _model(data: Dataset, state: Checkpoint, finished: bool) -> Model | None:
 def extended(settings: RunSettings, checkpoint: bytes | None, seconds: float) -> RunSettings:
     """The settings with which a run that has ended goes on from its checkpoint, for that long."""
     state = Checkpoint.from_bytes(checkpoint) if checkpoint else None
-    has_search = state and (state.search or any(each.form.name for each in state.forms or ()))
+    has_search = state and (
+        state.search or any(each.form.name for each in state.proposed or state.forms or ())
+    )
     if state is None or settings.preset == "paper" or not has_search:
         raise ConflictError(
             "run_not_extendable",

@@ -4,10 +4,14 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
+import numpy as np
 from pydantic import Field
 
 from roids.data.split import Dataset, SplitBy
-from roids.expression.operators import NAMES, OPERATORS, PRIMITIVES
+from roids.data.table import Table
+from roids.errors import InvalidInputError
+from roids.expression.operators import ADD, MULTIPLY, NAMES, NEGATE, OPERATORS, PRIMITIVES, SUBTRACT
+from roids.expression.trees import Tree
 from roids.sampling.settings import (
     Count,
     RefreshSettings,
@@ -18,6 +22,8 @@ from roids.sampling.settings import (
 )
 from roids.search.fitting.noise import NoiseSetting
 
+# Sums and weights are there whatever `primitives` says.
+ARITHMETIC = (ADD, SUBTRACT, MULTIPLY, NEGATE)
 Given = Mapping[str, Any]
 Probability = Annotated[float, Field(ge=0, le=1)]
 if TYPE_CHECKING:
@@ -43,6 +49,9 @@ class GpSettings(Settings):
     crossover_rate: Probability
     threads: Annotated[int, Field(ge=1, le=64)] = 1
     noise: NoiseSetting = "auto"
+
+    def allows(self, tree: Tree) -> bool:
+        return len(tree.ops) <= self.max_size
 
     @property
     def operations(self) -> list[int]:
@@ -76,6 +85,26 @@ class RunSettings(Settings):
 
     def check(self) -> None:
         """Raise InvalidInputError for values within the bounds that this search can't follow."""
+
+    def check_noise(self, table: Table) -> None:
+        if self.gp.noise != "auto" and table.weighting != "weights":
+            raise InvalidInputError(
+                "invalid_request", f"With {table.weighting}, the noise is known. Leave noise out."
+            )
+        if self.gp.noise == "counts" and table.classes:
+            raise InvalidInputError(
+                "invalid_target", "The target has two classes. For counts, set its kind to number."
+            )
+        is_no_count = (
+            (table.y < 0) | (table.y % 1 > 0) if self.gp.noise == "counts" else np.zeros(1)
+        )
+        if is_no_count.any():
+            at = int(is_no_count.argmax())
+            raise InvalidInputError(
+                "invalid_target",
+                f"The target is {table.y[at]:g} in row {table.row_numbers[at]}, but counts are whole "
+                "numbers from 0 on. Give the counts themselves, or leave noise out.",
+            )
 
     def sampler(self) -> SessionSettings | None:
         """The sampler's settings, or None if every case is used."""

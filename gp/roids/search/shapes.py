@@ -10,7 +10,8 @@ the fitter reads its starts and limits (`forms/roles.py`), and a meaning. A form
 says how seldom it is the one.
 """
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 
@@ -28,8 +29,10 @@ class StandardForm(NamedTuple):
     constants: Mapping[str, tuple[str, str]]  # By name: the role and the meaning.
     # The columns that it suits: "any", "not negative", "positive", "with zero",
     # "many decades", "steep" (most targets lie far under the largest),
-    # or "from zero" (none is negative, and some are under half the largest).
+    # "from zero" (none is negative, and some are under half the largest),
+    # or, for successes out of trials, "shares" and "shares of doses" (none is negative).
     domain: str = "any"
+    after: str | None = None  # The form that it adds a part to, and starts from.
 
 
 class Shape(NamedTuple):
@@ -69,6 +72,58 @@ _WAVE = {
 _SINE = "sin(2*pi*t/period + phase)"
 _GAUSSIAN = "height*exp(-((x - centre)/sigma)^2/2)"
 _LORENTZIAN = "height/(1 + ((x - centre)/gamma)^2)"
+_SLOPING = {"base": ("free", "the baseline at {start}")} | _SLOPE
+_KNEE = {"knee": ("knee", "the {x} of the knee")}
+_SECOND = {
+    "second": ("positive", "the amplitude at half the period"),
+    "phase2": ("phase", "its phase at {start}, in radians"),
+}
+_SEASON = f"amplitude*{_SINE} + second*sin(4*pi*t/period + phase2)"
+_COUNTS = ("", "", "two", "three", "four")
+
+
+def _peaks(kind: str, text: str, width: Mapping[str, tuple[str, str]]) -> tuple[StandardForm, ...]:
+    """One peak alone, on a baseline and on a slope, and then up to four on a baseline."""
+    one, extra = {**_PEAK, **width}, 1.0 * (kind != "Gaussian")
+    forms = [
+        _Form(f"{kind} peak", text, 1 + extra, one),
+        _Form(
+            f"{kind} peak on a slope", f"base + slope*t + {text}", 3.5 + extra / 2, _SLOPING | one
+        ),
+        _Form(f"{kind} peak on a baseline", f"base + {text}", 1.5 + extra / 2, _BASE | one),
+    ]
+    for count in 2, 3, 4:
+        last, added = forms[-1], text
+        for name in one:
+            added = added.replace(name, f"{name}{count}")
+        constants = {**last.constants, **{f"{name}{count}": one[name] for name in one}}
+        name = f"{_COUNTS[count]} {kind} peaks"
+        forms.append(
+            _Form(name, f"{last.text} + {added}", last.price + 2, constants, after=last.name)
+        )
+    return tuple(forms)
+
+
+def power_product(columns: Sequence[int]) -> StandardForm:
+    powers = {
+        f"b{n}": ("exponent", f"the exponent of {{x{at}}}") for n, at in enumerate(columns, 1)
+    }
+    text = "*".join(["a", *(f"x{at}^{name}" for at, name in zip(columns, powers, strict=True))])
+    return _Form("product of powers", text, len(columns), _FACTOR | powers)
+
+
+def quadratic_surface(columns: Sequence[int]) -> StandardForm:
+    """A design with three to five levels of each column is made for it. So its terms come cheap."""
+    text, constants = "b0", {"b0": ("free", "the value where all columns are 0")}
+    numbered = list(enumerate(columns, 1))
+    for term in [*zip(numbered), *itertools.combinations_with_replacement(numbered, 2)]:
+        name, factors = "b" + "".join(str(n) for n, _ in term), [f"x{at}" for _, at in term]
+        text += f" + {name}*{'*'.join(factors)}".replace(
+            f"{factors[0]}*{factors[0]}", f"{factors[0]}^2"
+        )
+        constants[name] = ("free", "the weight of " + " × ".join(f"{{{each}}}" for each in factors))
+    return _Form("quadratic surface", text, -2.3 * (len(constants) - 1), constants)
+
 
 # fmt: off
 SHAPES = (
@@ -81,6 +136,15 @@ SHAPES = (
         _Form("square-root law", "a*sqrt(x)", 2.5, _FACTOR, "not negative"),
         _Form("inverse proportionality", "a/x", 2.5, _FACTOR, "positive"),
         _Form("inverse-square law", "a/x^2", 3.5, _FACTOR, "positive"),
+    )),
+    Shape("knee", forms=(
+        _Form("two lines with a knee", "level + before*min(x - knee, 0) + after*max(x - knee, 0)", 4,
+              {"level": ("free", "the value at the knee"), "before": ("free", "the slope before it"),
+               "after": ("free", "the slope after it")} | _KNEE),
+        _Form("broken power law", "level*min(x/knee, 1)^before*max(x/knee, 1)^after", 5,
+              {"level": ("free", "the value at the knee"),
+               "before": ("exponent", "the exponent before it"),
+               "after": ("exponent", "the exponent after it")} | _KNEE, "positive"),
     )),
     Shape("constant", term=Template("c", 1, 6), forms=(
         _Form("constant", "mean", 0, {"mean": ("free", "the mean")}),
@@ -113,6 +177,13 @@ SHAPES = (
         _Form("four-parameter log-logistic", "end + (start - end)/(1 + (x/half)^n)", 1.5,
               {"start": ("free", "the value at {x} = 0"), "end": _LEVEL["level"]} | _HALF | _HILL,
               "from zero"),
+        _Form("hormesis (Brain–Cousens)", "end + (start - end + boost*x)/(1 + (x/half)^n)", 4.5,
+              {"start": ("free", "the value at {x} = 0"), "end": _LEVEL["level"],
+               "boost": ("positive", "the rise for each unit of {x}, at low ones"),
+               "half": ("half", "the {x} around which it falls")} | _HILL, "from zero"),
+        _Form("log-logistic share", "1/(1 + (x/half)^b)", 0,
+              {"b": ("exponent", "the slope of the log-odds against -log({x})")} | _HALF,
+              "shares of doses"),
         _Form("substrate inhibition", "Vmax*x/(Km + x + x^2/Ki)", 4,
               {"Vmax": ("free", "the maximum without inhibition"),
                "Km": ("half", "the Michaelis constant"), "Ki": ("half", "the inhibition constant")},
@@ -150,12 +221,12 @@ SHAPES = (
               _AT_ZERO | {"tau": ("half", "the {x} at which 1/e is left"),
                           "n": ("hill", "the shape")},
               "from zero"),
-        _Form("Arrhenius law", "A*exp(-B/x)", 1.5,
-              {"A": ("free", "the pre-exponential factor"),
-               "B": ("activation", "the activation energy over the gas constant")}, "positive"),
-        _Form("modified Arrhenius law", "A*x^n*exp(-B/x)", 4.5,
-              {"A": ("free", "the pre-exponential factor"), "n": _EXPONENT["b"],
-               "B": ("activation", "the activation energy over the gas constant")}, "positive"),
+        _Form("reciprocal exponential", "A*exp(-B/x)", 1.5,
+              {"A": ("free", "the factor"),
+               "B": ("activation", "the {x} at which the exponential is 1/e")}, "positive"),
+        _Form("power times a reciprocal exponential", "A*x^n*exp(-B/x)", 4.5,
+              {"A": ("free", "the factor"), "n": _EXPONENT["b"],
+               "B": ("activation", "the {x} at which the exponential is 1/e")}, "positive"),
     )),
     Shape("logarithm", Template("log(m)", 0.7), Template("m*log(m)", 0.5), (
         _Form("logarithm", "a + b*log(x)", 1.5,
@@ -178,6 +249,13 @@ SHAPES = (
         _Form("wave", f"mean + amplitude*{_SINE}", 3, _WAVE),
         _Form("wave on a trend", f"mean + slope*t + amplitude*{_SINE}", 5,
               _WAVE | _SLOPE | {"mean": ("free", "the trend's value at {start}")}),
+        _Form("trend with a season", f"mean + slope*t + {_SEASON}", 6.5,
+              _WAVE | _SECOND | _SLOPE | {"mean": ("free", "the trend's value at {start}")},
+              after="wave on a trend"),
+        _Form("growth with a season", f"(mean + {_SEASON})*exp(k*t)", 6.5,
+              _WAVE | _SECOND | {"mean": ("free", "the trend's value at {start}"),
+                                 "k": ("signed rate", "the rate at which all of it grows")},
+              after="wave on a trend"),
         _Form("damped wave", f"mean + amplitude*exp(-k*t)*{_SINE}", 3, _WAVE | _DECAY),
     )),
     Shape("cosine of a difference", Template("cos(x + x)", 0.2), Template("m*cos(x + x)", 0.2)),
@@ -196,6 +274,9 @@ SHAPES = (
     )),
     Shape("logistic", Template("1/(1 + c*exp(m))", 0.7), forms=(
         _Form("logistic growth", "top/(1 + exp(-k*(x - mid)))", 0.5, _TOP | _STEP),
+        _Form("logistic share", "1/(1 + exp(-slope*(x - mid)))", 0,
+              {"slope": ("signed rate", "the change of the log-odds for each unit of {x}"),
+               "mid": _STEP["mid"]}, "shares"),
         _Form("logistic decline", "top/(1 + exp(k*(x - mid)))", 2,
               {"top": ("free", "the level that it starts from")} | _STEP),
         _Form("four-parameter logistic", "start + (end - start)/(1 + exp(-k*(x - mid)))", 1.5,
@@ -211,22 +292,17 @@ SHAPES = (
     Shape("hyperbola", term=Template("m*(1 + m)^p", 0.6, powers=(-1, -1, 2, 0.5))),
     Shape("squared difference", term=Template("m*(x + x)^2", 0.4)),
     Shape("Gaussian", Template("exp(c*(1 + m)^2)", 0.4), Template("c*exp(c*(1 + m)^2)", 0.4), (
-        _Form("Gaussian peak", _GAUSSIAN, 1, _PEAK | _SIGMA),
-        _Form("Gaussian peak on a baseline", f"base + {_GAUSSIAN}", 1.5, _BASE | _PEAK | _SIGMA),
-        _Form("Gaussian peak on a slope", f"base + slope*t + {_GAUSSIAN}", 3.5,
-              {"base": ("free", "the baseline at {start}")} | _SLOPE | _PEAK | _SIGMA),
+        *_peaks("Gaussian", _GAUSSIAN, _SIGMA),
         _Form("log-normal peak", "height*exp(-(log(x/centre)/sigma)^2/2)", 3.5,
               {"height": _PEAK["height"], "centre": ("half", "the {x} of the peak"),
                "sigma": ("hill", "the standard deviation of log({x})")}, "positive"),
     )),
     Shape("Gaussian of a difference", Template("exp(m*(x + x)^2)", 0.3)),
-    Shape("Lorentzian", Template("(1 + c*(1 + m)^2)^p", 0.4, powers=(-1, -1, -0.5)), forms=(
-        _Form("Lorentzian peak", _LORENTZIAN, 2, _PEAK | _GAMMA),
-        _Form("Lorentzian peak on a baseline", f"base + {_LORENTZIAN}", 2, _BASE | _PEAK | _GAMMA),
-    )),
+    Shape("Lorentzian", Template("(1 + c*(1 + m)^2)^p", 0.4, powers=(-1, -1, -0.5)),
+          forms=_peaks("Lorentzian", _LORENTZIAN, _GAMMA)),
     Shape("distance", Template("(1 + m*(x + x)^2)^p", 0.3, powers=(-1, -1, -0.5, 0.5))),
     Shape("Antoine", Template("exp(m*(1 + m)^p)", 0.4, powers=(-1, 1)), forms=(
-        _Form("Antoine's law", "10^(A - B/(C + x))", 3,
+        _Form("shifted reciprocal exponential", "10^(A - B/(C + x))", 3,
               {"A": ("logarithm", "the logarithm of its limit"), "B": ("activation", "the slope"),
                "C": ("offset", "the offset of {x}")}, "steep"),
     )),

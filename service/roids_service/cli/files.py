@@ -1,6 +1,9 @@
 """The files that a command reads and writes."""
 
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from roids_service.cli.terminal import CommandError
@@ -13,6 +16,22 @@ def content_of(path: Path) -> bytes:
     DEFAULT_LIMITS.check_bytes(path.stat().st_size)
     with path.open("rb") as file:
         return file.read(DEFAULT_LIMITS.most_bytes + 1)
+
+
+@contextmanager
+def without_pandas() -> Iterator[None]:
+    """Arrow imports pandas wherever it finds it, which takes longer than a small fit."""
+    sys.meta_path.insert(0, finder := _NoPandas())
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(finder)
+
+
+class _NoPandas:
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
 
 
 def check_outputs(outputs: list[Path | None], inputs: list[Path]) -> None:

@@ -59,7 +59,10 @@ def _room_for(data: Dataset) -> int:
 
 @cached(LRUCache(_KEPT_BYTES, _room_for), key=lambda task, *_: task.run_id, lock=threading.Lock())
 def _data(task: Task, settings: RunSettings, table: Callable[[], bytes]) -> Dataset:
-    return split(Table.from_bytes(table()), settings.seed, task.test_fraction, settings.split)
+    formula = getattr(settings.gp, "formula", None)
+    return split(
+        Table.from_bytes(table()), settings.seed, task.test_fraction, settings.split, formula
+    )
 
 
 def _progress(computed: Slice) -> SliceResult:

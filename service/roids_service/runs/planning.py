@@ -51,6 +51,8 @@ def _inline_table(data: RunData) -> Table:
         X_test=data.X_test,
         y_test=data.y_test,
         weights=data.sample_weight,
+        sigma=data.sigma,
+        trials=data.trials,
         groups=data.groups,
         kinds=data.kinds,
         target_kind=data.target_kind,
@@ -67,7 +69,13 @@ def checked_settings(
 ) -> RunSettings:
     if overrides.gp is not None:  # Before the preset's own, narrower, bounds.
         _check_limits(overrides.gp.population_size or 0, overrides.gp.max_size or 0)
-    data = split(found.table, seed, test_fraction, by or "groups")
+    data = split(
+        found.table,
+        seed,
+        test_fraction,
+        by or "groups",
+        overrides.gp.formula if overrides.gp else None,
+    )
     folds = overrides.folds if isinstance(overrides, RunRequest) else 0
     if folds is None and overrides.gp and overrides.gp.formula:
         folds = "auto"

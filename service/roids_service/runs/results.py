@@ -14,8 +14,8 @@ from roids.report.assessment import Assessment, assess
 from roids.report.suspect_rows import suspects_csv
 from roids.search.checkpoint import CaseCounts, case_counts
 from roids.search.cross_validation import held_out
+from roids.search.fitting.fit import with_uncertainty
 from roids.search.fitting.noise import NoiseSetting
-from roids.search.fitting.uncertainty import with_uncertainty
 from roids.search.results import front_models, measure
 from roids_service import limits
 from roids_service.datasets import PredictFields, file_limits
@@ -24,6 +24,9 @@ from roids_wire.runs import (
     FilePrediction,
     Front,
     FrontModel,
+    Inversion,
+    InvertRequest,
+    PictureFormat,
     Prediction,
     PredictRequest,
     RunCaseCounts,
@@ -77,7 +80,9 @@ class RunResults:
     def predict(self, request: PredictRequest) -> Prediction:
         limits.MATRIX_CELLS.check(request.X.size, "The number of values in X")
         model = (self.model_with_intervals if request.interval else self.model)(request.size)
-        found = predict_rows(model, request.X, request.feature_names, request.interval)
+        found = predict_rows(
+            model, request.X, request.feature_names, request.interval, weights=request.weights
+        )
         return Prediction(**_reply(found))
 
     def predict_file(self, content: bytes, fields: PredictFields) -> FilePrediction:
@@ -88,6 +93,18 @@ class RunResults:
             )
         columns = found.cells() if fields.with_columns else None
         return FilePrediction(**_reply(found), file_rows=found.numbers.tolist(), columns=columns)
+
+    def invert(self, request: InvertRequest) -> Inversion:
+        found = self.model_with_intervals(request.size).invert(
+            request.targets, interval=request.interval or 0.95
+        )
+        return Inversion.model_validate({"solutions": map(asdict, found)})
+
+    def picture(self, size: int | None, format: PictureFormat) -> bytes:
+        from roids.report.pages.fit_picture import fit_picture
+
+        _, data, assessment = self.assessed(size)
+        return fit_picture(assessment, data.table.target or "y", format)
 
     def assessed(self, size: int | None) -> tuple[Model, Dataset, Assessment]:
         """The cross-validation speaks only for the model that the run chose."""
@@ -125,7 +142,9 @@ class RunResults:
     def dataset(self) -> Dataset:
         settings = self._store.get(self._id).settings
         table = Table.from_bytes(self._store.table(self._id))
-        return split(table, settings.seed, settings.test_fraction, settings.split)
+        return split(
+            table, settings.seed, settings.test_fraction, settings.split, settings.gp.get("formula")
+        )
 
 
 def _reply(found: Predicted) -> dict[str, Any]:

@@ -33,7 +33,7 @@ def run_table(id: str, runs: TheRuns, datasets: TheDatasets) -> dict[str, Any]:
 def run_fit(id: str, runs: TheRuns, size: int | None = None) -> dict[str, Any]:
     """All that is shown of one formula, in one reply, since a running search keeps changing it."""
     from roids.expression.export.text.mathml import mathml
-    from roids.expression.prediction import used_columns, used_inputs
+    from roids.expression.prediction import used_columns
     from roids.report.measures.band import LEVEL
 
     model, data, assessment = runs.results(id).assessed(size)
@@ -41,7 +41,7 @@ def run_fit(id: str, runs: TheRuns, size: int | None = None) -> dict[str, Any]:
     return {
         "mathml": mathml(model, assessment.digits),
         "size": model.size,
-        "inputs": sorted({model.encoding.inputs[at].form for at in used_inputs(model)}),
+        "inputs": sorted({model.encoding.inputs[at].form for at in model.tree.inputs}),
         "target": model.encoding.target or runs.store.get(id).target or "y",
         "columns": [
             asdict(column) | {"is_used": position in used}

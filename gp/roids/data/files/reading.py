@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from roids.data.files.limits import DEFAULT_LIMITS, FileLimits
 from roids.data.files.messages import FileWarning
-from roids.data.files.naming import find_column
 from roids.data.table import Table
+from roids.data.weights import only_one
 from roids.errors import InvalidInputError
 
 
@@ -21,7 +21,6 @@ class FileTable:
     target: str
     file_rows: NDArray[np.int64]
     warnings: tuple[FileWarning, ...]
-    weights: str | None = None  # The name of their column.
     sheet: str | None = None  # The one that was read, of a workbook with several.
 
 
@@ -54,6 +53,8 @@ def read_table(
     target: str | None = None,
     drop: Sequence[str] = (),
     weights: str | None = None,
+    sigma: str | None = None,
+    trials: str | None = None,
     group: str | None = None,
     kinds: Mapping[str, str] | None = None,
     encoding: str | None = None,
@@ -66,11 +67,11 @@ def read_table(
     from roids.data.files.roles.training import Roles, table_of
 
     frame = read_frame(Source(content, encoding, sheet), limits)
-    table, warnings = table_of(frame, Roles(target, drop, weights, group, kinds or {}))
+    weighting, weighted = only_one(weights=weights, sigma=sigma, trials=trials)
+    table, warnings = table_of(frame, Roles(target, drop, weighted, weighting, group, kinds or {}))
     assert table.target is not None
     assert table.file_rows is not None
-    weights = weights and frame.names[find_column(weights, frame.names, by_position=True)]
-    return FileTable(table, table.target, table.file_rows, tuple(warnings), weights, frame.sheet)
+    return FileTable(table, table.target, table.file_rows, tuple(warnings), frame.sheet)
 
 
 def preview_columns(

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from roids.data.columns import Column
-from roids.data.encoding import Encoding, Floats, Input
+from roids.data.encoding import MOST_INDICATED, Encoding, Floats, Input
 from roids.data.preprocessing.group_effects import group_effects
 from roids.data.table import Indices, Table
 
@@ -18,8 +18,11 @@ _LEAST_GAPS = 5
 _ROWS_FOR_A_MEDIAN = 10_000
 
 
-def encoded(table: Table, rows: Indices) -> tuple[Table, Encoding]:
-    """The table with its inputs for columns. Nothing is learnt from any but `rows`."""
+def encoded(table: Table, rows: Indices, formula: str = "") -> tuple[Table, Encoding]:
+    """The table with its inputs for columns. Nothing is learnt from any but `rows`.
+
+    A category that the user's own `formula` names has indicators even if it has many labels.
+    """
     columns = list(table.described_columns())
     is_plain = all(column.is_plain for column in columns)
     X = table.X if is_plain else table.X.copy()
@@ -44,6 +47,9 @@ def encoded(table: Table, rows: Indices) -> tuple[Table, Encoding]:
         codes = {position: X[rows, position] for position in many_labels}
         others = replace(encoding, inputs=tuple(i for i in inputs if i.column not in codes))
         inputs += group_effects(codes, others.apply(X[rows]), table.y[rows], weights)
+    for position, column in enumerate(columns):
+        if _MOST_INDICATORS < len(column.labels) <= MOST_INDICATED and column.name in formula:
+            inputs += _indicators(position, X[rows, position])
     # A search needs some input, even where no column varies.
     encoding = replace(encoding, inputs=tuple(inputs) or (Input(0, "gap"),))
     names = tuple(map(encoding.name, range(len(encoding.inputs))))

@@ -16,7 +16,7 @@ from roids.expression.prediction import FittedTree
 from roids.expression.trees import Tree, tree_of
 from roids.expression.uncertainty import Uncertainty
 
-_FORMAT = 2  # Format 1 is the same, for plain numbers alone.
+_FORMAT = 3  # Each format has only added fields, whose defaults mean what the one before did.
 
 
 class _Version(BaseModel):
@@ -93,6 +93,8 @@ def _is_sound(kept: Uncertainty) -> bool:
         0 <= kept.sigma < math.inf
         and 0 <= kept.degrees < 2**53
         and (kept.knee is None or 0 < kept.knee < math.inf)
+        and (not kept.weights or 0 < len(kept.weights.values) == len(kept.weights.log_variances))
+        and bool(kept.widening)
         and all(len(row) == len(kept.places) and all(map(math.isfinite, row)) for row in kept.root)
     )
 

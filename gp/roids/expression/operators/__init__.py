@@ -34,6 +34,7 @@ ARITY = (0, 0, *(operator.arity for operator in OPERATORS.values()))
 ADD, SUBTRACT, MULTIPLY, DIVIDE = map(NAMES.index, ("add", "subtract", "multiply", "divide"))
 QUOTIENT, NEGATE, SQUARE, ABS = map(NAMES.index, ("aq", "negative", "square", "abs"))
 POWER, LN, ROOT = map(NAMES.index, ("power", "plain_log", "plain_sqrt"))
+MINIMUM, MAXIMUM = map(NAMES.index, ("minimum", "maximum"))
 PRIMITIVES = tuple(op.name for op in OPERATORS.values() if op.is_primitive and not op.variant_of)
 # Those whose nesting can be limited.
 FUNCTIONS = tuple(map(NAMES.index, ("sin", "cos", "tanh", "exp", "log", "plain_log")))

@@ -16,6 +16,7 @@ OPERATOR = Operator(
     opcode=14,
     arity=1,
     numpy=np.abs,
+    derivatives=(lambda x, r: np.sign(x),),
     written=lambda n, x: n.magnitude(x),
     on_lanes=_on_lanes,
     is_even=True,

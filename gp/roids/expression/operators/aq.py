@@ -20,6 +20,7 @@ OPERATOR = Operator(
     opcode=5,
     arity=2,
     numpy=lambda x, y: x / np.sqrt(1 + y * y),
+    derivatives=(lambda x, y, r: 1 / np.hypot(1, y), lambda x, y, r: -r * y / (1 + y * y)),
     written=lambda n, x, y: n.over(x, n.root(n.plus(n.number(1), n.squared(y))), may_be_zero=False),
     on_lanes=_on_lanes,
 )

@@ -24,6 +24,7 @@ OPERATOR = Operator(
     opcode=7,
     arity=1,
     numpy=np.cos,
+    derivatives=(lambda x, r: -np.sin(x),),
     written=lambda n, x: n.call("cos", x),
     on_lanes=_on_lanes,
     is_even=True,

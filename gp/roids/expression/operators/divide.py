@@ -20,6 +20,7 @@ OPERATOR = Operator(
     opcode=9,
     arity=2,
     numpy=np.divide,
+    derivatives=(lambda x, y, r: np.divide(1, y), lambda x, y, r: -r / y),
     written=lambda n, x, y: n.over(x, y),
     on_lanes=_on_lanes,
 )

@@ -16,6 +16,7 @@ OPERATOR = Operator(
     opcode=10,
     arity=1,
     numpy=np.exp,
+    derivatives=(lambda x, r: r,),
     written=lambda n, x: n.call("exp", x),
     on_lanes=_on_lanes,
 )

@@ -17,6 +17,7 @@ OPERATOR = Operator(
     opcode=11,
     arity=1,
     numpy=lambda x: np.log(np.abs(x)),
+    derivatives=(lambda x, r: 1 / x,),
     written=lambda n, x: n.call("log", n.magnitude(x)),
     on_lanes=_on_lanes,
     is_even=True,

@@ -15,6 +15,7 @@ OPERATOR = Operator(
     opcode=4,
     arity=2,
     numpy=np.multiply,
+    derivatives=(lambda x, y, r: y, lambda x, y, r: x),
     written=lambda n, x, y: n.times(x, y),
     on_lanes=_on_lanes,
 )

@@ -16,6 +16,7 @@ OPERATOR = Operator(
     opcode=8,
     arity=1,
     numpy=np.negative,
+    derivatives=(lambda x, r: -1.0,),
     written=lambda n, x: n.negated(x),
     on_lanes=_on_lanes,
 )

@@ -9,6 +9,7 @@ OPERATOR = Operator(
     opcode=16,
     arity=1,
     numpy=np.log,
+    derivatives=(lambda x, r: 1 / x,),
     written=lambda n, x: n.call("log", x),
     variant_of="log",
 )

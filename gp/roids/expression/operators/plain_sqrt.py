@@ -9,6 +9,7 @@ OPERATOR = Operator(
     opcode=17,
     arity=1,
     numpy=np.sqrt,
+    derivatives=(lambda x, r: 0.5 / r,),
     written=lambda n, x: n.root(x),
     variant_of="sqrt",
 )

@@ -23,6 +23,7 @@ OPERATOR = Operator(
     opcode=6,
     arity=1,
     numpy=np.sin,
+    derivatives=(lambda x, r: np.cos(x),),
     written=lambda n, x: n.call("sin", x),
     on_lanes=_on_lanes,
     is_odd=True,

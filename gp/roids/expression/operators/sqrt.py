@@ -19,6 +19,7 @@ OPERATOR = Operator(
     opcode=12,
     arity=1,
     numpy=lambda x: np.sqrt(np.abs(x)),
+    derivatives=(lambda x, r: 0.5 * r / x,),
     written=lambda n, x: n.root(n.magnitude(x)),
     on_lanes=_on_lanes,
     is_even=True,

@@ -15,6 +15,7 @@ OPERATOR = Operator(
     opcode=13,
     arity=1,
     numpy=np.square,
+    derivatives=(lambda x, r: 2 * x,),
     written=lambda n, x: n.squared(x),
     on_lanes=_on_lanes,
     is_even=True,

@@ -18,6 +18,7 @@ OPERATOR = Operator(
     opcode=3,
     arity=2,
     numpy=np.subtract,
+    derivatives=(lambda x, y, r: 1.0, lambda x, y, r: -1.0),
     written=lambda n, x, y: n.minus(x, y),
     on_lanes=_on_lanes,
 )

@@ -18,6 +18,7 @@ OPERATOR = Operator(
     opcode=15,
     arity=1,
     numpy=np.tanh,
+    derivatives=(lambda x, r: 1 - r * r,),
     written=lambda n, x: n.call("tanh", x),
     on_lanes=_on_lanes,
     is_odd=True,

@@ -1,14 +1,14 @@
-"""The band of prediction intervals that the plots draw."""
+"""The bands of prediction intervals that the plots draw."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from roids.data.encoding import Floats
-from roids.data.split import Dataset
+from roids.data.split import Dataset, some_rows
+from roids.expression.curves import LabelledCurve
 from roids.expression.model import Model
-from roids.expression.prediction import interval_ends, used_inputs
-from roids.search.fitting.rows import some_rows
+from roids.expression.prediction import interval_ends
 from roids.search.history import finite_or_none
 
 LEVEL = 0.95
@@ -21,6 +21,7 @@ class Band:
     """Along the formula's only `input`, or else along its predictions, for a typical row."""
 
     input: str | None
+    label: str | None
     level: float
     x: list[float]
     predicted: list[float | None]
@@ -30,42 +31,64 @@ class Band:
     is_log_y: bool
 
 
-def only_input(model: Model) -> int | None:
-    """The position of the one number or date that the formula, or else the table, has."""
-    inputs = model.encoding.inputs
-    used = used_inputs(model) or range(len(inputs))
-    return used[0] if len(used) == 1 and inputs[used[0]].form == "value" else None
+def input_of(model: Model, curve: LabelledCurve) -> int:
+    inputs = enumerate(model.encoding.inputs)
+    return next(at for at, each in inputs if (each.column, each.form) == (curve.column, "value"))
 
 
-def band_of(model: Model, data: Dataset) -> Band | None:
+def bands_of(model: Model, data: Dataset, curves: list[LabelledCurve]) -> list[Band]:
     """None without intervals, and where probabilities have no input to be drawn along."""
-    table, kept, position = data.table, model.uncertainty, only_input(model)
-    if kept is None or kept.degrees < 1 or (position is None and model.classes):
-        return None
-    is_log_y = kept.knee is not None and _is_wide(table.y)
-    if position is None:
-        inputs = table.X[some_rows(data.fitted, _MOST_ROWS, 0)]
-        values = model.of_inputs(inputs)
-        doubt = np.median(np.nan_to_num(kept.doubts(model.tree, inputs, values)))
-        is_log_x, name = is_log_y, None
-        x = predicted = _spaced(table.y, is_log_x)
-        ends = kept.ends(x, np.full(len(x), doubt), LEVEL)
-    else:
-        is_log_x, name = _is_wide(table.X[:, position]), model.encoding.name(position)
+    table, kept = data.table, model.uncertainty
+    if kept is None or kept.degrees < 1 or (not curves and model.classes):
+        return []
+    is_log_y = kept.knee is not None and table.y.min() > 0 and _is_wide(table.y)
+    if curves:
+        position = input_of(model, curves[0])
+        name, is_log_x = model.encoding.name(position), _is_wide(table.X[:, position])
         x = _spaced(table.X[:, position], is_log_x)
-        inputs = np.broadcast_to(x[:, None], (len(x), table.X.shape[1]))
-        predicted, ends = model.of_inputs(inputs), interval_ends(model, inputs, LEVEL)
-    middle, lower, upper = (list(map(finite_or_none, each)) for each in (predicted, *ends))
-    is_log_y = is_log_y and bool((ends[0] > 0).all())
-    is_log_x = is_log_x and (is_log_y or name is not None)
-    return Band(name, LEVEL, x.tolist(), middle, lower, upper, is_log_x, is_log_y)
+        every = (each.inputs(model, x + model.encoding.inputs[position].origin) for each in curves)
+        lines = [
+            (model.of_inputs(inputs), *interval_ends(model, inputs, LEVEL)) for inputs in every
+        ]
+    else:
+        errors = kept.standard_errors(model.tree, table.X[some_rows(data.fitted, _MOST_ROWS)])
+        errors *= kept.scale.slopes(model.of_inputs(table.X[some_rows(data.fitted, _MOST_ROWS)]))
+        name, is_log_x, x = None, is_log_y, _spaced(table.y, is_log_y)
+        lines = [(x, *kept.ends(x, np.median(np.nan_to_num(errors)) / kept.scale.slopes(x), LEVEL))]
+    is_log_y = bool(is_log_y and all((lower > 0).all() for _, lower, _ in lines))
+    is_log_x, labels = is_log_x and (is_log_y or bool(curves)), [e.label for e in curves] or [None]
+    return [
+        Band(
+            name,
+            label,
+            LEVEL,
+            x.tolist(),
+            _listed(middle),
+            _listed(lower),
+            _listed(upper),
+            is_log_x,
+            is_log_y,
+        )
+        for label, (middle, lower, upper) in zip(labels, lines, strict=True)
+    ]
+
+
+def _listed(values: Floats) -> list[float | None]:
+    return list(map(finite_or_none, values))
 
 
 def _is_wide(values: Floats) -> bool:
     """Even steps from near 0 are not, since half of them lie in the upper half of the range."""
-    low, middle, high = np.quantile(values, [0, 0.5, 1])
-    return bool(low > 0 and high / _WIDE_RANGE > low and high / 5 > middle)
+    if values.min() < 0 or not values.any():
+        return False
+    low, middle, high = np.quantile(values[values > 0], [0, 0.5, 1])
+    return bool(high / (_WIDE_RANGE if values.all() else 30) > low and high / 5 > middle)
 
 
 def _spaced(values: Floats, is_log: bool) -> Floats:
-    return (np.geomspace if is_log else np.linspace)(values.min(), values.max(), _N_POINTS)
+    """On a logarithmic axis, a dose of 0 is joined to the others by a straight stretch."""
+    if not is_log:
+        return np.linspace(values.min(), values.max(), _N_POINTS)
+    least = values[values > 0].min()
+    near_zero = np.linspace(0, least, 0 if values.all() else 20, endpoint=False)
+    return np.concatenate([near_zero, np.geomspace(least, values.max(), _N_POINTS)])

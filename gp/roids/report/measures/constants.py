@@ -1,81 +1,87 @@
-"""The standard errors of a formula's constants, given that its shape is right."""
+"""A formula's constants as they are reported, given that its shape is right."""
 
-from collections.abc import Collection
+import itertools
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from roids.data.encoding import Floats
-from roids.data.linear import probability
-from roids.data.split import Dataset, frozen_generator
-from roids.expression.algebra.simplify import simplified
-from roids.expression.model import Model
 from roids.expression.operators import CONSTANT, DIVIDE, MULTIPLY, NEGATE, QUOTIENT, SUBTRACT
-from roids.expression.prediction import evaluated
 from roids.expression.trees import Tree
-from roids.expression.uncertainty import slopes_of
-from roids.search.fitting.uncertainty import MOST_CONSTANTS, inverse_root
-from roids.search.history import finite_or_none
+from roids.expression.uncertainty import t_quantile
+from roids.report.measures.band import LEVEL
+from roids.search.fitting.fit import Fit
 
-CAVEAT = "The standard errors assume that the formula's shape is right, and so are too hopeful."
+CAVEAT = "The errors and the 95% intervals assume that the formula's shape is right."
 
-_MOST_ROWS = 20_000
 _Signed = tuple[list[float], int | None]  # The nodes' values, and the place of a leading factor.
 
 
 @dataclass(frozen=True)
 class Constant:
-    """`standard_error` is None if other constants can make up for any change of this one."""
+    """It has no error if it is at a bound, or if others can make up for any change of it."""
 
     value: float
     standard_error: float | None
     name: str | None = None
     meaning: str | None = None
+    lower: float | None = None
+    upper: float | None = None
+
+    def shown(self, value: float | None = None) -> str:
+        """Its value, or another, down to the second digit of its error."""
+        value, error = self.value if value is None else value, self.standard_error
+        if not error or not value:
+            return f"{value:.5g}"
+        digits = math.floor(math.log10(abs(value))) - math.floor(math.log10(error)) + 2
+        return f"{float(f'{value:.{min(max(digits, 2), 15)}g}'):.15g}"
+
+    def __str__(self) -> str:
+        """Such as "0.005522 ± 0.000021", or "Km = 0.0641 ± 0.0083"."""
+        error = "?" if self.standard_error is None else f"{float(f'{self.standard_error:.2g}'):g}"
+        return f"{self.name} = " * bool(self.name) + f"{self.shown()} ± {error}"
 
 
-def fitted_places(model: Model) -> tuple[Tree, list[list[int]]]:
-    """The tree as it is shown, and for each of its constants the nodes that hold it."""
-    if model.form:
-        return model.tree, [list(each.places) for each in model.form.constants]
-    tree = simplified(model.tree)
-    # A 1 is part of the shape, as in 1/x, and was not fitted.
-    places = np.flatnonzero((tree.ops == CONSTANT) & ((tree.values != 1) | (len(tree.ops) == 1)))
-    return tree, places[:, None].tolist()
+def constants_of(fit: Fit) -> list[Constant]:
+    """From left to right."""
+    named = (
+        [(e.name, e.meaning) for e in fit.form.constants]
+        if fit.form
+        else [(None, None)] * len(fit.places)
+    )
+    values = (fit.tree.values if fit.form else _with_signs(fit.tree))[[at[0] for at in fit.places]]
+    every = zip(values, fit.standard_errors, named, strict=True)
+    return [_constant(fit, value, error, *names) for value, error, names in every]
 
 
-@np.errstate(all="ignore")
-def constants_of(
-    model: Model, data: Dataset, left_out: Collection[int], is_relative: bool = False
-) -> list[Constant]:
-    """From left to right, by the formula's slopes on the fitted rows, as in nonlinear regression.
+def differences_of(fit: Fit, constants: list[Constant]) -> list[Constant]:
+    """Between the labels of each constant that has them: all pairs of a few, or else from the first."""
+    found = []
+    for _, group in itertools.groupby(
+        enumerate(constants), lambda e: (e[1].name or "").partition("[")[0]
+    ):
+        own = [each for each in group if "[" in (each[1].name or "")]
+        for (i, first), (j, last) in list(itertools.combinations(own, 2))[
+            : len(own) - 1 if len(own) > 4 else None
+        ]:
+            error = (
+                np.linalg.norm(fit.root[:, j] - fit.root[:, i])
+                + 0 * fit.standard_errors[[i, j]].sum()
+            )
+            found.append(
+                _constant(fit, last.value - first.value, error, f"{last.name} - {first.name}", None)
+            )
+    return found
 
-    `left_out` are rows that the search passed over. For a yes/no target it passes over none.
-    """
-    (tree, places), table = fitted_places(model), data.table
-    every = data.fitted if table.classes else np.setdiff1d(data.fitted, list(left_out))
-    rows = frozen_generator("constants", 0).permutation(every)[:_MOST_ROWS]
-    errors = np.full(len(places), np.nan)
-    if 0 < len(places) <= MOST_CONSTANTS and len(rows) > len(places):
-        X, weights = table.X[rows], table.row_weights[rows]
-        values = evaluated(tree, X)
-        residuals = values - table.y[rows]
-        if table.classes:
-            weights = weights * probability(values) * probability(-values)
-        elif is_relative and (values * table.y[rows] > 0).all():
-            weights, residuals = weights / values**2, values * np.log(values / table.y[rows])
-        elif is_relative:
-            weights = weights / (values**2 + (0.1 * np.median(np.abs(values))) ** 2)
-        slopes = slopes_of(tree, places, X)
-        errors, rank = _standard_errors(slopes * np.sqrt(weights)[:, None])
-        if not table.classes:
-            errors *= np.sqrt(weights @ residuals**2 / (len(rows) - rank))
-        errors *= np.sqrt(len(rows) / len(every))
-    named = [(each.name, each.meaning) for each in model.form.constants] if model.form else None
-    values = tree.values if model.form else _with_signs(tree)
-    return [
-        Constant(float(values[place[0]]), finite_or_none(error), *(named[at] if named else ()))
-        for at, (place, error) in enumerate(zip(places, errors, strict=True))
-    ]
+
+def _constant(
+    fit: Fit, value: float, error: float, name: str | None, meaning: str | None
+) -> Constant:
+    if not math.isfinite(error):
+        return Constant(float(value), None, name, meaning)
+    value, reach = float(value), t_quantile(LEVEL, fit.degrees) * float(error)
+    return Constant(value, float(error), name, meaning, value - reach, value + reach)
 
 
 def _with_signs(tree: Tree) -> Floats:
@@ -92,10 +98,3 @@ def _with_signs(tree: Tree) -> Floats:
         ], None if first is None else first + 1
 
     return np.array(tree.fold(lambda op, v: ([v], 0 if op == CONSTANT else None), applied)[0])
-
-
-def _standard_errors(slopes: Floats) -> tuple[Floats, int]:
-    """The roots of the diagonal of (JᵀJ)⁻¹, with NaN where it is singular, and J's rank."""
-    root, free = inverse_root(slopes)
-    is_free = np.linalg.norm(free, axis=0) > 1e-3
-    return np.where(is_free, np.nan, np.hypot.reduce(np.abs(root), axis=0, initial=0)), len(root)

@@ -1,13 +1,14 @@
 """How far a formula and the baseline are off, on one part of the rows."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from roids.data.encoding import Floats
 from roids.data.split import Dataset
 from roids.data.table import Indices, Table
+from roids.expression.uncertainty import t_quantile
 from roids.search.history import finite_or_none
 
 _LEAST_ROWS_FOR_OUTLIERS = 8
@@ -27,6 +28,7 @@ class Metrics:
     r2: float | None
     log_loss: float | None = None
     auc: float | None = None
+    r2_interval: tuple[float, float] | None = None  # Of 95%, over other such rows.
 
 
 @dataclass(frozen=True)
@@ -61,12 +63,12 @@ def part_errors(
     A standard form has no wild stretches, so `may_stray` is false for one.
     """
     table = data.table
-    model, linear = (_metrics(table, rows, each) for each in predictions)
+    model, linear = (_metrics(data, rows, each) for each in predictions)
     ruled = None
     if len(dominating := _dominating(table, rows, predictions, suspects, may_stray)):
         rest = np.setdiff1d(rows, dominating)
-        numbers = dominating if table.file_rows is None else table.file_rows[dominating]
-        ruled = Outliers(numbers.tolist(), *(_metrics(table, rest, each) for each in predictions))
+        numbers = table.row_numbers[dominating]
+        ruled = Outliers(numbers.tolist(), *(_metrics(data, rest, each) for each in predictions))
     n_independent = _n_independent(data, rows, predictions[0])
     return PartErrors(name, len(rows), model, linear, ruled, n_independent)
 
@@ -112,7 +114,8 @@ def _dominating(
 
 
 @np.errstate(all="ignore")
-def _metrics(table: Table, rows: Indices, predicted: Floats) -> Metrics:
+def _metrics(data: Dataset, rows: Indices, predicted: Floats) -> Metrics:
+    table = data.table
     y, weights, predicted = table.y[rows], table.row_weights[rows], predicted[rows]
     residuals = np.abs(predicted - y)
     mse = np.average(residuals**2, weights=weights)
@@ -125,7 +128,18 @@ def _metrics(table: Table, rows: Indices, predicted: Floats) -> Metrics:
     if table.classes:
         log_loss = np.average(-np.log(np.maximum(1 - residuals, 1e-15)), weights=weights)
         figures += [log_loss, _auc(y, predicted, weights)]
-    return Metrics(*(finite_or_none(float(each)) for each in figures))
+    found = Metrics(*(finite_or_none(float(each)) for each in figures))  # type: ignore[arg-type]
+    # By the delta method for the logarithm of 1 − R², with each group as one observation.
+    groups = data.groups[rows] if rows.max() < len(data.groups) else rows
+    pulls = residuals**2 / mse - (y - np.average(y, weights=weights)) ** 2 / variance
+    sums = np.bincount(np.unique(groups, return_inverse=True)[1], pulls * weights / weights.sum())
+    reach = t_quantile(0.95, max(len(sums) - 1, 1)) * np.linalg.norm(sums)
+    low, high = 1 - mse / variance * np.exp([reach, -reach])
+    return (
+        replace(found, r2_interval=(float(low), float(high)))
+        if len(sums) > 2 and np.isfinite(low)
+        else found
+    )
 
 
 def _auc(y: Floats, predicted: Floats, weights: Floats) -> float:

@@ -1,12 +1,14 @@
-"""Figures for a report, as PNG files."""
+"""Figures as files."""
 
 import base64
 import io
 import warnings
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from matplotlib.figure import Figure
+
+PictureFormat = Literal["png", "svg"]
 
 # Users' names are drawn as they are, never read as TeX.
 STYLE: Any = {
@@ -29,9 +31,11 @@ class Picture:
         return "data:image/png;base64," + base64.b64encode(self.png).decode()
 
 
-def png(figure: Figure) -> bytes:
+def saved(figure: Figure, format: PictureFormat = "png", dpi: int = 130) -> bytes:
     file = io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(file, format="png", dpi=130, metadata={"Software": None})
+        figure.savefig(
+            file, format=format, dpi=dpi, metadata={"Software" if format == "png" else "Date": None}
+        )
     return file.getvalue()

@@ -1,1 +1,1 @@
-"""Fitting and judging a single formula: its likelihood, constants, poles and outliers."""
+"""One noise model, one fitter, and the `Fit` that all errors and intervals are read from."""

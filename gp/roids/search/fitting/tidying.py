@@ -2,27 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from roids.data.encoding import Floats
 from roids.expression.algebra.round_numbers import ROUND, is_round
 from roids.expression.algebra.signs import with_fewest_signs
 from roids.expression.algebra.simplify import simplified
-from roids.expression.operators import (
-    ABS,
-    ARITY,
-    CONSTANT,
-    LN,
-    NAMES,
-    OPERATORS,
-    POWER,
-    ROOT,
-    VARIABLE,
-)
+from roids.expression.formula import Curve, Formula, slopes_of
+from roids.expression.operators import ABS, ARITY, CONSTANT, LN, NAMES, POWER, ROOT
 from roids.expression.trees import Tree, tree_of
-from roids.search.fitting.noise import Floats, Targets, likeliest
+from roids.search.fitting.descent import Descent
+from roids.search.fitting.noise import Misfit, Noise
 
 _ROUND_VALUES = np.array(list(ROUND))
 _ROUND_CHANCES = np.array([each.chance for each in ROUND.values()])
@@ -32,74 +23,55 @@ _SPREAD_OF_CONSTANTS = 6.0  # All other constants lie within about this many fac
 _MOST_SNAPS_TRIED = 12
 _FEW_CONSTANTS = 4
 _MOST_ERROR = 0.12  # A constant that is known less well is near some round number anyway.
-_NUDGE, _DUST = 1e-6, 4e-15
+_DUST, _ROOT_OF_TAU = 4e-15, math.sqrt(math.tau)
 _DIGITS = range(2, 16)
 _PLAIN = {NAMES.index("log"): LN, NAMES.index("sqrt"): ROOT}
 
 
-def tidied(tree: Tree, columns: Floats, targets: Targets, may_refit: bool = True) -> Tree:
+def tidied(tree: Tree, columns: Floats, noise: Noise, may_refit: bool) -> Tree:
     """With each constant snapped to 0 or a round number, where that is the likelier explanation.
 
     `columns` is (features, rows). Constants that are round already stay as they are.
     """
-    tree = refitted(tree, columns, targets, 8 * may_refit)
-    likelihood = targets.likelihood(tree.evaluate(columns))
-    snaps = _snaps(tree, columns, targets, may_refit)
+    n_constants = len(fitted_places(tree))
+    kept = noise.misfit(tree.evaluate(columns), n_constants).kept
+
+    def refitted(tree: Tree, n_steps: int) -> tuple[Tree, Misfit]:
+        formula, constants = Formula.of(tree, fitted_places(tree))
+        if may_refit:
+            descent = Descent(Curve(formula, columns), [noise], is_quick=True)
+            tree = formula.with_values(descent.converged(constants, kept, 0.01, n_steps))
+        return tree, noise.misfit(tree.evaluate(columns), n_constants, kept)
+
+    tree, misfit = refitted(tree, 8)
+    snaps = _snaps(tree, columns, noise, misfit, may_refit)
     for _ in range(_MOST_SNAPS_TRIED):
         if not snaps:
             break
         _, allowance, position, value = snaps.pop()
         trial = Tree(tree.ops, tree.values.copy())
         trial.values[position] = value
-        trial = refitted(simplified(trial), columns, targets, 3 * may_refit)
-        judged = targets.likelihood(trial.evaluate(columns))
+        trial, judged = refitted(simplified(trial), 3)
         has_a_zero = len(trial.ops) > 1 and (trial.values[trial.ops == CONSTANT] == 0).any()
-        if judged.misfit < likelihood.misfit + allowance and not has_a_zero:
-            tree, likelihood = trial, judged
-            snaps = _snaps(tree, columns, targets, may_refit)
+        if judged.nats < misfit.nats + allowance and not has_a_zero:
+            tree, misfit = trial, judged
+            snaps = _snaps(tree, columns, noise, misfit, may_refit)
     return _without_needless_abs(with_fewest_signs(simplified(tree)), columns)
 
 
-def refitted(tree: Tree, columns: Floats, targets: Targets, n_steps: int) -> Tree:
-    """After Gauss–Newton steps on the constants that are not round."""
-    free = fitted_constants(tree)
-    likelihood = targets.likelihood(tree.evaluate(columns))
-    for _ in range(n_steps if len(free) else 0):
-        slopes, residuals = _linearised(tree, free, columns, targets, likelihood.trust)
-        scales = np.linalg.norm(slopes, axis=0) + 1e-300
-        steps = np.linalg.lstsq(slopes / scales, residuals, rcond=1e-11)[0] / scales
-        for share in (1, 0.3, 0.03):
-            trial = Tree(tree.ops, tree.values.copy())
-            trial.values[free] += share * steps * trial.values[free]
-            judged = targets.likelihood(trial.evaluate(columns))
-            if judged.misfit <= likelihood.misfit:
-                break
-        else:
-            break
-        gain, tree, likelihood = likelihood.misfit - judged.misfit, trial, judged
-        if gain < 0.01:
-            break
-    return tree
+def with_fewest_digits(tree: Tree, columns: Floats, noises: Sequence[Noise]) -> Tree:
+    """A few constants may move by a fifth of their error, and many add 0.1% to the squares."""
+    free, values = [at for (at,) in fitted_places(tree)], tree.evaluate(columns)
+    kept = [noise.sound(values, len(free)) for noise in noises]
 
+    def squares(values: Floats) -> Floats:
+        return np.asarray(
+            (np.array([each.residuals(values) for each in noises]) ** 2 * kept).sum(axis=1)
+        )
 
-def rounded(tree: Tree, X: Floats, y: Floats) -> Tree:
-    """With as few digits as fit these rows equally well, so that it can be shown in full."""
-    targets = likeliest(tree.evaluate(X.T), y, np.ones(len(y)), "auto")
-    return with_fewest_digits(tree, X.T, [targets])
-
-
-def with_fewest_digits(tree: Tree, columns: Floats, views: Sequence[Targets]) -> Tree:
-    """In each view, the squared errors may grow by half a row's share, and a thousandth."""
-    free, predicted = fitted_constants(tree), tree.evaluate(columns)
-    trusts, n_rows = [view.likelihood(predicted).trust for view in views], len(predicted)
-
-    def squares(predicted: Floats) -> Floats:
-        residuals = np.array([view.residuals(predicted) / view.unit for view in views])
-        return np.asarray((residuals**2 * trusts).sum(axis=1))
-
-    exact = squares(predicted)
-    dust = np.abs(squares(predicted * (1 + _DUST)) - exact) * (exact > 0)
-    allowed = exact * (1.001 + 0.5 / n_rows) + dust
+    exact = squares(values)
+    dust = np.abs(squares(values * (1 + _DUST)) - exact) * (exact > 0)
+    allowed = exact * (1 + (0.05 / len(values) if len(free) <= _FEW_CONSTANTS else 1e-3)) + dust
     for digits in _DIGITS:
         trial = Tree(tree.ops, tree.values.copy())
         trial.values[free] = [float(f"{value:.{digits}g}") for value in tree.values[free].tolist()]
@@ -110,78 +82,43 @@ def with_fewest_digits(tree: Tree, columns: Floats, views: Sequence[Targets]) ->
     return tree
 
 
-def fitted_constants(tree: Tree) -> NDArray[np.int64]:
-    """The positions of the constants that are not round."""
-    constants = np.flatnonzero(tree.ops == CONSTANT)
-    return constants[[not is_round(value) for value in tree.values[constants].tolist()]]
-
-
-def _linearised(
-    tree: Tree, free: NDArray[np.int64], columns: Floats, targets: Targets, trust: Floats
-) -> tuple[Floats, Floats]:
-    """The trusted residuals' slopes by each constant's logarithm, and those residuals."""
-    nudges = np.concatenate([np.eye(len(free)), -np.eye(len(free)), np.zeros((1, len(free)))])
-    nudged = dict(zip(free.tolist(), (tree.values[free] * (1 + _NUDGE * nudges)).T, strict=True))
-
-    def leaf(op: int, position: float) -> Any:
-        value = tree.values[int(position)]
-        if op == VARIABLE:
-            return columns[int(value)]
-        return nudged[int(position)][:, None] if int(position) in nudged else value
-
-    with np.errstate(all="ignore"):
-        predicted = Tree(tree.ops, np.arange(len(tree.ops), dtype=float)).fold(
-            leaf, lambda op, operands: OPERATORS[op].numpy(*operands)
-        )
-    residuals = targets.residuals(predicted) * np.sqrt(trust) / targets.unit
-    up, down = residuals[: len(free)], residuals[len(free) : -1]
-    return (down - up).T / (2 * _NUDGE), residuals[-1]
+def fitted_places(tree: Tree) -> list[tuple[int]]:
+    """Those of the constants that are not round."""
+    constants = np.flatnonzero(tree.ops == CONSTANT).tolist()
+    return [(at,) for at in constants if not is_round(float(tree.values[at]))]
 
 
 def _snaps(
-    tree: Tree, columns: Floats, targets: Targets, may_refit: bool
+    tree: Tree, columns: Floats, noise: Noise, misfit: Misfit, may_refit: bool
 ) -> list[tuple[float, float, int, float]]:
     """The promising ones, the best last: expected gain, misfit it may add, position, and value.
 
     A round number is preferred by the odds that the constant is exactly that, against its being any
     number that happens to lie within a standard error of it.
     """
-    free, likelihood = fitted_constants(tree), targets.likelihood(tree.evaluate(columns))
-    if not len(free):
+    if not (places := fitted_places(tree)):
         return []
-    slopes, _ = _linearised(tree, free, columns, targets, likelihood.trust)
+    slopes = slopes_of(tree, places, columns) * noise.precisions(tree.evaluate(columns))[:, None]
+    slopes = np.nan_to_num(slopes[misfit.kept] * tree.values[np.ravel(places)])
     scales = np.linalg.norm(slopes, axis=0) + 1e-300
-    _, singular, directions = np.linalg.svd(slopes / scales, full_matrices=False)
-    unsureness = np.linalg.norm(directions / (singular[:, None] + 1e-12), axis=0)
-    if not may_refit:  # No other constant will make up for a change.
-        unsureness[:] = 1
-    sigma = likelihood.sigma / targets.unit
-    snaps, exponents = [], _exponents(tree)
-    with np.errstate(all="ignore"):
-        errors = sigma * unsureness / scales  # Relative.
-        for position, error, unsure in zip(free.tolist(), errors, unsureness, strict=True):
-            value = float(tree.values[position])
-            width = error * math.sqrt(2 * math.pi) / _SPREAD_OF_CONSTANTS
-            # Among many constants some are near a round number by chance.
-            odds = np.log(_ROUND_CHANCES / width / max(1, len(free) / _FEW_CONSTANTS) ** 3)
-            odds[_HAS_PI & (position in exponents)] = -np.inf
-            gains = odds - ((_ROUND_VALUES / abs(value) - 1) / error) ** 2 / 2
-            best = int(np.nan_to_num(gains, nan=-np.inf).argmax())
-            target = math.copysign(_ROUND_VALUES[best], value)
-            if error < _MOST_ERROR:
-                snaps.append((float(gains[best]), float(odds[best]), position, target))
-            room = (
-                targets.spread / likelihood.sigma * math.sqrt(len(slopes) / (2 * math.pi)) / unsure
-            )
-            allowance = max(1.0, float(np.log(_CHANCE_OF_ZERO * room)))
+    _, singular, directions = np.linalg.svd(np.nan_to_num(slopes / scales), full_matrices=False)
+    # By so much the other constants make up for a change of each, and widen its error.
+    inflation = np.linalg.norm(directions / (singular[:, None] + 1e-12), axis=0) ** may_refit
+    snaps, exponents, errors = [], _exponents(tree), misfit.sigma * inflation / scales  # Relative.
+    for (position,), error, inflated in zip(places, errors, inflation, strict=True):
+        value, width = float(tree.values[position]), error * _ROOT_OF_TAU / _SPREAD_OF_CONSTANTS
+        # Among many constants some are near a round number by chance.
+        odds = np.log(_ROUND_CHANCES / width / max(1, len(places) / _FEW_CONSTANTS) ** 3)
+        odds[_HAS_PI & (position in exponents)] = -np.inf
+        gains = odds - ((_ROUND_VALUES / abs(value) - 1) / error) ** 2 / 2
+        best = int(np.nan_to_num(gains, nan=-np.inf).argmax())
+        if error < _MOST_ERROR:
             snaps.append(
-                (
-                    allowance - 0.5 / float(error) ** 2 if error < 1e100 else 1,
-                    allowance,
-                    position,
-                    0.0,
-                )
+                (gains[best], odds[best], position, math.copysign(_ROUND_VALUES[best], value))
             )
+        room = noise.spread / misfit.sigma * math.sqrt(len(slopes)) / _ROOT_OF_TAU / inflated
+        allowance = max(1.0, float(np.log(_CHANCE_OF_ZERO * room)))
+        snaps.append((allowance - 0.5 / error**2, allowance, position, 0.0))
     return sorted(snap for snap in snaps if snap[0] > 0)
 
 

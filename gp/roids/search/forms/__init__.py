@@ -1,1 +1,1 @@
-"""Fitting whole forms with named constants: the standard ones, and the user's own."""
+"""Whole forms as candidates: the standard ones of the catalogue, and the user's own."""

@@ -1,14 +1,15 @@
 """Guesses at a formula's constants, and their limits, read from the data."""
 
+import itertools
 import math
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from roids.data.encoding import Floats
+from roids.expression.formula import Formula
 from roids.expression.operators import NAMES, VARIABLE
-from roids.expression.parsing import Formula
-from roids.search.fitting.noise import Floats
 
 _MOST_FREQUENCIES, _PEAKS = 2000, 3
 _LEAST_PERIODS = 0.85  # With fewer in the data, nothing shows that it is a wave.
@@ -17,7 +18,9 @@ _BESIDE_A_COLUMN = {
     **dict.fromkeys([("add", 0), ("add", 1), ("subtract", 0), ("subtract", 1)], ("centre",)),
     **dict.fromkeys([("multiply", 0), ("multiply", 1)], ("rate",)),
     ("divide", 1): ("width",),
+    ("divide", 0): ("width",),
     ("power", 1): ("hill",),
+    **dict.fromkeys(itertools.product(("minimum", "maximum"), (0, 1)), ("place",)),
 }
 
 
@@ -47,11 +50,15 @@ class Axis:
                 return _between(0.2 / span, 1.5 / finest, shares), 0.02 / span, 5 / finest
             case "steepness":
                 return _between(2 / span, 2 / finest, shares), 0.2 / span, 10 / finest
+            case "signed rate":
+                return np.sinh(8 * shares - 4.01) / span, -math.inf, math.inf
             case "half":
                 least = float(self.levels[self.levels > 0][0])
                 return _between(least / 2, 2 * self.high, shares), least / 30, 30 * self.high
             case "place":
                 return self._among(shares), self.low - span, self.high + span
+            case "knee":
+                return self._among(0.1 + 0.8 * shares), self.levels[1], self.levels[-2]
             case "centre":
                 return self._among(self._at_extremes(shares)), self.low, self.high
             case "width":

@@ -1,96 +1,105 @@
-"""Fitting the catalogue's standard forms to a table, and ranking them."""
+"""Fitting the catalogue's standard forms to a table."""
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from roids.data.encoding import Encoding
-from roids.expression.form import Form
-from roids.expression.operators import ADD, CONSTANT, MULTIPLY, SUBTRACT, VARIABLE
-from roids.expression.parsing import Formula, Nodes, parse
-from roids.expression.trees import Tree, tree_of
-from roids.search.fitting.noise import Floats
-from roids.search.forms.evidence import Observations
-from roids.search.forms.fitted import FULL_PRECISION, Fit, converged, fits_of
-from roids.search.forms.fitter import Fitter, Limits
-from roids.search.forms.plausibility import price_of_features
+from roids.data.encoding import Floats
+from roids.data.split import Dataset
+from roids.data.table import Indices
+from roids.expression.export.text.readable import formula_text
+from roids.expression.form import Form, NamedConstant
+from roids.expression.formula import Curve, Formula, Nodes
+from roids.expression.operators import CONSTANT, SUBTRACT, VARIABLE
+from roids.expression.parsing import parse
+from roids.search.fitting.descent import Descent, Limits
+from roids.search.fitting.fit import refitted
+from roids.search.fitting.noise import Noise
+from roids.search.forms.labels import indicators_of
 from roids.search.forms.roles import Axis
-from roids.search.forms.slopes import Curve
-from roids.search.shapes import SHAPES, StandardForm
+from roids.search.judging.judge import Candidate, Judge, Price
+from roids.search.settings import GpSettings
+from roids.search.shapes import SHAPES, StandardForm, power_product, quadratic_surface
 
+SMALL_TABLE = 200
+_MOST_ROWS_TRIED = 256
+_LEAST_SMOOTHNESS = {True: 0.4, False: 0.97}  # Of one of several columns, by whether it is small.
 _GUESSES = (1, 12, 32, 48)  # By the number of constants that the form is not linear in.
 _STEPS, _LEAST_GAIN = 15, 0.1
-_FINALISTS, _VARIED = 8, 3
-_ALIKE = 2.5  # In nats: forms that differ by less fit about as well.
+_FINALISTS = 8
 _MARGIN = 7.0  # In nats. A form that lags further is given up.
-_MOST_RIVALS, _MOST_POWERS = 3, 4
-_PRICE_OF_AN_UNSEEN_PLACE = 2.0
-_PRICE_OF_A_SHIFT, _MOST_SHIFTS = 1.0, 3
-
-
-class Ranked(NamedTuple):
-    tree: Tree
-    form: Form
-    length: float
+_MOST_COLUMNS, _MOST_LEVELS = 4, 5
+_LINEAR_ROLES = ("free", "positive", "logarithm")
 
 
 class _Entry(NamedTuple):
     standard: StandardForm
-    fit: Fit
+    written: Formula  # It has `half[strain]` where `formula` has a constant for each label.
+    formula: Formula
+    constants: Floats
     limits: Limits
+    noise: Noise
+    length: float
+    pattern: float = 0.0  # The smoothness of its residuals.
 
-    @property
-    def length(self) -> float:
-        return self.fit.length + self.standard.price
+
+def standard_forms(data: Dataset, gp: GpSettings) -> list[Candidate]:
+    """The best few, from the best."""
+    inputs, judge = data.encoding.inputs, Judge(data, gp)
+    columns, ranks = judge.seen.columns, np.argsort(np.argsort(judge.seen.y))
+    numbers = [at for at, e in enumerate(inputs) if e.form == "value" and len(set(columns[at])) > 2]
+    if data.table.classes or not numbers or not np.ptp(judge.seen.y):
+        return []
+    # The forms of one column take that along which the target runs most smoothly.
+    best, column = max((smoothness(ranks, columns[at]), at) for at in numbers)
+    forms = _Forms(data, gp, judge, column)
+    is_curve = len(numbers) == 1 or best > _LEAST_SMOOTHNESS[judge.seen.n_conditions < SMALL_TABLE]
+    catalogue = [form for shape in SHAPES for form in shape.forms if is_curve and forms.suits(form)]
+    if 1 < len(numbers) <= _MOST_COLUMNS:
+        positive = [at for at in numbers if columns[at].min() > 0 and is_curve]
+        sets = (c for n in range(2, len(positive) + 1) for c in itertools.combinations(positive, n))
+        catalogue += [power_product(used) for used in sets if column in used]
+        if all(len(set(columns[at])) <= _MOST_LEVELS for at in numbers):  # A designed experiment.
+            catalogue.append(quadratic_surface(numbers))
+    return forms.best(catalogue)
 
 
-class StandardForms:
-    """Forms of the input `column`. All are tried on the rows of `some`, and the best on `seen`."""
+def smoothness(ranks: Indices, x: Floats) -> float:
+    """By von Neumann's ratio: near 1 if neighbours along `x` are alike, and near 0 for noise."""
+    steps = np.diff(ranks[np.argsort(x, kind="stable")])
+    return float(1 - np.mean(steps**2) / (2 * np.var(ranks, ddof=1)))
 
-    def __init__(
-        self, some: Observations, seen: Observations, encoding: Encoding, column: int
-    ) -> None:
-        self._some, self._seen, self._encoding, self._column = some, seen, encoding, column
-        self._axis = axis = Axis(some.columns[column], some.y)
-        x: Nodes = [(VARIABLE, float(column))]
-        self._variables, self._names = {"x": x, "t": x}, {"x": encoding.name(column)}
-        for at in range(len(encoding.inputs)):
-            self._variables[f"x{at}"] = [(VARIABLE, float(at))]
-            self._names[f"x{at}"] = encoding.name(at)
-        origin = 0.0
+
+class _Forms:
+    """Forms of the input `column`. All are tried on some rows, and the best few on all."""
+
+    def __init__(self, data: Dataset, gp: GpSettings, judge: Judge, column: int) -> None:
+        self._data, self._gp, self._judge, encoding = data, gp, judge, data.encoding
+        self._some = (
+            Judge(data, gp, _MOST_ROWS_TRIED) if len(data.fitted) > _MOST_ROWS_TRIED else judge
+        )
+        self._candidates: dict[tuple[str, bytes], Candidate] = {}
+        self._axis = axis = Axis(self._some.seen.columns[column], self._some.seen.y)
+        positions = {"x": column, "t": column} | {
+            f"x{at}": at for at in range(len(encoding.inputs))
+        }
+        self._variables: dict[str, Nodes] = {
+            n: [(VARIABLE, float(at))] for n, at in positions.items()
+        }
+        self._names, origin = {name: encoding.name(at) for name, at in positions.items()}, 0.0
         if axis.low > 2 * axis.span:
             unit = 10.0 ** (math.floor(math.log10(axis.span)) - 1)
             origin = float(f"{math.floor(axis.low / unit) * unit:.15g}")
-            self._variables["t"] = [(SUBTRACT, 0.0), *x, (CONSTANT, origin)]
+            self._variables["t"] = [(SUBTRACT, 0.0), *self._variables["x"], (CONSTANT, origin)]
         self._names["start"] = f"{encoding.name(column)} = {origin:.15g}"
 
-    def ranked(self, is_allowed: Callable[[Tree], bool]) -> list[Ranked]:
-        """The best few, from the best."""
-        forms = [form for shape in SHAPES for form in shape.forms if self._suits(form.domain)]
-        entries: list[_Entry] = []
-        for form in sorted([*forms, *self._power_laws()], key=lambda f: f.price + len(f.constants)):
-            to_beat = min((entry.length for entry in entries), default=math.inf) + _MARGIN
-            if entry := self._tried(form, is_allowed, to_beat):
-                entries.append(entry)
-        entries = sorted(entries, key=lambda entry: entry.length)[:_FINALISTS]
-        entries = [self._converged(e, _LEAST_GAIN) for e in entries if e.length < to_beat]
-        entries += [each for entry in entries[:_VARIED] for each in self._by_category(entry)]
-        pairs = sorted(((self._ranked(e), e) for e in entries), key=lambda pair: pair[0].length)
-        found: dict[str, Ranked] = {}
-        for each, entry in pairs:
-            if not found:
-                each = self._ranked(self._converged(entry, FULL_PRECISION))
-            if each.length < math.inf and is_allowed(each.tree):
-                found.setdefault(each.form.name or "", each)
-        return [_with_rivals(each, found) for each in found.values()]
-
-    def _suits(self, domain: str) -> bool:
-        low, high, y = self._axis.low, self._axis.high, self._some.y
+    def suits(self, form: StandardForm) -> bool:
+        low, high, y = self._axis.low, self._axis.high, self._some.seen.y
         least, most = float(y.min()), float(y.max())
+        are_shares = self._some.seen.noises[0].kind == "binomial"
         return {
             "any": True,
             "not negative": low >= 0,
@@ -99,110 +108,194 @@ class StandardForms:
             "many decades": 0 < 1000 * low < high and 0 < 100 * least < most,
             "with zero": low == 0,
             "steep": 0 < 4 * least < most and float(np.median(y)) < (least + most) / 2,
-        }[domain]
+            "shares": are_shares,
+            "shares of doses": are_shares and low >= 0,
+        }[form.domain]
 
-    def _power_laws(self) -> Iterator[StandardForm]:
-        """The one form of several columns: a product of powers of the column and some others."""
-        inputs, columns = self._encoding.inputs, self._some.columns
-        numbers = [at for at, e in enumerate(inputs) if e.form == "value" and columns[at].min() > 0]
-        for count in range(2, len(numbers) + 1) if len(numbers) <= _MOST_POWERS else ():
-            for used in (c for c in itertools.combinations(numbers, count) if self._column in c):
-                text = "*".join(["a", *(f"x{at}^b{n}" for n, at in enumerate(used, 1))])
-                constants = {"a": ("free", "the factor")} | {
-                    f"b{n}": ("exponent", f"the exponent of {{x{at}}}")
-                    for n, at in enumerate(used, 1)
-                }
-                yield StandardForm("product of powers", text, count, constants)
+    def best(self, catalogue: list[StandardForm]) -> list[Candidate]:
+        tried: dict[str, _Entry] = {}
+        for form in sorted(
+            catalogue, key=lambda form: (bool(form.after), form.price + len(form.constants))
+        ):
+            best = min(tried.values(), key=lambda entry: entry.length, default=None)
+            if best and form.price - best.standard.price > self._most_gain(
+                best, len(form.constants)
+            ):
+                continue
+            to_beat = (best.length if best else math.inf) + _MARGIN
+            entry = self._tried(form, to_beat, tried.get(form.after or ""))
+            if (
+                entry
+                and entry.length < tried.get(form.name, entry._replace(length=math.inf)).length
+            ):
+                tried[form.name] = entry
+        entries = sorted(tried.values(), key=lambda entry: entry.length)[:_FINALISTS]
+        entries = [self._converged(e) for e in entries if e.length < entries[0].length + _MARGIN]
+        entries = sorted(map(self._by_label, entries), key=self._length)
+        least = math.inf
+        for place, entry in enumerate(entries):
+            # The best is fitted to all rows, and to the last digit. That may put another first.
+            if self._length(entry) < least:
+                own = self._candidate(entry)
+                fit = refitted(own.tree, own.form, self._data, self._gp.noise)
+                entries[place] = entry._replace(constants=Formula.of(fit.tree, fit.places)[1])
+                least = min(least, self._length(entries[place]))
+        found = (self._candidate(each) for each in entries if _is_sound(each))
+        return [each.candidate for each in self._judge.ranked(list(found))]
 
     def _tried(
-        self, standard: StandardForm, is_allowed: Callable[[Tree], bool], to_beat: float
+        self, standard: StandardForm, to_beat: float, parent: _Entry | None
     ) -> _Entry | None:
-        formula, some = parse(standard.text, self._variables), self._some
-        if len(formula.constants) > some.n_conditions - 2 or not is_allowed(formula.tree):
+        if standard.after and not (parent and parent.pattern > 2 / len(self._axis.x) ** 0.5):
             return None
-        roles = [standard.constants[name][0] for name in formula.constants]
-        curve = Curve(formula, some.columns)
-        guesses, limits = self._guesses(curve, roles)
-        fitter = Fitter(curve, some.noises, limits, projects=False)
-        goals = some.log_sigmas(to_beat - standard.price, len(roles))
-        trials = fitter.descended(fitter.started(guesses, 2), _STEPS, _LEAST_GAIN, goals=goals)
-        fits = [fit for fit in fits_of(fitter, trials, some) if _is_sound(fit, roles, limits)]
-        return _Entry(standard, min(fits, key=lambda fit: fit.length), limits) if fits else None
+        formula, judge, seen = parse(standard.text, self._variables), self._some, self._some.seen
+        n_constants, noises = len(formula.constants), seen.noises[:2]
+        if n_constants > seen.n_conditions - 2 or not self._gp.allows(formula.tree):
+            return None
+        curve, roles = (
+            Curve(formula, seen.columns),
+            [standard.constants[name][0] for name in formula.constants],
+        )
+        guesses, limits = self._guesses(curve, roles, self._axis)
+        goals: Floats | None = judge.goals(to_beat - standard.price, n_constants, noises)
+        if parent:
+            if 3 * n_constants > len(seen.y):
+                return None
+            left = seen.y - parent.formula.with_values(parent.constants).evaluate(seen.columns)
+            added, goals = self._guesses(curve, roles, Axis(self._axis.x, left))[0], None
+            known = dict(zip(parent.formula.constants, parent.constants, strict=True))
+            for at, name in ((at, n) for at, n in enumerate(formula.constants) if n in known):
+                added[:, at] = value = known[name]
+                added[::2, at] /= 1 + (roles[at] == "width")  # One peak may have covered two.
+                if name == "height":  # All are peaks, or all are dips.
+                    limits[bool(value < 0)][np.char.startswith(formula.constants, name)] = 0
+            guesses = np.concatenate([added, guesses])
+        descent = Descent(curve, noises, limits, is_quick=True)
+        started = descent.started(guesses, 4 if standard.after else 2, self._axis.x)
+        entries = []
+        for constants, values, noise in descent.finished(
+            descent.descended(started, _STEPS, _LEAST_GAIN, goals=goals)
+        ):
+            length = judge.evidence(
+                values, Candidate(formula.tree, "form", n_constants=n_constants), noise
+            )[0]
+            pattern = smoothness(np.argsort(np.argsort(noise.residuals(values))), self._axis.x)
+            fitted = constants, limits, noise, length + standard.price, pattern
+            entries.append(_Entry(standard, formula, formula, *fitted))
+        return min(filter(_is_sound, entries), key=lambda entry: entry.length, default=None)
 
-    def _guesses(self, curve: Curve, roles: list[str]) -> tuple[Floats, Limits]:
+    def _most_gain(self, best: _Entry, n_constants: int) -> float:
+        """What another form of one column could gain at most: it can only take up the pattern."""
+        n_rows, has_others = len(self._axis.x), len(self._some.seen.columns) > 1
+        left = 1 - abs(best.pattern) - 2.5 / n_rows**0.5
+        gain = math.inf if has_others or left < 0.3 else -n_rows / 2 * math.log(min(left, 1))
+        return gain - Price.CONSTANT * (n_constants - len(best.constants))
+
+    def _guesses(self, curve: Curve, roles: list[str], axis: Axis) -> tuple[Floats, Limits]:
         """Spread evenly over all combinations, by Roberts's additive sequence."""
-        is_guessed = np.isin(roles, ("free", "positive", "logarithm"), invert=True)
-        ratio = 1.5
+        is_guessed, ratio = np.isin(roles, _LINEAR_ROLES, invert=True), 1.5
         for _ in range(10):
             ratio = (1 + ratio) ** (1 / (1 + max(int(is_guessed.sum()), 1)))
         turns = np.arange(_GUESSES[min(is_guessed.sum(), len(_GUESSES) - 1)])
         shares = (0.5 + ratio ** -np.cumsum(is_guessed, dtype=float)[:, None] * turns) % 1
-        values, low, high = map(np.array, zip(*map(self._axis.guesses, roles, shares), strict=True))
+        values, low, high = map(np.array, zip(*map(axis.guesses, roles, shares), strict=True))
         if rates := _rates_in_order(roles):
             values[rates] = np.sort(values[rates], axis=0) * [[1], [1.5]]
         if "logarithm" in roles:  # Of a factor, to the base 10.
             values[at := roles.index("logarithm")] = 0
-            values[at] = np.median(np.log10(np.abs(self._some.y) / curve.values(values.T)), axis=1)
+            values[at] = np.median(
+                np.log10(np.abs(self._some.seen.y) / curve.values(values.T)), axis=1
+            )
         return values.T, Limits(low, high)
 
-    def _converged(self, entry: _Entry, least_gain: float) -> _Entry:
-        seen = self._seen
-        fitter = Fitter(Curve(entry.fit.formula, seen.columns), seen.noises, entry.limits)
-        is_far = seen.outliers(entry.fit.tree.evaluate(seen.columns), entry.fit.noise)
-        return entry._replace(fit=converged(fitter, entry.fit, seen, least_gain, is_far))
-
-    def _by_category(self, entry: _Entry) -> Iterator[_Entry]:
-        """With one constant after another differing between labels, for as long as that pays."""
-        seen, n_own = self._seen, len(entry.fit.constants)
-        inputs = [at for at, e in enumerate(self._encoding.inputs) if e.form in ("label", "groups")]
-        for _ in range(_MOST_SHIFTS * bool(inputs)):
-            fit, noise = entry.fit, seen.noises[entry.fit.noise]
-            values, slopes = Curve(fit.formula, seen.columns).with_slopes(fit.constants[None])
-            slopes = slopes[0] * noise.root_weights / np.hypot(1, values / noise.knee)
-            slopes = np.nan_to_num(slopes / np.abs(slopes).max(axis=1, keepdims=True))
-            # Rao's score test says which promises most.
-            whole = (slopes[:n_own, None] * seen.columns[inputs]).reshape(-1, len(seen.y))
-            basis = np.linalg.qr(slopes.T)[0]
-            rest = whole - whole @ basis @ basis.T
-            norms = (rest**2).sum(axis=1) + 1e-9 * (whole**2).sum(axis=1)
-            scores = np.nan_to_num((rest @ noise.residuals(values[0])) ** 2 / norms)
-            constant, at = divmod(int(scores.argmax()), len(inputs))
-            price = _PRICE_OF_A_SHIFT + math.log(len(scores))
-            shifted = self._converged(
-                self._shifted(entry, constant, inputs[at], price), _LEAST_GAIN
-            )
-            if not shifted.length < entry.length:
-                return
-            yield (entry := shifted)
-
-    def _shifted(self, entry: _Entry, constant: int, position: int, price: float) -> _Entry:
-        (tree, names), standard = entry.fit.formula, entry.standard
-        added = [(MULTIPLY, 0.0), (VARIABLE, -1.0 - len(names)), (VARIABLE, float(position))]
-        nodes: Nodes = []
-        for node in zip(tree.ops.tolist(), tree.values.tolist(), strict=True):
-            nodes += [(ADD, 0.0), node, *added] if node == (VARIABLE, -1 - constant) else [node]
-        name = f"{names[constant]}_{1 + sum(e.startswith(names[constant] + '_') for e in names)}"
-        meaning = {name: ("free", f"what {{x{position}}} adds to {names[constant]}")}
-        formula = Formula(tree_of(nodes), (*names, name))
-        return _Entry(
-            standard._replace(
-                price=standard.price + price, constants={**standard.constants, **meaning}
-            ),
-            replace(entry.fit, formula=formula, constants=np.append(entry.fit.constants, 0.0)),
-            Limits(np.append(entry.limits.low, -np.inf), np.append(entry.limits.high, np.inf)),
+    def _converged(self, entry: _Entry) -> _Entry:
+        seen, count = self._judge.seen, len(entry.constants)
+        curve, noise = (
+            Curve(entry.formula, seen.columns),
+            next(e for e in seen.noises if e.knee == entry.noise.knee),
         )
-
-    def _ranked(self, entry: _Entry) -> Ranked:
-        fit, seen, tree = entry.fit, self._seen, entry.fit.tree
-        roles, texts = zip(*map(entry.standard.constants.get, fit.formula.constants), strict=True)
-        meanings = [
-            text.format(half_life=f"{np.log(2) / k:.4g}", fwhm=f"{2.35482 * k:.4g}", **self._names)
-            for text, k in zip(texts, fit.constants, strict=True)
+        kept = noise.sound(curve.values(entry.constants[None])[0], count)
+        constants = Descent(curve, [noise], entry.limits).converged(entry.constants, kept, 0.01)
+        is_phase = [
+            entry.standard.constants[n.partition("[")[0]][0] == "phase"
+            for n in entry.formula.constants
         ]
-        length = entry.length + price_of_features(tree, seen.columns, seen.noises[fit.noise])
-        length += _PRICE_OF_AN_UNSEEN_PLACE * any(map(self._axis.is_unseen, roles, fit.constants))
-        form = fit.form(seen, entry.standard.name, meanings)
-        return Ranked(tree, form, length if _is_sound(fit, list(roles), entry.limits) else math.inf)
+        constants = np.where(is_phase, (constants + math.pi) % math.tau - math.pi, constants)
+        return entry._replace(constants=constants, noise=noise)
+
+    def _by_label(self, entry: _Entry) -> _Entry:
+        """With one constant after another differing between labels, for as long as that pays."""
+        while options := list(self._separated(entry)):
+            best = min(
+                map(self._converged, sorted(options, key=lambda each: each.length)[:2]),
+                key=self._length,
+            )
+            if not self._length(best) < self._length(entry):
+                break
+            # What looked like absolute noise may have been the labels' differences.
+            others = (
+                best._replace(noise=e) for e in self._judge.seen.noises[:2] if e is not best.noise
+            )
+            entry = min([best, *map(self._converged, others)], key=self._length)
+        return entry
+
+    def _separated(self, entry: _Entry) -> Iterator[_Entry]:
+        """Their `length` only ranks them, by Rao's score test."""
+        seen, noise, indicators = self._judge.seen, entry.noise, indicators_of(self._data.encoding)
+        shared = [name for name in entry.written.constants if "[" not in name]
+        price = (
+            entry.standard.price + Price.BY_LABEL + math.log(max(len(shared) * len(indicators), 1))
+        )
+        for name, (column, labels) in itertools.product(shared, indicators.items()):
+            formula, sources = entry.formula.by_label(entry.formula.constants.index(name), labels)
+            values, slopes = Curve(formula, seen.columns).with_slopes(
+                entry.constants[None, sources]
+            )
+            slopes, residuals = (
+                np.nan_to_num(slopes[0] * noise.precisions(values[0])).T,
+                noise.pearson(values[0]),
+            )
+            slopes /= np.abs(slopes).max(axis=0) + 1e-300
+            left = residuals - slopes @ np.linalg.lstsq(slopes, residuals)[0]
+            names = tuple(
+                f"{name}[{column}]" if each == name else each for each in entry.written.constants
+            )
+            if len(sources) < seen.n_conditions - 1 and self._gp.allows(formula.tree):
+                yield _Entry(
+                    entry.standard._replace(price=price),
+                    entry.written._replace(constants=names),
+                    formula,
+                    entry.constants[sources],
+                    Limits(entry.limits.low[sources], entry.limits.high[sources]),
+                    noise,
+                    len(left) / 2 * math.log(left @ left + 1e-300) + Price.CONSTANT * len(sources),
+                )
+
+    def _length(self, entry: _Entry) -> float:
+        return self._judge.judged(self._candidate(entry)).length if _is_sound(entry) else math.inf
+
+    def _candidate(self, entry: _Entry) -> Candidate:
+        """The same one each time, so that the judge looks at it once."""
+        if (key := (entry.standard.name, entry.constants.tobytes())) not in self._candidates:
+            self._candidates[key] = self._described(entry)
+        return self._candidates[key]
+
+    def _described(self, entry: _Entry) -> Candidate:
+        standard, formula, named, is_unseen = entry.standard, entry.formula, [], False
+        for at, (name, value, *ends) in enumerate(
+            zip(formula.constants, entry.constants, *entry.limits, strict=True)
+        ):
+            role, text = standard.constants[name.partition("[")[0]]
+            meaning = text.format(
+                half_life=f"{np.log(2) / value:.4g}", fwhm=f"{2.35482 * value:.4g}", **self._names
+            )
+            low, high = (float(end) if np.isfinite(end) else None for end in ends)
+            named.append(NamedConstant(name, formula.places(at), meaning, (low, high)))
+            is_unseen |= self._axis.is_unseen(role, value)
+        text = formula_text(entry.written, self._data.encoding)
+        form = Form(standard.name, tuple(named), entry.noise.kind, text=text)
+        price = standard.price + Price.UNSEEN_PLACE * is_unseen
+        return Candidate(formula.with_values(entry.constants), "form", price, form)
 
 
 def _rates_in_order(roles: list[str]) -> list[int]:
@@ -211,13 +304,10 @@ def _rates_in_order(roles: list[str]) -> list[int]:
     return [roles.index(role) for role in pair] if set(pair) <= set(roles) else []
 
 
-def _is_sound(fit: Fit, roles: list[str], limits: Limits) -> bool:
+def _is_sound(entry: _Entry) -> bool:
     """A constant that ends at a limit no longer means what its name says."""
-    rates = fit.constants[_rates_in_order(roles)]
-    is_within = (limits.low < fit.constants) & (fit.constants < limits.high)
-    return bool(fit.length < math.inf and is_within.all() and (np.diff(rates) > 0).all())
-
-
-def _with_rivals(own: Ranked, found: dict[str, Ranked]) -> Ranked:
-    rivals = (n for n, e in found.items() if e is not own and e.length < own.length + _ALIKE)
-    return own._replace(form=replace(own.form, rivals=tuple(rivals)[:_MOST_RIVALS]))
+    roles = [
+        entry.standard.constants[name.partition("[")[0]][0] for name in entry.formula.constants
+    ]
+    is_within = (entry.limits.low < entry.constants) & (entry.constants < entry.limits.high)
+    return bool(is_within.all() and (np.diff(entry.constants[_rates_in_order(roles)]) > 0).all())

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from roids.compiled.algebra import WIDE, add_products, factorize, substitute_back
 from roids.compiled.exponentials import exponential, hyperbolic_tangent, logarithm
 from roids.compiled.jit import inlined, kernel, routine
 from roids.compiled.lanes import (
@@ -30,8 +31,8 @@ from roids.compiled.lanes import (
     where,
 )
 from roids.compiled.trigonometry import cosine, sine
-from roids.search.fitting.algebra import WIDE, add_products, factorize, substitute_back
-from roids.search.fitting.noise import LEAST_SIGMA, Floats
+from roids.data.encoding import Floats
+from roids.search.fitting.noise import LEAST_SIGMA
 from roids.search.laws.form import COS, EXP, LOG, PRODUCT, SIN, SUM
 
 # How a step moves a constant.

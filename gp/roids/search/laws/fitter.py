@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from roids.compiled.algebra import TILE
 from roids.compiled.lanes import aligned_empty
-from roids.search.fitting.algebra import TILE
-from roids.search.fitting.noise import Floats
+from roids.data.encoding import Floats
 from roids.search.laws import descent
 from roids.search.laws.form import EXP, LOG, PRODUCT, SUM, Form
 from roids.search.laws.sample import MOST_COLUMNS, Sample, View

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.search.fitting.noise import Floats
+from roids.data.encoding import Floats
 from roids.search.laws.fitter import Mask, Starts
 from roids.search.laws.form import COS, EXP, PRODUCT, SIN, SUM, Form
 from roids.search.laws.sample import Sample

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roids.search.fitting.noise import LEAST_SIGMA, Floats
+from roids.data.encoding import Floats
+from roids.search.fitting.noise import LEAST_SIGMA
 from roids.search.laws.fitter import Fitter, Mask, Starts
 from roids.search.laws.form import PRODUCT, Form
 from roids.search.laws.prices import FITTED_EXPONENT, Prices

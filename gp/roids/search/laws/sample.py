@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.search.fitting.algebra import WIDE
-from roids.search.fitting.noise import Floats, NoiseSetting
+from roids.compiled.algebra import WIDE
+from roids.data.encoding import Floats
+from roids.search.fitting.noise import NoiseSetting
 
 MOST_COLUMNS = 12
 _LOG_OF_ZERO = -1e4

@@ -13,7 +13,6 @@ from roids.expression.trees import Tree
 from roids.search.checkpoint import SearchProgress
 from roids.search.evolution.archive import unbeaten
 from roids.search.fitting.noise import NoiseSetting
-from roids.search.fitting.rows import root_weights
 from roids.search.laws.finder import LawFinder, Member
 from roids.search.laws.form import Form
 from roids.search.laws.polishing import Candidate
@@ -53,7 +52,7 @@ class LawSearch:
     ) -> None:
         self._seed, self._primitives = seed, primitives
         with np.errstate(all="ignore"):
-            self._sample = Sample(table.X[rows], table.y[rows], root_weights(table, rows), noise)
+            self._sample = Sample(table.X[rows], table.y[rows], table.root_weights(rows), noise)
         self._clock = _Clock(*np.asarray(saved.get(_PREFIX + "clock", ())).tolist())
         self._finder = LawFinder(self._sample, primitives, max_nesting, _pool_in(saved))
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from roids.data.encoding import Floats
 from roids.expression.operators import (
     ABS,
     ADD,
@@ -20,7 +21,6 @@ from roids.expression.operators import (
     VARIABLE,
 )
 from roids.expression.trees import Tree, tree_of
-from roids.search.fitting.noise import Floats
 from roids.search.laws.form import COS, EXP, LOG, PRODUCT, SIN, SUM, Form
 from roids.search.laws.prices import FUNCTIONS
 from roids.search.laws.sample import Sample

@@ -9,24 +9,33 @@ from roids.data.split import Dataset
 from roids.data.table import Indices
 from roids.expression.operators import CONSTANT
 from roids.expression.trees import Forest, forest_of, tree_of
-from roids.search.checkpoint import Checkpoint
+from roids.search.checkpoint import Checkpoint, forest_arrays, forest_in
 from roids.search.evolution.archive import Archive
 from roids.search.evolution.case_feed import CaseFeed
+from roids.search.evolution.guide import guided
 from roids.search.evolution.selection import lexicase_winners
 from roids.search.evolution.threads import WorkerPool
-from roids.search.fitting.suspects import count_with_margin
+from roids.search.fitting.noise import decile_spread, sigma_of
 from roids.search.history import GenerationRecord, finite_or_none
+from roids.search.judging.judge import Candidate
 from roids.search.paper.engines import open_population
 from roids.search.paper.population import Population, SavedPopulation, squared
 from roids.search.paper.settings import PaperSettings
 from roids.streams import stream_for
+
+_OWN = (
+    "proposed_"  # Its own model and front are kept under this prefix, where the judge has others.
+)
 
 
 class PaperSearch:
     """Carries `state` forward in place."""
 
     def __init__(self, data: Dataset, settings: PaperSettings, state: Checkpoint) -> None:
-        self._data = data
+        self._is_yes_no = bool(data.table.classes)
+        self._data = data = guided(data)
+        if f"{_OWN}best_ops" in state.search:
+            state.best, state.front = (forest_in(state.search, _OWN + n) for n in ("best", "front"))
         self._settings = settings
         self._state = state
         self._workers = WorkerPool(settings.gp.threads)
@@ -57,12 +66,18 @@ class PaperSearch:
         progress.generation += 1
         return record
 
-    def save(self, finished: bool) -> None:
+    def save(self, finished: bool) -> list[Candidate] | None:
+        """For a yes/no target, its formulas only offer terms to a logistic regression."""
         state = self._state
         state.front, state.progress.front_losses = forest_of(self._front.trees), self._front.losses
         members = forest_of([]) if finished else self._population.forest(self._everyone)
         state.search = SavedPopulation(members, self._population.random_state()).arrays()
         state.parents = forest_of([]) if finished else state.parents
+        if not self._is_yes_no:
+            return None
+        state.search |= forest_arrays(state.best, _OWN + "best")
+        state.search |= forest_arrays(state.front, _OWN + "front")
+        return [Candidate(tree, "sum") for tree in (*state.best.trees(), *state.front.trees())]
 
     def parent_errors(self, parents: Indices | None, rows: Indices) -> NDArray[np.float64]:
         if parents is None:  # Resumed between two refreshes. An unbroken run would not count this.
@@ -134,3 +149,14 @@ class PaperSearch:
     def _count(self, members: Indices, rows: Indices) -> None:
         self._state.progress.evaluations += len(members) * len(rows)
         self._state.progress.node_evaluations += int(self._sizes[members].sum()) * len(rows)
+
+
+def count_with_margin(errors: NDArray[np.float64], y: NDArray[np.float64]) -> int:
+    """How many cases to exclude from a search by squared error.
+
+    There one outlier let in costs far more than a few good cases left out, and a poor formula shows
+    only some. So each clear error counts thrice, but never more cases than have a sizeable error.
+    """
+    errors, spread = np.nan_to_num(errors, nan=np.finfo(float).max), decile_spread(y)
+    is_clear = errors > max(2.5 * sigma_of(errors), 0.75 * spread)
+    return int(min(3 * is_clear.sum(), (errors > 0.1 * spread).sum()))

@@ -42,7 +42,7 @@ class PaperSettings(RunSettings):
                 "invalid_request",
                 'Preset "paper" takes no weights. Leave them out, or use "robust".',
             )
-        if "formula" in gp:
+        if gp.keys() & {"formula", "bounds"}:
             raise InvalidInputError(
                 "invalid_request", 'gp.formula needs preset "robust". Leave the preset out.'
             )

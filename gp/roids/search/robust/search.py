@@ -1,143 +1,75 @@
-"""The `robust` preset: the law finder and the search for sums, side by side.
+"""The `robust` preset: who proposes candidates in a run.
 
-Each generation is one of the search for sums, and an allowance of work for the law finder. That is
-generous while a law explains the data as well as any sum of terms, and small otherwise.
+The user's own form stands alone. Otherwise the standard forms are fitted first. If one of them
+leaves only noise on a small table, that is all, and no kernel is loaded. Otherwise the searches run.
 """
-
-from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from roids.data.split import Dataset
-from roids.data.table import Indices
-from roids.search.checkpoint import Checkpoint
-from roids.search.fitting.noise import Floats, Targets, likeliest, robust_sigma, tied
-from roids.search.fitting.rows import root_weights, some_rows
+from roids.search.checkpoint import Checkpoint, FittedForm
+from roids.search.evolution.guide import guided
+from roids.search.forms.own import OwnForm
+from roids.search.forms.standard import SMALL_TABLE, smoothness, standard_forms
 from roids.search.history import GenerationRecord, finite_or_none
-from roids.search.laws import search as laws
-from roids.search.laws.polishing import Candidate
-from roids.search.robust import schedule
-from roids.search.robust.choice import ModelSelector
+from roids.search.judging.judge import Candidate, Judge
 from roids.search.robust.settings import RobustSettings
-from roids.search.sums.constants import MOST_ROWS_WATCHED
-from roids.search.sums.search import SumSearch
 
-
-class _Measured(NamedTuple):
-    law: Candidate
-    targets: Targets  # Under the noise that its errors show.
-    sigma: float
-    validation_mse: float | None
-
-
-class _Comparison(NamedTuple):
-    law_leads: bool
-    is_precise: bool
-    is_very_precise: bool
+_PRECISE = 0.004  # Of the targets' deviation. Under this σ, a few rows can still show a finer law.
+_MOST_SMOOTHNESS = 1.5  # Of residuals that are noise, in standard errors.
 
 
 class RobustSearch:
     def __init__(self, data: Dataset, settings: RobustSettings, state: Checkpoint) -> None:
-        self._data, self._settings, self._state = data, settings, state
-        gp, seed, seen = settings.gp, settings.seed, np.concatenate([data.train, data.validation])
-        self._sums = SumSearch(data, settings, state)
-        self._rows = some_rows(_with_fewer_ties(seen, data.table.y, seed), laws.MOST_ROWS, seed)
-        self._laws = laws.LawSearch(
-            data.table, self._rows, seed, gp.primitives, gp.nesting_limit, gp.noise, state.search
-        )
-        self._laws.work(0, state.progress)
-        self._cases = self._sums.cases(self._rows)
-        is_brief = gp.stop_when_found and not gp.min_seconds
-        self._is_small = is_brief and len(seen) < schedule.SMALL_TABLE
-        self._latest: _Measured | None = None
-        self._now = self._compared()
+        self._data, self._state, gp = data, state, settings.gp
+        with np.errstate(all="ignore"):
+            if state.proposed is None:
+                own = None if gp.formula is None else OwnForm(data, gp, gp.formula, gp.bounds)
+                found = [own.fitted()] if own else standard_forms(data, gp)
+                state.proposed = [FittedForm(e.tree, e.form, e.price) for e in found if e.form]
+            self._forms = [
+                Candidate(tree, "form", price, form) for tree, form, price in state.proposed
+            ]
+            # Whoever asks for generations, seconds or a way of sampling wants a search.
+            is_optional = gp.stop_when_found and not gp.min_seconds and not state.search
+            is_optional = is_optional and settings.sampling.method in ("none", "rds")
+            is_spared = gp.formula is not None or (
+                is_optional and self._leaves_noise(Judge(data, gp))
+            )
+        self._searches = None
+        if not is_spared:
+            from roids.search.robust.side_by_side import SideBySide
+
+            self._searches = SideBySide(guided(data.averaged), settings, state)
 
     def step(self) -> GenerationRecord:
+        if self._searches:
+            return self._searches.step()
         progress = self._state.progress
-        before = self._laws.spent_at_gain
-        self._laws.work(self._allowance(), progress)
-        record = self._sums.step()
-        self._now = self._compared()
-        if self._is_small:
-            if self._laws.spent_at_gain > before or not progress.generations_needed:
-                progress.generations_needed = 2 * progress.generation
-            if not self._now.law_leads:
-                least = schedule.SMALL_GENERATIONS
-                progress.generations_needed = max(progress.generations_needed, least)
-        progress.is_settled = self._settings.gp.stop_when_found and self._is_settled()
-        if not self._now.law_leads:
-            return record
-        return replace(record, validation_mse=self._measured().validation_mse)
-
-    def save(self, finished: bool) -> None:
-        """Also a finished run keeps its state, so that another can go on from it."""
-        state = self._state
-        selector = ModelSelector(self._data, self._settings)
-        state.best, state.front = selector.choose(
-            self._laws.finalists(), self._sums.finalists(finished)
+        progress.generation, progress.is_settled = 1, True
+        tree, table = self._forms[0].tree, self._data.table
+        with np.errstate(all="ignore"):
+            squares = (tree.evaluate(table.X.T) - table.y) ** 2
+        train, validation = (
+            finite_or_none(squares[r].mean()) for r in (self._data.train, self._data.validation)
         )
-        state.search |= self._laws.arrays()
+        return GenerationRecord(0, train, validation, len(tree.ops))
 
-    def _is_settled(self) -> bool:
-        generation, laws, now = self._state.progress.generation, self._laws, self._now
-        if self._is_small and not now.is_very_precise:
-            patience = max(schedule.SMALL_PATIENCE, laws.spent_at_gain) * (
-                now.is_precise and now.law_leads
-            )
-            has_waited = laws.spent - laws.spent_at_gain >= patience
-            return bool(generation >= schedule.SMALL_GENERATIONS and has_waited)
-        least = schedule.LEAST_GENERATIONS[now.is_precise and laws.is_short]
+    def save(self, finished: bool) -> list[Candidate]:
+        return self._forms + (self._searches.save(finished) if self._searches else [])
+
+    def _leaves_noise(self, judge: Judge) -> bool:
+        """A form that can't bend at an end takes the first or the last row for an outlier."""
+        inputs, seen = self._data.encoding.inputs, judge.seen
+        labelled = {each.column for each in inputs if each.form == "label"}
+        others = [at for at, each in enumerate(inputs) if each.column not in labelled]
+        if not self._forms or len(others) != 1 or seen.n_conditions >= SMALL_TABLE:
+            return False
+        best, along = judge.judged(self._forms[0]), seen.columns[others[0]]
+        residuals = best.noise.residuals(best.values)
+        ranks = np.argsort(np.argsort(residuals))
+        is_noise = smoothness(ranks, along) < _MOST_SMOOTHNESS / len(ranks) ** 0.5
+        is_precise = np.median(np.abs(residuals)) < _PRECISE * best.noise.deviation
         return bool(
-            now.law_leads
-            and (laws.is_settled or laws.spent >= schedule.MOST_WORK)
-            and (laws.best.is_exact or generation >= least)
+            is_noise and not is_precise and best.own.kept[[along.argmin(), along.argmax()]].all()
         )
-
-    def _allowance(self) -> float:
-        generation = self._state.progress.generation
-        if self._laws.best.is_exact and self._laws.is_settled:
-            return 0
-        if self._is_small and not self._now.is_very_precise:
-            if generation < schedule.SMALL_OPENING:
-                return schedule.OPENING_WORK
-            return schedule.MIDDLE_WORK if self._now.is_precise else schedule.SIDE_WORK
-        if generation < schedule.OPENING_GENERATIONS:
-            return schedule.OPENING_WORK
-        if generation < schedule.GENERATIONS and self._laws.spent >= schedule.MOST_WORK:
-            return 0
-        # On noisy data the sums go first, so that a run that is cut short has had them.
-        is_late = generation >= schedule.LEAST_GENERATIONS[False]
-        is_promising = is_late + self._now.law_leads + self._now.is_precise >= 2
-        if not is_promising:
-            return schedule.SIDE_WORK
-        is_likely = self._now.is_precise and (is_late or self._laws.is_short)
-        return schedule.FULL_WORK if is_likely else schedule.MIDDLE_WORK
-
-    def _compared(self) -> _Comparison:
-        law = self._measured()
-        sums = robust_sigma(law.targets.residuals(self._sums.predictions(self._cases)))
-        own = law.sigma <= schedule.LAW_MARGIN * sums
-        share = float(min(law.sigma, sums) / law.targets.spread)
-        return _Comparison(bool(own), share < schedule.PRECISE, share < schedule.VERY_PRECISE)
-
-    def _measured(self) -> _Measured:
-        best, table = self._laws.best, self._data.table
-        if self._latest is None or self._latest.law is not best:
-            tree, rows = self._laws.tree(best), self._rows
-            predicted = tree.evaluate(table.X[rows].T)
-            roots = root_weights(table, rows)
-            targets = likeliest(predicted, table.y[rows], roots, self._settings.gp.noise)
-            watched = self._data.validation[:MOST_ROWS_WATCHED]
-            with np.errstate(all="ignore"):
-                mse = float(np.mean((tree.evaluate(table.X[watched].T) - table.y[watched]) ** 2))
-            sigma = robust_sigma(targets.residuals(predicted))
-            self._latest = _Measured(best, targets, sigma, finite_or_none(mse))
-        return self._latest
-
-
-def _with_fewer_ties(rows: Indices, y: Floats, seed: int | str) -> Indices:
-    """Where most targets are equal, that constant would pass for a law with many outliers."""
-    is_tied = tied(y[rows])
-    others = rows[~is_tied]
-    return np.concatenate([others, some_rows(rows[is_tied], len(others), seed)])

@@ -12,11 +12,9 @@ from roids.expression.operators import FUNCTIONS, OPERATORS
 from roids.expression.parsing import LONGEST_TEXT
 from roids.expression.trees import Tree
 from roids.search.robust import schedule
-from roids.search.settings import Given
+from roids.search.settings import ARITHMETIC, Given
 from roids.search.sums.settings import SumGp, SumSettings
 
-# Sums and weights are there whatever `primitives` says.
-ARITHMETIC = (operators.ADD, operators.SUBTRACT, operators.MULTIPLY, operators.NEGATE)
 _DEFAULTS: Given = {
     "population_size": 40,
     "generations": schedule.GENERATIONS,
@@ -39,11 +37,16 @@ _EASILY_OVERFITTED = range(64, 201)
 class RobustGp(SumGp):
     stop_when_found: bool = False
     formula: Annotated[str, Field(max_length=LONGEST_TEXT)] | None = None
+    bounds: dict[str, Annotated[list[float | None], Field(min_length=2, max_length=2)]] | None = (
+        None
+    )
 
     @property
     def _opcodes(self) -> set[int]:
         named = (op for op, e in OPERATORS.items() if (e.variant_of or e.name) in self.primitives)
-        return {*ARITHMETIC, operators.VARIABLE, operators.CONSTANT, operators.ABS, *named}
+        has_knees = {"power", "exp"} <= set(self.primitives)  # Whoever does without wants none.
+        knees = (operators.MINIMUM, operators.MAXIMUM) * has_knees
+        return {*ARITHMETIC, operators.VARIABLE, operators.CONSTANT, operators.ABS, *knees, *named}
 
     def allows(self, tree: Tree) -> bool:
         """By `max_size`, `primitives` and `max_nesting`."""
@@ -77,6 +80,10 @@ class RobustSettings(SumSettings):
             raise _not_robust('engine "deap" is not available')
         if self.gp.max_size > _LARGEST_FORMULA:
             raise _not_robust(f"gp.max_size can be at most {_LARGEST_FORMULA}")
+        if self.gp.bounds and self.gp.formula is None:
+            raise InvalidInputError(
+                "invalid_request", "Bounds are for the constants of your own form. Give a formula."
+            )
         if self.gp.formula is not None and self.gp.min_seconds:
             raise InvalidInputError(
                 "invalid_request", "With gp.formula nothing is searched for. Leave min_seconds out."

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from roids.compiled.algebra import WIDE
 from roids.compiled.lanes import aligned_empty
+from roids.data.encoding import Floats
 from roids.data.table import Table
-from roids.search.fitting.algebra import WIDE
-from roids.search.fitting.noise import Floats, robust_sigma
-from roids.search.fitting.rows import root_weights
+from roids.search.fitting.noise import robust_sigma
 
 WIDEST_BLOCK = 512
 
@@ -53,7 +53,7 @@ def cases_of(table: Table, units: Units, rows: NDArray[np.int64]) -> Cases:
         for column, unit in enumerate(units.columns):
             columns[:, column] = table.X[dealt, column] / unit
         targets = np.ascontiguousarray((table.y[dealt] - units.centre) / units.spread)
-    weights = np.ascontiguousarray((places < len(rows)) * root_weights(table, dealt))
+    weights = np.ascontiguousarray((places < len(rows)) * table.root_weights(dealt))
     return Cases(columns, targets, weights, len(rows))
 
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.compiled.jit import kernel
+from roids.data.encoding import Floats
 from roids.search.checkpoint import SearchProgress
 from roids.search.evolution.threads import WorkerPool
-from roids.search.fitting.noise import Floats
 from roids.search.sums.cases import Cases, in_order
 from roids.search.sums.genome import GENE, Genes, size_of
 from roids.search.sums.offspring import Recipe, make_child

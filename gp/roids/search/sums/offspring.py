@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from roids.compiled.algebra import WIDE, dot, factorize, substitute_back, substitute_forward
 from roids.compiled.jit import inlined, routine
 from roids.compiled.lanes import fma, load, store
 from roids.compiled.splitmix import below, uniform
-from roids.search.fitting.algebra import WIDE, dot, factorize, substitute_back, substitute_forward
-from roids.search.fitting.noise import Floats
+from roids.data.encoding import Floats
 from roids.search.sums import chances
 from roids.search.sums.cases import Cases
 from roids.search.sums.genome import (

@@ -7,12 +7,12 @@ its result plus its shift, not yet scaled.
 import numpy as np
 from numpy.typing import NDArray
 
+from roids.compiled.algebra import WIDE
 from roids.compiled.jit import inlined, routine
 from roids.compiled.lanes import fma, load, store
+from roids.data.encoding import Floats
 from roids.expression.dispatch import operate, slopes
 from roids.expression.operators import VARIABLE
-from roids.search.fitting.algebra import WIDE
-from roids.search.fitting.noise import Floats
 from roids.search.sums.genome import Genes, last_operand
 
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from roids.compiled.algebra import WIDE
 from roids.compiled.jit import inlined, routine
 from roids.compiled.lanes import fma, load, splat, store, total
 from roids.compiled.splitmix import below, uniform
+from roids.data.encoding import Floats
 from roids.expression.operators import ADD, ARITY, MULTIPLY, NEGATE, SUBTRACT, VARIABLE
-from roids.search.fitting.algebra import WIDE
-from roids.search.fitting.noise import Floats
 from roids.search.sums import chances
 from roids.search.sums.genome import (
     DRAW_BOTH,

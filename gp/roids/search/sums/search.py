@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roids.compiled.splitmix import outputs
-from roids.data.split import Dataset
+from roids.data.encoding import Floats
+from roids.data.split import Dataset, some_rows
 from roids.data.table import Indices
 from roids.expression.operators import VARIABLE
 from roids.expression.trees import Tree
@@ -19,9 +20,8 @@ from roids.search.evolution.archive import unbeaten
 from roids.search.evolution.case_feed import CaseFeed
 from roids.search.evolution.selection import lexicase_winners, tournament_winners
 from roids.search.evolution.threads import WorkerPool
-from roids.search.fitting.noise import Floats, robust_sigma, sigma_of
-from roids.search.fitting.rows import some_rows
-from roids.search.fitting.suspects import count_suspects
+from roids.search.fitting.noise import robust_sigma, sigma_of
+from roids.search.fitting.observations import Observations
 from roids.search.history import GenerationRecord, finite_or_none
 from roids.search.sums import constants
 from roids.search.sums.cases import Cases, cases_of, in_order, units_of
@@ -124,8 +124,10 @@ class SumSearch:
         return errors
 
     def count_outliers(self) -> int:
-        rows, noise = self._data.train, self._settings.gp.noise
-        return count_suspects(self.predictions(self.cases(rows)), self._data.table.y[rows], noise)
+        seen = Observations(self._data, self._data.train, self._settings.gp.noise)
+        values = self.predictions(self.cases(seen.rows))
+        with np.errstate(all="ignore"):
+            return int(np.count_nonzero(~seen.likeliest(values, 0).sound(values, 0)))
 
     def predictions(self, cases: Cases) -> Floats:
         """The leader's. They are not counted as work, since a new slice asks for them again."""

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from roids.compiled.algebra import TILE, WIDE, add_products, factorize, substitute_back
 from roids.compiled.exponentials import logarithm
 from roids.compiled.jit import inlined, routine
 from roids.compiled.lanes import aligned_empty, fma, load, splat, sqrt, store, total
-from roids.search.fitting.algebra import TILE, WIDE, add_products, factorize, substitute_back
-from roids.search.fitting.noise import Floats
+from roids.data.encoding import Floats
 from roids.search.sums.cases import WIDEST_BLOCK, Cases
 from roids.search.sums.genome import GENE, LONGEST_TERM, Genes, copy_genes
 from roids.search.sums.passes import backward, forward, move_constants

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from roids.errors import shortened
-from roids.report.pages.pictures import STYLE, png
+from roids.report.pages.pictures import STYLE, saved
 from roids.study.analysis.inclusion import Inclusion
 from roids.study.analysis.results import StudyResults
 
@@ -50,7 +50,7 @@ def box_plots(study: StudyResults, problems: Sequence[str]) -> bytes:
                 axes.tick_params(axis="x", labelrotation=40, labelrotation_mode="xtick")
             if number % n_columns == 0:
                 axes.set_ylabel("test MSE")
-        return png(figure)
+        return saved(figure)
 
 
 def inclusion_map(
@@ -76,4 +76,4 @@ def inclusion_map(
             )
             axes.set(xlabel=labels[0], ylabel=labels[1] if number % n_columns == 0 else "")
         figure.colorbar(dots, ax=figure.axes, label="share of subsets")
-        return png(figure)
+        return saved(figure)

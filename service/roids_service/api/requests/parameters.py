@@ -10,7 +10,7 @@ from roids_service.runs.runs import Runs
 from roids_service.sampling.sessions import Sessions
 from roids_service.studies.studies import Studies
 from roids_wire.base import INTEGER_LIMIT, Name
-from roids_wire.runs import ModelFormat, Status
+from roids_wire.runs import ModelFormat, PictureFormat, Status
 from roids_wire.studies import StudyFormat
 
 
@@ -83,6 +83,10 @@ class RunsQuery(NameQuery):
 
 class SizeQuery(_Query):
     size: int | None = Field(default=None, description="Use the front's model of this size.")
+
+
+class PictureQuery(SizeQuery):
+    format: PictureFormat = "svg"
 
 
 class ModelExportQuery(_Query):

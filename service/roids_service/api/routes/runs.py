@@ -18,6 +18,7 @@ from roids_service.api.requests.parameters import (
     Key,
     ModelExportQuery,
     PageQuery,
+    PictureQuery,
     RunsQuery,
     SizeQuery,
     TheRuns,
@@ -31,6 +32,8 @@ from roids_wire.runs import (
     FilePrediction,
     Front,
     HistoryPage,
+    Inversion,
+    InvertRequest,
     Prediction,
     PredictRequest,
     ProblemPage,
@@ -40,6 +43,8 @@ from roids_wire.runs import (
     RunPage,
     RunRequest,
 )
+
+_PICTURES = {"png": "image/png", "svg": "image/svg+xml"}
 
 router = APIRouter(tags=["runs"], responses=problems(422, 503))
 
@@ -170,6 +175,31 @@ async def predict_file(
 ) -> Response:
     """Evaluate the model on a file, whose columns are matched by name."""
     return await heavy_reply(request, runs.predict_file, id, upload.content, upload.fields)
+
+
+@router.post("/runs/{id}/invert", responses=problems(404, 409, 413, 429))
+async def invert(
+    id: str,
+    request: Request,
+    body: Annotated[InvertRequest, Depends(Body(InvertRequest))],
+    runs: TheRuns,
+) -> Inversion:
+    """Which input gives each target, for a formula of one column."""
+    return await in_turn(request, lambda: runs.results(id).invert(body))
+
+
+@router.get(
+    "/runs/{id}/picture",
+    response_class=Response,
+    responses=problems(404, 409, 429)
+    | {200: {"content": {each: {} for each in _PICTURES.values()}}},
+)
+async def draw_run(
+    id: str, query: Annotated[PictureQuery, Query()], runs: TheRuns, request: Request
+) -> Response:
+    """The rows with the formula, its bands and the residuals."""
+    content = await in_turn(request, lambda: runs.results(id).picture(query.size, query.format))
+    return Response(content, media_type=_PICTURES[query.format])
 
 
 @router.get("/runs/{id}/assessment", responses=problems(404, 409, 429))

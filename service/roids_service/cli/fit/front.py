@@ -9,7 +9,6 @@ from roids.expression.model import Model
 from roids.report.assessment import figure
 from roids.report.measures.digits import enough_digits
 from roids.search.checkpoint import SearchProgress
-from roids.search.fitting.uncertainty import with_uncertainty
 from roids.search.results import measure, result_of
 from roids_service.cli.fit.searches import Outcome
 from roids_service.cli.terminal import CommandError, columns, printable, tell
@@ -21,19 +20,25 @@ _COUNTS = ("n_excluded", "evaluations", "node_evaluations", "seconds")
 
 
 def front_table(outcome: Outcome, data: Dataset) -> str:
+    rows = front_rows(outcome, data)
+    lines = map(
+        "{}  {}".format, columns([row[:-1] for row in rows]).splitlines(), (row[-1] for row in rows)
+    )
+    return "\n".join(["The front, with * for the formula above. --size takes another.", *lines])
+
+
+def front_rows(outcome: Outcome, data: Dataset) -> list[list[str]]:
     """Of a long front, sizes that are spread evenly, and always the model's."""
     front, own = outcome.front, outcome.model.size
     places = np.linspace(0, len(front) - 1, min(len(front), _MOST_SHOWN - 1)).round()
     shown = [each for place, each in enumerate(front) if place in places or each.size == own]
     has_test = len(data.test) > 0
-    rows = [["", "size", "training MSE", *["test MSE"] * has_test]]
+    rows = [["", "size", "training MSE", *["test MSE"] * has_test, "formula"]]
     for model in shown:
         measured = measure(model, data)
         errors = figure(measured.fitted_mse), *[figure(measured.test_mse)] * has_test
-        rows.append(["*" * (model.size == own), str(model.size), *errors])
-    formulas = ["formula", *(_start_of(model, data) for model in shown)]
-    lines = map("{}  {}".format, columns(rows).splitlines(), formulas)
-    return "\n".join(["The front, with * for the formula above. --size takes another.", *lines])
+        rows.append(["*" * (model.size == own), str(model.size), *errors, _start_of(model, data)])
+    return rows
 
 
 def of_size(outcome: Outcome, size: int, data: Dataset) -> Outcome:
@@ -43,11 +48,11 @@ def of_size(outcome: Outcome, size: int, data: Dataset) -> Outcome:
         smallest = outcome.front[0].size
         raise CommandError(f"--size is {size}, but the front's smallest formula has {smallest}.")
     run = outcome.run
-    model = with_uncertainty(fitting[-1], data, run.settings.gp["noise"])
+    progress = SearchProgress(**{name: getattr(run.result, name) for name in _COUNTS})
+    model, found = result_of(fitting[-1], data, progress, run.settings.gp["noise"])
     if model.size != size:
         tell(f"The front has no formula of size {size}. This is the one of size {model.size}.")
-    progress = SearchProgress(**{name: getattr(run.result, name) for name in _COUNTS})
-    result = RunResult(**asdict(result_of(model, data, progress, run.settings.gp["noise"])))
+    result = RunResult(**asdict(found))
     # The cross-validation speaks only for the model that the run chose.
     folds = outcome.folds if model.size == outcome.model.size else None
     return replace(outcome, model=model, run=run.model_copy(update={"result": result}), folds=folds)

@@ -18,7 +18,6 @@ from roids.search.history import GenerationRecord
 from roids.search.results import front_models
 from roids.search.run import advance
 from roids.search.settings import RunSettings
-from roids.warmup import warm_preset
 from roids_service.cli.fit.compiling import compiling_on_demand
 from roids_service.cli.progress import progress_bar
 from roids_service.cli.terminal import INTERRUPTED, CommandError, tell
@@ -41,13 +40,15 @@ class Outcome:
 
 
 def table_options(options: argparse.Namespace) -> dict[str, Any]:
-    names = "target", "drop", "weights", "group", "encoding", "sheet"
+    names = "target", "drop", "weights", "sigma", "trials", "group", "encoding", "sheet"
     given = {name: getattr(options, name) for name in names}
     return given | {"kinds": kinds_of(options.kind)}
 
 
 def gp_options(options: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in _GP_OPTIONS}
+    return {name: getattr(options, name) for name in _GP_OPTIONS} | {
+        "bounds": dict(options.bound) or None
+    }
 
 
 def search_here(data: Dataset, name: str, settings: RunSettings) -> Outcome:
@@ -58,6 +59,8 @@ def search_here(data: Dataset, name: str, settings: RunSettings) -> Outcome:
         progress_bar(settings.gp.generations) as show,
     ):
         if settings.gp.max_seconds or settings.gp.min_seconds:
+            from roids.warmup import warm_preset
+
             warm_preset(settings.preset)  # So that compiling takes none of that time.
 
         def watch(record: GenerationRecord) -> bool:

@@ -2,15 +2,19 @@
 
 import textwrap
 
+from roids.expression.curves import Solution
 from roids.expression.model import Model
-from roids.report.assessment import Assessment, constant_texts, error_table, suspect_table
+from roids.report.assessment import (
+    Assessment,
+    RankedForm,
+    constant_table,
+    error_table,
+    figure,
+    suspect_table,
+)
 from roids.report.measures.constants import CAVEAT
 from roids_service.cli.terminal import columns, printable
 
-_NOISE = {
-    "absolute": "The errors are absolute: alike for small and large targets.",
-    "relative": "The errors are relative: they grow with the target.",
-}
 _WIDTH = 100
 _MOST_SUSPECTS, _MOST_LEGEND_LINES = 10, 12
 
@@ -20,7 +24,12 @@ def paragraphs(model: Model, assessment: Assessment) -> list[str]:
         printable(assessment.verdict),
         _formula(model, assessment),
         *([_constants(assessment)] if assessment.constants else []),
-        _errors(assessment),
+        *(
+            [_rivals(assessment.form.ranking)]
+            if assessment.form and assessment.form.ranking
+            else []
+        ),
+        f"{columns(error_table(assessment))}\n{assessment.noise_text}".rstrip(),
         _suspects(assessment),
     ]
 
@@ -35,19 +44,36 @@ def _formula(model: Model, assessment: Assessment) -> str:
 def _constants(assessment: Assessment) -> str:
     if form := assessment.form:
         title = f"{form.name or 'Your form'}: {assessment.left_side} = {form.formula}"
-        texts = constant_texts(assessment)
-        rows = zip(texts, (each.meaning or "" for each in assessment.constants), strict=True)
-        named = (f"  {text:{max(map(len, texts))}}   {meaning}".rstrip() for text, meaning in rows)
-        return "\n".join([*map(printable, [title[0].upper() + title[1:], *named]), CAVEAT])
+        rows = [list(map(printable, row)) for row in constant_table(assessment)]
+        table = columns(rows if form.name else [row[:2] for row in rows], texts=3)
+        return "\n".join(
+            [printable(title[0].upper() + title[1:]), textwrap.indent(table, "  "), CAVEAT]
+        )
     # No line ends inside a pair.
-    pairs = ", ".join(text.replace(" ", "\0") for text in constant_texts(assessment))
+    pairs = ", ".join(str(each).replace(" ", "\0") for each in assessment.constants)
     lines = textwrap.fill(f"Constants: {pairs}.", _WIDTH, break_on_hyphens=False)
     return "\n".join([lines.replace("\0", " "), CAVEAT])
 
 
-def _errors(assessment: Assessment) -> str:
-    table = columns(error_table(assessment))
-    return table if assessment.classes else f"{table}\n{_NOISE[assessment.noise]}"
+def _rivals(ranking: list[RankedForm]) -> str:
+    lines = ["Forms that fit about as well:"]
+    for each in ranking:
+        lines.append(f"  {each.name}, with odds of {each.odds:.1f} to 1 against it: {each.formula}")
+        lines.append(f"    {', '.join(map(str, each.constants))}")
+    return "\n".join(map(printable, lines))
+
+
+def inversions(targets: list[float], solutions: list[Solution]) -> list[str]:
+    def ends(*both: float | None) -> str:
+        return " to ".join("past the data" if each is None else figure(each) for each in both)
+
+    rows = [["target", "input", "95% for one measurement", "for the true curve"]]
+    for e in solutions:
+        name = f"{e.target:g}" + f" for {printable(e.label or '')}" * bool(e.label)
+        rows.append([name, figure(e.x), ends(e.lower, e.upper), ends(e.curve_lower, e.curve_upper)])
+    missed = [f"{each:g}" for each in targets if all(each != one.target for one in solutions)]
+    note = f"No input within the data's range gives {', '.join(missed)}."
+    return [columns(rows)] * bool(solutions) + [note] * bool(missed)
 
 
 def _suspects(assessment: Assessment) -> str:

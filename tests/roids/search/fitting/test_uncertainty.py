@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from roids.search.fitting.uncertainty import with_uncertainty
 from scipy import special, stats
 from sklearn.linear_model import LogisticRegression
 
@@ -14,7 +15,6 @@ from roids.expression.operators import ADD, CONSTANT, MULTIPLY, NAMES, VARIABLE
 from roids.expression.trees import tree_of
 from roids.expression.uncertainty import t_quantile
 from roids.report.assessment import assess
-from roids.search.fitting.uncertainty import with_uncertainty
 
 X = np.linspace(1, 9, 12)
 ERRORS = np.random.default_rng(0).normal(size=12)

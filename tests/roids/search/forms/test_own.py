@@ -5,12 +5,12 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from roids.search.forms.slopes import Curve
 from scipy.optimize import curve_fit
 
 from roids import InvalidInputError
 from roids.expression.operators import VARIABLE
 from roids.expression.parsing import FUNCTIONS, parse
-from roids.search.forms.slopes import Curve
 from roids.sklearn import ROIDSClassifier, ROIDSRegressor
 
 NOISE = np.random.default_rng(1).normal(size=60)

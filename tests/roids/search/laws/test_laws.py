@@ -5,12 +5,12 @@ import warnings
 
 import numpy as np
 import pytest
+from roids.search.fitting.linear import linear_formulas
 
 from roids.data.split import split
 from roids.data.table import Table
 from roids.expression.operators import FUNCTIONS
 from roids.report.measures.digits import enough_digits
-from roids.search.fitting.linear import linear_formulas
 from roids.search.fitting.noise import Targets
 from roids.search.presets import resolve_settings
 from roids.search.run import advance, extended

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from roids.search.robust.choice import ModelSelector
 
 from roids.data.table import Table
 from roids.expression import operators
 from roids.expression.trees import Tree
-from roids.search.robust.choice import ModelSelector
 from tests.roids.search.runs import prepare
 
 

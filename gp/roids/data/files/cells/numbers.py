@@ -36,7 +36,15 @@ class ParsedColumn:
 
     def is_mostly_text(self, rows: NDArray[np.bool_]) -> bool:
         n_numbers = np.count_nonzero(~np.isnan(self.values) & rows)
-        return bool(np.count_nonzero(self.is_text & rows) > n_numbers)
+        return bool(np.count_nonzero(self.is_text & rows) > n_numbers) and not self.is_censored(
+            rows
+        )
+
+    def is_censored(self, rows: NDArray[np.bool_]) -> bool:
+        """Whether it has numbers, and all its other cells are limits such as <0.02."""
+        is_limit = mask(pc.match_substring_regex(self.cells.text, r"^\W?\s*[<>≤≥]"))
+        has_numbers = (~np.isnan(self.values) & rows).any()
+        return bool(has_numbers and is_limit[self.is_text & rows].all())
 
 
 @dataclass(frozen=True)

@@ -70,6 +70,12 @@ class Frame:
         """Refuse a column with a cell that is neither a finite number nor a gap."""
         if (text := column.is_text & self.is_data).any():
             faults = self.faults(column, text, "a number")
+            if column.is_censored(self.is_data):
+                way_out = (
+                    "Such a value is censored: only a limit is known. Leaving those rows out biases "
+                    "a fit. Use the instrument's own readings, or fit only the range in which none "
+                    "is censored, or, if they are few, put in half the limit."
+                )
             raise InvalidInputError("not_a_number", f"{faults} {self._others(column)}{way_out}")
         if column.problem:
             raise column.problem

@@ -14,8 +14,10 @@ from roids.data.files.cells.numbers import ParsedColumn
 from roids.data.files.cells.spelling import TIME_UNITS
 from roids.data.files.layout.frame import Frame
 from roids.data.files.messages import FileWarning, listed_names, quoted
-from roids.data.files.naming import find_column
+from roids.data.files.naming import find_column, position_of
 from roids.data.files.roles.features import read_dates
+from roids.data.files.roles.targets import read_weights
+from roids.data.weights import Weighting
 from roids.errors import InvalidInputError
 
 
@@ -49,6 +51,13 @@ def values_for(
             gaps = np.isnan(found)
         values[:, position], is_gap[:, position] = found[frame.is_data], gaps[frame.is_data]
     return values, is_gap, warnings
+
+
+def weights_in(frame: Frame, name: str | None, kind: Weighting) -> Floats | None:
+    """Those of the fit's column of weights, if the new rows have it too."""
+    if name is None or (index := position_of(name, frame.names)) is None:
+        return None
+    return read_weights(frame, frame.columns[index], kind)[frame.is_data]
 
 
 def _read(

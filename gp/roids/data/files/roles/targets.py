@@ -1,6 +1,7 @@
 """A column as the target, or as the rows' weights."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from roids.data.files.layout.frame import Frame
 from roids.data.files.messages import FileWarning, listed_names, quoted
 from roids.data.files.roles.features import read_numbers
 from roids.data.table import LARGEST_TARGET
+from roids.data.weights import WANTED, Weighting, as_weights
 from roids.errors import InvalidInputError
 
 
@@ -61,14 +63,10 @@ def read_target(frame: Frame, parsed: ParsedColumn, kind: str | None) -> Target:
     return Target(read.values, None, read.warnings)
 
 
-def read_weights(frame: Frame, parsed: ParsedColumn) -> NDArray[np.float64]:
-    frame.check_numbers(parsed, "Give each row a weight of 0 or more.")
-    if (negative := (parsed.values < 0) & frame.is_data).any():
-        raise InvalidInputError(
-            "invalid_weights",
-            f"{frame.place(parsed, negative)} is negative. Give each row a weight of 0 or more.",
-        )
-    return parsed.values
+def read_weights(frame: Frame, parsed: ParsedColumn, kind: Weighting) -> NDArray[np.float64]:
+    frame.check_numbers(parsed, f"Give each row {WANTED[kind]}.")
+    values = np.where(frame.is_data, parsed.values, np.nan)
+    return as_weights(values, kind, partial(frame.place, parsed))
 
 
 def _could_be_target(frame: Frame, parsed: ParsedColumn) -> bool:

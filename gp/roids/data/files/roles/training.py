@@ -1,7 +1,9 @@
 """A frame as a table to learn from."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +18,12 @@ from roids.data.files.roles.codes import with_codes_as_categories
 from roids.data.files.roles.features import Feature, read_feature
 from roids.data.files.roles.targets import default_target, read_target, read_weights
 from roids.data.table import LEAST_ROWS, Table
+from roids.data.weights import Weighting, shares
 from roids.errors import InvalidInputError, shortened
+
+_ERROR_BARS = re.compile(
+    r"(?i)(.*[ _.]|y)?(σ|sigma|sd|se|sem|std|stdev|err|error|uncertainty)([ _.].*)?"
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,7 @@ class Roles:
     target: str | None
     drop: Sequence[str]
     weights: str | None
+    weighting: Weighting
     group: str | None
     kinds: Mapping[str, str]
 
@@ -38,12 +46,25 @@ def table_of(frame: Frame, roles: Roles) -> tuple[Table, list[FileWarning]]:
     if group is not None:
         taken.add(group)
     needed: dict[int, NDArray[np.float64]] = {}
+    weights = weights_name = None
     if roles.weights is not None:
         weighted = find_column(roles.weights, names, by_position=True)
-        needed[weighted] = read_weights(frame, frame.columns[weighted])
-    weights = next(iter(needed.values()), None)
+        weights = needed[weighted] = read_weights(frame, frame.columns[weighted], roles.weighting)
+        weights_name = names[weighted]
     index, target_warnings = _target_index(frame, roles.target, taken | set(needed))
-    target = read_target(frame, frame.columns[index], kinds.get(index))
+    is_number = roles.weighting != "weights"
+    target = read_target(frame, frame.columns[index], "number" if is_number else kinds.get(index))
+    if weights is not None and roles.weighting == "trials":
+        successes = np.where(frame.is_data, target.values, np.nan)
+        target = replace(
+            target, values=shares(successes, weights, partial(frame.place, frame.columns[index]))
+        )
+    if not is_number and _ERROR_BARS.fullmatch(weights_name or ""):
+        detail = (
+            f"The weights, {quoted(weights_name or '')}, are named like error bars. As weights, they "
+            "make the worst rows count most. If they are error bars, give the column as sigma."
+        )
+        target_warnings.append(FileWarning("weights_like_sigma", detail))
     needed[index] = target.values
 
     # Rows without a target must not lend their labels to a category.
@@ -64,6 +85,9 @@ def table_of(frame: Frame, roles: Roles) -> tuple[Table, list[FileWarning]]:
         classes=target.classes,
         groups=None if group is None else group_codes(frame.columns[group].cells, kept),
         group=None if group is None else names[group],
+        weighting=roles.weighting,
+        weights_name=weights_name,
+        left_out=tuple(name for at, name in enumerate(names) if at not in {*features, index}),
     )
     table, code_warnings = with_codes_as_categories(table, {names[at] for at in kinds})
     row_warnings += code_warnings + gap_warnings(table.columns)

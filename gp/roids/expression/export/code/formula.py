@@ -5,14 +5,14 @@ import math
 from roids.data.columns import Column, label_key
 from roids.data.encoding import Encoding, date_text
 from roids.expression.export.infix import Dialect, expression
-from roids.expression.trees import NamedTree
+from roids.expression.trees import NamedTree, has_link
 
 _GAPS = ("", "NA", "nan", "<NA>")
 
 
 def numpy_formula(model: NamedTree) -> str:
     text = expression(model.tree, Dialect(lambda position: _input(model.encoding, position)))
-    return f"1/(1 + exp(-({text})))" if model.encoding.classes else text
+    return f"1/(1 + exp(-({text})))" if has_link(model) else text
 
 
 def _input(encoding: Encoding, position: int) -> str:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from roids.expression.algebra.simplify import simplified
 from roids.expression.export.code import input_code
 from roids.expression.export.infix import Dialect, expression
-from roids.expression.prediction import used_columns, used_inputs
-from roids.expression.trees import NamedTree
+from roids.expression.prediction import used_columns
+from roids.expression.trees import NamedTree, has_link
 
 
 def python_module(model: NamedTree) -> str:
-    used = used_inputs(model)
+    used = model.tree.inputs
     dialect = Dialect(variable=lambda at: f"x[{used.index(at)}]", call="np.{}({})".format)
     body = f"np.zeros(len(X)) + ({expression(simplified(model.tree), dialect)})"
     return f'''{input_code.PYTHON_IMPORTS}
@@ -21,7 +21,7 @@ FEATURES = {list(model.feature_names)!r}
 def predict(X):
     """One value for each row of X: a DataFrame, or rows of the FEATURES in that order."""
     x = inputs_of(X)
-    return {f"1/(1 + np.exp(-({body})))" if model.encoding.classes else body}
+    return {f"1/(1 + np.exp(-({body})))" if has_link(model) else body}
 
 
 {input_code.in_python(model.encoding, used)}'''
@@ -29,7 +29,7 @@ def predict(X):
 
 def sympy_module(model: NamedTree) -> str:
     is_plain = model.encoding.is_plain
-    used = range(len(model.feature_names)) if is_plain else used_inputs(model)
+    used = range(len(model.feature_names)) if is_plain else model.tree.inputs
     dialect = Dialect(
         variable=lambda position: f"symbols[{used.index(position)}]",
         number=lambda value: f'sympy.Float("{value:.17g}",17)',
@@ -49,7 +49,7 @@ def sympy_module(model: NamedTree) -> str:
 FEATURES = {list(model.feature_names)!r}
 
 symbols = [sympy.Symbol(name, real=True) for name in {names}]
-expression = {f"1/(1 + sympy.exp(-({body})))" if model.encoding.classes else body}
+expression = {f"1/(1 + sympy.exp(-({body})))" if has_link(model) else body}
 {readers}"""
 
 
@@ -74,13 +74,13 @@ def c_source(model: NamedTree) -> str:
         inputs = "".join(input_code.c_refusal(encoding, at) for at in sorted(used_columns(model)))
         inputs += "".join(
             f"    const double input{position} = {input_code.in_c(encoding, position)};\n"
-            for position in used_inputs(model)
+            for position in model.tree.inputs
         )
     return f"""#include <math.h>
 
 {arrays}{square if "square(" in body else ""}/* {note} */
 double predict(const double x[]) {{
-{inputs}    return {f"1/(1 + exp(-({body})))" if encoding.classes else body};
+{inputs}    return {f"1/(1 + exp(-({body})))" if has_link(model) else body};
 }}
 """
 

@@ -8,7 +8,7 @@ from roids.expression.algebra.simplify import simplified
 from roids.expression.export.infix import Dialect, expression
 from roids.expression.export.spreadsheet import sheet_cells
 from roids.expression.prediction import used_columns
-from roids.expression.trees import NamedTree
+from roids.expression.trees import NamedTree, has_link
 
 # Excel's limits.
 _LONGEST, _DEEPEST, _LONGEST_TEXT, _MOST_ARGUMENTS = 8192, 64, 255, 255
@@ -34,7 +34,7 @@ def cell_formula(model: NamedTree) -> str:
     )
     body = expression(simplified(model.tree), dialect)
     # Unlike EXP, this can't overflow into an error.
-    body = f"(1+TANH(({body})/2))/2" if model.encoding.classes else body
+    body = f"(1+TANH(({body})/2))/2" if has_link(model) else body
     checks = _checks(model)
     check = checks[0] if len(checks) == 1 else f"AND({','.join(checks)})"
     formula = f"=IF({check},{body},NA())" if checks else f"={body}"

@@ -6,8 +6,7 @@ from collections.abc import Callable
 
 from roids.data.encoding import Input, date_text, shown_label
 from roids.expression.operators import NAMES
-from roids.expression.prediction import used_inputs
-from roids.expression.trees import NamedTree
+from roids.expression.trees import NamedTree, has_link
 
 _RESERVED = {*NAMES, "pi", "days", "effect"} - {"power"}  # A power is written with a sign.
 _LABELS_A_LINE = 6
@@ -22,7 +21,8 @@ def safe_name(text: str) -> str:
 def left_side(model: NamedTree) -> str:
     """What the model's tree gives."""
     target, classes = model.encoding.target or "y", model.encoding.classes
-    return f"log-odds({target} = {classes[1]})" if classes else target
+    name = "log-odds" if has_link(model) else "P"
+    return f"{name}({target} = {classes[1]})" if classes else target
 
 
 def legend(
@@ -30,7 +30,7 @@ def legend(
 ) -> list[str]:
     """Without `digits`, the formula can be evaluated exactly as it is shown."""
     encoding, lines = model.encoding, []
-    for position in used_inputs(model):
+    for position in model.tree.inputs:
         each = encoding.inputs[position]
         column, shown = encoding.columns[each.column], encoding.name(position, quoted)
         if each.form == "groups":

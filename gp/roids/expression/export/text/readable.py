@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 
+from roids.data.encoding import Encoding
 from roids.expression.algebra.signs import with_fewest_signs
 from roids.expression.algebra.simplify import simplified
 from roids.expression.export.infix import Dialect, expression
 from roids.expression.export.text.latex_text import latex_text
 from roids.expression.export.text.legend import legend, rounded, safe_name
-from roids.expression.operators import VARIABLE
-from roids.expression.trees import NamedTree, Tree
+from roids.expression.form import Form
+from roids.expression.formula import Formula
+from roids.expression.trees import NamedTree, Tree, has_link
 
 _LATEX_CALLS = {"sqrt": r"\sqrt{{{}}}", "abs": r"\left|{}\right|"}
 
@@ -30,20 +32,24 @@ def _plain_dialect(name: Callable[[int], str], digits: int | None) -> Dialect:
     )
 
 
-def form_text(model: NamedTree) -> str:
-    """With the names of its form's constants in place of their values."""
-    ops, values = model.tree.ops.copy(), model.tree.values.copy()
-    names = [model.encoding.name(at, safe_name) for at in range(len(model.encoding.inputs))]
-    for constant in model.form.constants if model.form else ():
-        ops[list(constant.places)], values[list(constant.places)] = VARIABLE, len(names)
-        names.append(constant.name)
-    return expression(Tree(ops, values), _plain_dialect(names.__getitem__, None))
+def formula_text(formula: Formula, encoding: Encoding) -> str:
+    def name(at: int) -> str:
+        return encoding.name(at, safe_name) if at >= 0 else formula.constants[-1 - at]
+
+    return expression(formula.tree, _plain_dialect(name, None))
+
+
+def form_text(model: NamedTree, form: Form) -> str:
+    """With the names of its constants in place of their values."""
+    names = tuple(each.name for each in form.constants)
+    formula = Formula(Formula.of(model.tree, form.places)[0].tree, names)
+    return form.text or formula_text(formula, model.encoding)
 
 
 def plain_text(model: NamedTree, digits: int | None) -> str:
     dialect = _plain_dialect(lambda position: model.encoding.name(position, safe_name), digits)
     text = expression(as_shown(model), dialect)
-    text = f"1/(1 + exp(-({text})))" if model.encoding.classes else text
+    text = f"1/(1 + exp(-({text})))" if has_link(model) else text
     return "\n  ".join([text, *legend(model, digits, safe_name)])
 
 
@@ -75,7 +81,7 @@ def latex(model: NamedTree, digits: int | None) -> str:
         divides_constants=True,
     )
     text = expression(as_shown(model), dialect)
-    if model.encoding.classes:
+    if has_link(model):
         text = rf"\frac{{1}}{{1 + \exp\left(-\left({text}\right)\right)}}"
     lines = "".join(rf" \\ &\text{{{latex_text(line)}}}" for line in legend(model, digits))
     return rf"\begin{{aligned}} &{text}{lines} \end{{aligned}}" if lines else text

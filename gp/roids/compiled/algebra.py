@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from roids.compiled.jit import inlined, routine
 from roids.compiled.lanes import Lanes, fma, load, splat, store, total
-from roids.search.fitting.noise import Floats
+
+Floats = NDArray[np.float64]
 
 WIDE = 32  # The length of every row of cases is a multiple of this.
 TILE = 4

@@ -24,6 +24,8 @@ _guided: weakref.WeakKeyDictionary[Dataset, Dataset] = weakref.WeakKeyDictionary
 
 def guided(data: Dataset) -> Dataset:
     """With the guide's log-odds for targets, each weighted by how much its row tells."""
+    if not data.table.classes:
+        return data
     if data not in _guided:
         table = data.table
         log_odds = np.clip(_log_odds(data), -_SURE, _SURE)

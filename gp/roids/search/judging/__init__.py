@@ -1,0 +1,1 @@
+"""The one judge of all that the searches propose. `judge.py` says why a formula is chosen."""

@@ -1,0 +1,349 @@
+"""Why a formula is chosen: it gives the shortest description of the targets.
+
+That description is in nats, and adds up
+
+1. the misfit, under the likeliest noise, with the gross errors named one by one;
+2. the digits that the fitted constants need;
+3. the price of the shape, from `Price`, which is how seldom such a shape is the true one;
+4. the price of poles and turns that the data does not show.
+
+If no standard form leads, the formula is partly or wholly a means to predict, and users measure
+that by squared errors. So those then count for a share of the misfit: see `_aim`.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from roids.data.encoding import Floats
+from roids.data.split import Dataset, frozen_generator, some_rows
+from roids.expression import operators
+from roids.expression.algebra.signs import with_fewest_signs
+from roids.expression.form import Form, Rival
+from roids.expression.prediction import evaluated
+from roids.expression.trees import Tree
+from roids.search.fitting.fit import Fit, refitted
+from roids.search.fitting.noise import Mask, Misfit, Noise
+from roids.search.fitting.observations import MOST_ROWS, Observations
+from roids.search.fitting.tidying import fitted_places, tidied, with_fewest_digits
+from roids.search.judging.plausibility import grid_along, has_pole, probes, turns
+from roids.search.settings import ARITHMETIC, GpSettings
+
+
+class Price:
+    """In nats. Each standard form's own is beside it in the catalogue."""
+
+    # A fitted constant costs the logarithm of its range over its error, but at least this much.
+    CONSTANT, WEIGHT = 2.8, 1.9  # The second is for one that multiplies a column of a regression.
+    FEW_ROWS = 0.7  # More for each constant, times the constants for each row that is left.
+    # The nodes of a formula that a search composed. A column costs the logarithm of their number.
+    ARITHMETIC, FUNCTION, NUMBER = 0.2, 1.5, 0.7
+    ROUND_NUMBER = 2.0  # More for one such as π/3, which a fitted one may have lain near by chance.
+    # On noisy data some curve of thousands fits by luck. So the 6th to 20th node cost this more.
+    LUCK, LUCKY_NODES = 0.9, (5, 20)
+    # Real measurements stray a little from any law, and to follow that is worth no loss of meaning.
+    # This is for being no standard form, and for each of up to 30 rows. It is shared by the columns.
+    UNNAMED, UNNAMED_A_ROW = 2.0, 0.15
+    # On a large table a slight gain is real but no use. A node must gain this for each row, and
+    # one past the 50th twice as much.
+    NODE_A_ROW, TERM_NODE_A_ROW, YES_NO_NODE_A_ROW = 0.002, 7e-4, 1e-4
+    REGRESSION, TERM_NODE = 2.0, 0.4  # For being one, and for a node of a term that is not linear.
+    BY_LABEL = 1.0  # For letting a form's constant differ between labels, and for saying which.
+    UNSEEN_PLACE = 2.0  # For a peak or a midpoint that the data doesn't show from both sides.
+    # Against fitting relative errors: once, for each row, and for falling short of the mean.
+    RELATIVE, RELATIVE_A_ROW, BIAS = 1.0, 0.02, 0.25
+    RELATIVE_OWN_A_ROW = 0.5  # Whoever brings a form expects ordinary least squares.
+    # A pole near the rows, once and for each row. One among them costs three times as much.
+    POLE, POLE_A_ROW, POLE_AT_ZERO = 10.0, 0.1, 2.0
+    TURN, CHANGE_OF_SIGN = 3.0, 1.5
+    FALSE_WAVE, FALSE_WAVE_A_ROW = 8.0, 0.6  # It may fit far better than any true shape.
+
+
+NOISY, PRECISE = 0.35, 0.01  # σ over the targets' deviation.
+_ALIKE, _MOST_RIVALS = 2.5, 3  # Forms that differ by fewer nats fit about as well.
+_SHORT, _LONG = 20, 40  # In nodes.
+_ROUGH = {True: 0.3, False: 0.03}  # The relative σ past which a short or a long one is no law.
+_MOST_SHARE = 0.9  # Of the squared errors. They can't tell an exact law from a close one.
+_TIDIED, _LEAST_GAIN_ON_THE_FRONT = 3, 1.0
+_WAVES = [operators.NAMES.index(name) for name in ("sin", "cos")]
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """What a search proposes. `price` is that of a form, or of a regression's choice of terms."""
+
+    tree: Tree
+    origin: Literal["form", "law", "sum", "regression"]
+    price: float = 0.0
+    form: Form | None = None
+    n_constants: float | None = None  # If they count for less than their number, being shrunk.
+    judged_by: Tree | None = None  # As fitted to fewer rows, which shows if it was overfitted.
+
+
+class Judged(NamedTuple):
+    length: float
+    misfit: float  # With its poles, but no other price.
+    candidate: Candidate
+    noise: Noise
+    own: Misfit
+    values: Floats
+
+
+class Judge:
+    def __init__(self, data: Dataset, gp: GpSettings, most_rows: int = MOST_ROWS) -> None:
+        self._data, self._gp = data, gp
+        self.seen = Observations(data, some_rows(data.fitted, most_rows), gp.noise)
+        self._probes = probes(self.seen.columns, frozen_generator("probes", 0))
+        self._judged: dict[Candidate, Judged] = {}
+
+    def decide(self, candidates: list[Candidate]) -> list[Candidate]:
+        """The model and then the front. There is none if no candidate is finite on every row."""
+        if not (ranked := self.ranked(candidates)):
+            return []
+        share, is_rough, trusted = self._aim(ranked)
+
+        def aimed(each: Judged) -> Judged:
+            if not share or each.length == math.inf:
+                return each
+            length, own = self.evidence(each.values, each.candidate, self.seen.noises[0], trusted)
+            before = self.evidence(each.values, each.candidate, each.noise, each.own.kept)[0]
+            change = own.nats - each.own.nats
+            return each._replace(
+                length=each.length + share * (length - before), misfit=each.misfit + share * change
+            )
+
+        def tidy(each: Judged) -> Candidate:
+            """A sum was fitted to more rows than are here, and keeps its constants."""
+            own, noise = each.candidate, self.seen.noises[0] if is_rough else each.noise
+            return replace(
+                own, tree=tidied(own.tree, self.seen.columns, noise, own.origin == "law")
+            )
+
+        ranked = sorted(map(aimed, ranked), key=_length)
+        for place, each in enumerate(ranked[:_TIDIED]):
+            if each.candidate.origin == "law":
+                ranked[place] = aimed(self.judged(tidy(each)))
+        ranked.sort(key=_length)
+        for best in (each for each in ranked if each.length < math.inf):
+            model = tidy(best) if best.candidate.origin == "sum" else best.candidate
+            if model.origin == "law" and not is_rough:
+                fit = refitted(
+                    model.tree, None, self._data, self._gp.noise, fitted_places(model.tree)
+                )
+                model = replace(model, tree=fit.tree)
+            model = (
+                self._with_rivals(best, ranked) if model.form else self._short(model, best.noise)
+            )
+            if (
+                self._gp.allows(model.tree)
+                and np.isfinite(evaluated(model.tree, self._data.table.X)).all()
+            ):
+                return [model, *self._front(ranked, len(model.tree.ops))]
+        return []
+
+    def ranked(self, candidates: list[Candidate]) -> list[Judged]:
+        every = (self.judged(each) for each in candidates if self._gp.allows(each.tree))
+        return sorted((each for each in every if each.length < math.inf), key=_length)
+
+    def judged(self, candidate: Candidate) -> Judged:
+        if candidate in self._judged:
+            return self._judged[candidate]
+        values, form = (
+            (candidate.judged_by or candidate.tree).evaluate(self.seen.columns),
+            candidate.form,
+        )
+        noises = [each for each in self.seen.noises if not form or each.kind == form.noise]
+        options = [(*self.evidence(values, candidate, each), each) for each in noises]
+        length, own, noise = min(options, key=lambda option: option[0])
+        poles, features = (
+            self._of_features(candidate.tree, values, noise) if length < math.inf else (0, 0)
+        )
+        length += self._of_shape(candidate, own.sigma / noise.deviation) + poles + features
+        self._judged[candidate] = Judged(length, own.nats + poles, candidate, noise, own, values)
+        return self._judged[candidate]
+
+    def evidence(
+        self, values: Floats, candidate: Candidate, noise: Noise, kept: Mask | None = None
+    ) -> tuple[float, Misfit]:
+        """Parts 1 and 2: the negative logarithm of the marginal likelihood.
+
+        Unlike a likelihood at the best σ, it gives no credit for threading a curve through few rows.
+        """
+        count = candidate.n_constants or len(
+            candidate.form.constants if candidate.form else fitted_places(candidate.tree)
+        )
+        if not np.isfinite(values).all():
+            return math.inf, Misfit(math.inf, math.inf, np.ones(len(values), np.bool_))
+        own, n_rows = noise.misfit(values, count, kept), len(values)
+        least = Price.WEIGHT if candidate.origin == "regression" else Price.CONSTANT
+        each = max(self._range(noise, count), least + math.log(own.sigma))
+        each += Price.FEW_ROWS * (count - 1) / max(n_rows - count, 1)
+        bias = Price.BIAS * n_rows * min(own.sigma, 0.5) ** 2 if noise.knee else 0
+        return own.nats + count * each + self._of_noise(noise) + bias, own
+
+    def goals(self, length: float, n_constants: int, noises: list[Noise]) -> Floats:
+        """For each noise, about the ln σ at which a form's evidence would be that length."""
+
+        def goal(noise: Noise) -> float:
+            stretch = -np.log(noise.scale.slopes(noise.y) / noise.unit).sum() * (
+                not noise.knows_sigma
+            )
+            rest = length - n_constants * self._range(noise, n_constants) - self._of_noise(noise)
+            return (
+                float(rest - stretch) / (len(noise.y) - n_constants)
+                - math.log(math.tau * math.e) / 2
+            )
+
+        return np.array([goal(each) for each in noises])
+
+    def _range(self, noise: Noise, count: float) -> float:
+        """The logarithm of a constant's range over its error, if σ is 1. They share the variance."""
+        return math.log(noise.deviation * math.sqrt(len(noise.y) / max(count, 1))) - 0.5
+
+    def _of_noise(self, noise: Noise) -> float:
+        price = Price.RELATIVE + Price.RELATIVE_A_ROW * len(noise.y)
+        return price + 2 * self.seen.odds_against(noise) - 1 if noise.knee else 0.0
+
+    def _of_shape(self, candidate: Candidate, noisiness: float) -> float:
+        if candidate.origin in ("form", "regression"):
+            return candidate.price
+        tree, n_rows, (first, last) = candidate.tree, self.seen.n_conditions, Price.LUCKY_NODES
+        size, numbers = len(tree.ops), np.abs(tree.values[tree.ops == operators.CONSTANT])
+        n_columns, n_fitted = (
+            np.count_nonzero(tree.ops == operators.VARIABLE),
+            len(fitted_places(tree)),
+        )
+        n_plain = np.count_nonzero(np.isin(tree.ops, ARITHMETIC))
+        unnamed = Price.UNNAMED + Price.UNNAMED_A_ROW * min(n_rows, 30)
+        unnamed += Price.ROUND_NUMBER * (
+            np.isin(numbers, (0.5, 1, 2, 3), invert=True).sum() - n_fitted
+        )
+        # Precise rows can show a law with round numbers and hardly any other, such as Kepler's.
+        unnamed *= min((noisiness / PRECISE) ** 2 + max(n_fitted - 1, 0) / 2, 1)
+        return float(
+            n_columns * math.log(1 + len(self.seen.columns))
+            + len(numbers) * Price.NUMBER
+            + n_plain * Price.ARITHMETIC
+            + (size - n_columns - len(numbers) - n_plain) * Price.FUNCTION
+            + min(noisiness / NOISY, 1) ** 2 * Price.LUCK * (min(max(size, first), last) - first)
+            + unnamed / (len(tree.inputs) or math.inf)
+            + max(size, 2 * size - 50) * n_rows * Price.NODE_A_ROW
+        )
+
+    def _of_features(self, tree: Tree, values: Floats, noise: Noise) -> tuple[float, float]:
+        """The prices of its poles, and of all else that a curve of one column does unseen."""
+        columns, pole = self.seen.columns, Price.POLE + Price.POLE_A_ROW * len(values)
+        if has_pole(tree, columns):
+            return 3 * pole, 0
+        numbers = [at for at in tree.inputs if self._data.encoding.inputs[at].form == "value"]
+        if len(numbers) != 1:
+            return pole * has_pole(tree, self._probes), 0
+        places, is_observed = grid_along(columns[numbers[0]])
+        grid = np.repeat(columns[:, [np.argsort(values)[len(values) // 2]]], len(places), axis=1)
+        grid[numbers[0]] = places
+        if has_pole(tree, grid):
+            return 3 * pole, 0
+        curve = tree.evaluate(grid)
+        sigma = (
+            float(np.median(np.abs(noise.scale.bent(noise.start) - noise.scale.bent(values))))
+            / 0.6745
+        )
+        n_shown, n_others = turns(noise.scale.bent(curve), is_observed, sigma)
+        price = Price.TURN * min(n_others, 3) + Price.CHANGE_OF_SIGN * (
+            noise.start.min() > 0 > curve[-1]
+        )
+        price += Price.TURN * (
+            noise.kind == "binomial" and not 0 <= curve.min() <= curve.max() <= 1
+        )
+        if 0 < places[is_observed][0] < places[is_observed][-1] / 20:
+            grid[numbers[0]] = 0
+            price += Price.POLE_AT_ZERO * np.isinf(tree.evaluate(grid[:, :1])[0])
+        is_false_wave = np.isin(tree.ops, _WAVES).any() and n_shown < 2 and len(tree.inputs) == 1
+        return 0, float(
+            price + is_false_wave * (Price.FALSE_WAVE + Price.FALSE_WAVE_A_ROW * len(values))
+        )
+
+    def _aim(self, ranked: list[Judged]) -> tuple[float, bool, Mask]:
+        """The squared errors' share, whether no law was found, and the rows on which they count.
+
+        Beside a law with relative errors, the share is that of the rows with large targets. A long
+        formula may lead only by calling wrong the rows that it can't fit. So with one, a row is
+        wrong only if it and the best of another origin agree better than either does with the row.
+        """
+        (_, _, leader, noise, own, values), plain = ranked[0], self.seen.noises[0]
+        size, trusted = len(leader.tree.ops), noise.sound(values, len(fitted_places(leader.tree)))
+        if leader.form or plain.kind != "absolute":
+            return 0, False, trusted
+        others = [each.values for each in ranked if each.candidate.origin != leader.origin]
+        if size > _LONG and others:
+            first, second = plain.residuals(values), plain.residuals(others[0])
+            trusted |= np.minimum(np.abs(first), np.abs(second)) <= np.abs(first - second)
+        if not noise.knee or own.sigma > _ROUGH[size <= _SHORT]:
+            return _MOST_SHARE, bool(noise.knee), trusted
+        squares = (plain.y[trusted] / np.abs(plain.y[trusted]).max()) ** 2
+        n_large = float(squares.sum() ** 2 / (squares**2).sum()) * (4 if size > _LONG else 1)
+        return min(n_large / len(values), _MOST_SHARE), False, trusted
+
+    def trusted(self, candidates: list[Candidate]) -> Mask:
+        """The rows of `seen` that the best of these don't take for wrong."""
+        ranked = self.ranked(candidates)
+        return self._aim(ranked)[2] if ranked else np.ones(len(self.seen.y), np.bool_)
+
+    def _short(self, candidate: Candidate, noise: Noise) -> Candidate:
+        tree = with_fewest_digits(
+            with_fewest_signs(candidate.tree), self.seen.columns, [noise, self.seen.noises[0]]
+        )
+        return replace(candidate, tree=tree)
+
+    def _with_rivals(self, best: Judged, ranked: list[Judged]) -> Candidate:
+        assert best.candidate.form
+        rivals: dict[str | None, Rival] = {}
+        for length, _, each, *_ in ranked:
+            form, is_alike = each.form, length < best.length + _ALIKE and len(rivals) < _MOST_RIVALS
+            if (
+                form
+                and form.name
+                and form.name not in (best.candidate.form.name, *rivals)
+                and is_alike
+            ):
+                errors = Fit(each.tree, form, self._data, self._gp.noise).standard_errors.tolist()
+                constants = tuple(
+                    (
+                        one.name,
+                        float(each.tree.values[one.places[0]]),
+                        error if error >= 0 else None,
+                    )
+                    for one, error in zip(form.constants, errors, strict=True)
+                )
+                rivals[form.name] = Rival(
+                    form.name, form.text or "", length - best.length, constants
+                )
+        ranking = tuple(rivals.values())
+        form = replace(best.candidate.form, rivals=tuple(e.name for e in ranking), ranking=ranking)
+        return replace(best.candidate, form=form)
+
+    def _front(self, ranked: list[Judged], own_size: int) -> list[Candidate]:
+        """Those that fit clearly better than all smaller ones. Of equals, a standard form stays."""
+
+        def misfit(each: Judged) -> float:
+            """A misfit with σ integrated out is that of the rows which the constants leave over."""
+            count = len(fitted_places(each.candidate.tree))
+            return each.misfit + count * (math.log(each.own.sigma) + 1) - bool(each.candidate.form)
+
+        front, to_beat = [], math.inf
+        for each in sorted(ranked, key=lambda each: (len(each.candidate.tree.ops), misfit(each))):
+            if misfit(each) < to_beat and len(each.candidate.tree.ops) != own_size:
+                own = (
+                    each.candidate
+                    if each.candidate.form
+                    else self._short(each.candidate, each.noise)
+                )
+                front += [own] * self._gp.allows(own.tree)
+            to_beat = min(to_beat, misfit(each) - _LEAST_GAIN_ON_THE_FRONT)
+        return front
+
+
+def _length(each: Judged) -> float:
+    return each.length

@@ -1,0 +1,1 @@
+"""Linear, logistic and Poisson regressions as candidates, on columns and on found terms."""
