@@ -100,8 +100,8 @@ def test_weighted_figures_and_those_of_classes_are_scikit_learns():
     ("tree", "y", "start"),
     [
         (line(0, 0), NOISE, "Nothing was found"),
-        (line(2, 3), 2 + 3 * X + NOISE, "A linear fit is as good"),
-        (line(2, 3), 2 + 3 * X, "A linear fit is as good"),
+        (line(2, 3), 2 + 3 * X + NOISE, "The formula is linear"),
+        (line(2, 3), 2 + 3 * X, "The formula is linear"),
         (line(5, 3), 2 + 3 * X + NOISE, "A linear fit is better"),
         (
             tree_of([(MULTIPLY, 0), (VARIABLE, 0), (VARIABLE, 0)]),

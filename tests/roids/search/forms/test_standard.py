@@ -83,6 +83,9 @@ def test_the_verdict_names_forms_that_fit_as_well():
     alike = {assessment.form.name, *assessment.form.rivals}
     assert {"Michaelis–Menten saturation", "rise to a level"} <= alike
     assert assessment.form.rivals[0] in assessment.verdict
+    first = assessment.form.ranking[0]
+    own = assess(fit(x, data.table.y, formula=first.formula, noise=None)[2].model, data)
+    assert [each.value for each in first.constants] == pytest.approx([each.value for each in own.constants], rel=0.02)
     assert assessment.errors[-1].part == "cross-validation"
 
 
@@ -120,7 +123,8 @@ def test_a_standard_form_keeps_to_the_primitives():
     ("n_rows", "folds", "gp", "expected"),
     [
         (99, "auto", {}, 0),
-        (100, "auto", {}, None),
+        (199, "auto", {}, 0),
+        (200, "auto", {}, None),
         (20, 0, {}, None),
         (20, "auto", {"max_seconds": 1}, None),
         (500, 0, {"formula": "a*x0"}, 0),
@@ -143,7 +147,7 @@ def from_r(package, name):
         ("MASS", "wtloss", "Days", "Weight", "decay to a level", (81.37, 102.7, 0.004884)),
         ("datasets", "BOD", "Time", "demand", "rise to a level", (19.14, 0.5311)),
         ("datasets", "cars", "speed", "dist", "straight line", (-17.58, 3.932)),
-        ("datasets", "pressure", "temperature", "pressure", "Antoine's law", None),
+        ("datasets", "pressure", "temperature", "pressure", "shifted reciprocal exponential", None),
         ("datasets", "Indometh", "time", "conc", "two exponentials", None),
         ("datasets", "Theoph", "Time", "conc", "rise and decay (Bateman)", None),
     ],
@@ -159,18 +163,81 @@ def test_a_classic_table_gets_its_textbook_model(package, table, x, y, name, con
         assert set(suspects) == {"Dipliodocus", "Triceratops", "Brachiosaurus"}
 
 
-def test_a_constant_may_differ_between_labels():
-    frame = from_r("datasets", "Puromycin")
-    model = fit(frame[["conc", "state"]], frame["rate"])[2].model
-    assert model.form.name == "Michaelis–Menten saturation"
-    assert model.constants == pytest.approx({"Vmax": 208.6, "Km": 0.058, "Vmax_1": -42.0}, 2e-3)
+@pytest.mark.parametrize("seed", [1, 2])
+def test_each_treatment_gets_its_own_constant_where_that_pays(seed):
+    frame = from_r("drc", "S.alba")
+    model = fit(frame[["Dose", "Herbicide"]], frame["DryMatter"], seed)[2].model
+    assert model.form.name == "four-parameter log-logistic"
+    halves = [model.constants[f"half[{each}]"] for each in ("Bentazone", "Glyphosate")]
+    assert halves == pytest.approx([29, 67], rel=0.15)
+    assert "end" in model.constants
+
+
+def peak(x, height, centre, width):
+    return height * np.exp(-(((x - centre) / width) ** 2) / 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "curve"),
+    [
+        ("two lines with a knee", lambda x: 3 + x + 6 * np.maximum(x - 55, 0)),
+        ("broken power law", lambda x: np.where(x < 30, (x / 30) ** 1.5, (x / 30) ** -0.7)),
+        ("Lorentzian peak on a slope", lambda x: 40 + x / 20 - 9 / (1 + ((x - 35) / 4) ** 2)),
+        ("two Gaussian peaks", lambda x: 1 + peak(x, 3, 30, 5) + peak(x, 5, 44, 4)),
+        ("four Gaussian peaks", lambda x: sum(peak(x, 1 + n, 15 + 22 * n, 4) for n in range(4))),
+        ("hormesis (Brain–Cousens)", lambda x: 1 + (5 + 0.4 * x) / (1 + (x / 20) ** 3)),
+        ("trend with a season", lambda x: x / 10 + 2 * np.sin(x / 2) + np.sin(x + 1)),
+    ],
+)
+def test_a_curve_of_several_parts_is_named(name, curve):
+    x = np.linspace(1, 100, 99)
+    y = curve(x) + 0.02 * curve(x).std() * np.random.default_rng(0).normal(size=99)
+    assert fit(x, y)[2].model.form.name == name
+
+
+def test_a_designed_experiment_gets_its_surface():
+    pairs = np.array([[a, b, 0] for a in (-1, 1) for b in (-1, 1)])
+    X = np.vstack([pairs, np.roll(pairs, 1, 1), np.roll(pairs, 2, 1), np.zeros((3, 3))])
+    y = 80 + X @ [1, -1, 1] - X**2 @ [3, 2, 2] + 2 * X[:, 0] * X[:, 2] + 1.3 * NOISE[-15:]
+    design = np.column_stack([np.ones(15), X, X**2, X * np.roll(X, 1, 1)])
+    assert 0.85 < 1 - np.linalg.lstsq(design, y)[1] / 15 / y.var() < 0.93
+    model = fit(X, y)[2].model
+    assert model.form.name == "quadratic surface"
+    np.testing.assert_allclose(model.predict(X), design @ np.linalg.lstsq(design, y)[0])
+
+
+@pytest.mark.parametrize("formula", [None, "a + b*year"])
+def test_six_wrong_years_in_a_row_are_the_suspects(formula):
+    frame = from_r("MASS", "phones")
+    run = fit(frame[["year"]], frame["calls"], formula=formula)[2]
+    assert set(frame["year"][[each.row for each in run.result.outliers]]) - {70} == set(range(64, 70))
+
+
+def test_one_form_gets_one_verdict_on_every_seed_and_after_a_longer_search():
+    x = np.linspace(0, 60, 14)
+    verdicts = set()
+    for seed in 1, 2:
+        data, settings, run = fit(x, 21 + 64 * np.exp(-x / 18) + NOISE[:14], seed, "auto")
+        longer = advance(data, extended(settings, run.checkpoint, 0.05), run.checkpoint)
+        verdicts |= {assess(e.model, data, folds=held_out(e.checkpoint)).verdict for e in (run, longer)}
+    assert len(verdicts) == 1
+    assert "R² could lie from" in verdicts.pop()
+
+
+def test_counts_get_rates_that_multiply():
+    random = np.random.default_rng(0)
+    time, kind, age = random.uniform(5, 500, 60), np.arange(60) % 2, random.uniform(0, 3, 60)
+    y = random.poisson(0.05 * time * np.exp(0.8 * kind + 0.4 * age))
+    model = fit(np.column_stack([time, kind, age]), y, noise="counts")[2].model
+    base, *others = model.predict([[100, 0, 1], [1000, 0, 1], [100, 1, 1], [100, 0, 2]])
+    assert others / base == pytest.approx([10, np.exp(0.8), np.exp(0.4)], rel=0.12)
 
 
 def test_a_straight_line_is_not_told_that_a_linear_fit_is_as_good():
     x = np.linspace(1, 9, 40)
     data, _, run = fit(x, 3 * x + 20 + NOISE, folds=5)
     found = assess(run.model, data, folds=held_out(run.checkpoint))
-    assert found.verdict.startswith("The formula is a straight line, and predicts y with R² 0.9")
+    assert found.verdict.startswith("The formula is linear, and predicts y with R² 0.9")
 
 
 def test_a_constant_of_a_shifted_column_says_where_it_holds():

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from roids.search.fitting.uncertainty import with_uncertainty
+from roids.search.fitting.fit import with_uncertainty
 from scipy import special, stats
 from sklearn.linear_model import LogisticRegression
 
@@ -61,7 +61,9 @@ def test_a_line_has_the_textbooks_interval(x, level, weights, unit):
     nodes, expected = textbook(x, y, level, weights)
     model, _ = fitted(nodes, x, y, weights=weights)
     for each in model, Model.from_json(model.to_json()), pickle.loads(pickle.dumps(model)):
-        np.testing.assert_allclose(each.predict(NEW[:, None], interval=level), expected, 1e-6)
+        usual = None if weights is None else np.full(3, weights.mean())
+        found = each.predict(NEW[:, None], interval=level, weights=usual)
+        np.testing.assert_allclose(found, expected, 1e-6)
 
 
 def test_neither_a_suspect_nor_a_needless_constant_widens_it():

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from roids.search.fitting.suspects import count_with_margin
+from roids.search.paper.search import count_with_margin
 
 from tests.roids.search.runs import finish, prepare
 
