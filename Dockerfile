@@ -1,9 +1,12 @@
-FROM python:3.11-slim-bookworm AS build
+# Debian 12 with Python 3.11 or newer as `python`.
+ARG BASE=python:3.11-slim-bookworm
+
+FROM $BASE AS build
 COPY . /source
 RUN python -m venv /opt/roids \
     && /opt/roids/bin/pip install --no-cache-dir '/source[postgres,dask]'
 
-FROM python:3.11-slim-bookworm
+FROM $BASE
 # For `roids backup`. It must be no older than the server in docker-compose.yml.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends postgresql-client-15 \
