@@ -9,9 +9,9 @@ from unittest import mock
 import numpy as np
 from scipy import stats
 
+from benchmarks.inputs import problem_table
 from benchmarks.kept import engine_digest, kept, on_all_cores
 from benchmarks.measure import table
-from roids.data.problems.catalog import problem_table
 from roids.data.split import Dataset, split
 from roids.data.table import Table
 from roids.sampling.samplers.ids import InformedSampling

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.inputs import problem_table
 from benchmarks.measure import memory_mib
-from roids.data.problems.catalog import problem_table
 from roids.data.split import Dataset, split
 from roids.data.table import Table
 from roids.search.presets import resolve_settings

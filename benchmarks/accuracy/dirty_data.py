@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.accuracy import unseen
-from roids.data.problems.catalog import problem_table
+from benchmarks.inputs import problem_table
 from roids.data.problems.synthetic import with_outliers
 from roids.data.split import Dataset, frozen_generator, split
 from roids.data.table import Table

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import yaml
 
+from benchmarks.inputs import input_file
 from roids.data.encoding import Floats
 from roids.data.split import frozen_generator
 
-_FASTSRB = Path(__file__).parents[3] / "shared" / "data" / "laws" / "fastsrb.yaml"
 _DEGENERATE = ("B11", "III.15.12")  # Their ranges give 0/0, or mostly zeros.
 SEED = 101  # Not used in development.
 _ROWS, _FRESH_ROWS = 400, 1000
@@ -98,7 +98,7 @@ def law_sets() -> dict[str, list[Law]]:
 
 
 def _fastsrb() -> list[Law]:
-    path = Path(os.environ.get("ROIDS_FASTSRB", _FASTSRB))
+    path = Path(os.environ.get("ROIDS_FASTSRB") or input_file("laws/fastsrb.yaml"))
     entries = yaml.safe_load(path.read_text())
     return [_fastsrb_law(name, entry) for name, entry in entries.items() if name not in _DEGENERATE]
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from benchmarks.arena.hosts import Floats
 from benchmarks.arena.hosts.tables import table_of
+from benchmarks.inputs import input_file
 from benchmarks.kept import kept
 from roids.data.split import split
 from roids.search.evolution.threads import WorkerPool
@@ -14,7 +15,6 @@ from roids.search.paper.engines import open_population
 from roids.search.paper.settings import PaperSettings
 from roids.search.presets import resolve_settings
 
-ASLIB = Path(__file__).parents[3] / "shared" / "data" / "races"
 _POPULATION, _MOST_RACED, _CASES, _GENERATIONS = 300, 100, 400, {"deap": 40, "native": 150}
 
 DEVELOPMENT = {
@@ -41,7 +41,7 @@ class Matrix(NamedTuple):
 
 def matrix(kind: str, name: str) -> Matrix:
     if kind == "solvers":
-        values = np.loadtxt(ASLIB / f"{name}.csv", delimiter=",")
+        values = np.loadtxt(input_file(f"races/{name}.csv"), delimiter=",")
         return Matrix(np.isfinite(values) * 1.0 if np.isinf(values).any() else values, True)
     if kind == "prompts":
         return Matrix(np.genfromtxt(Path(__file__).with_name(f"{name}.txt"), delimiter=1), True)

@@ -2,6 +2,7 @@
 
 The examples and their labels are made by rule. The answer is the likelier of a prompt's two words.
 This needs torch and transformers, which are no dependencies of the project, and about ten minutes.
+It downloads that model from Hugging Face. The benchmarks only read the files that it wrote.
 
 Usage: python benchmarks/races/prompts.py
 """

@@ -6,10 +6,10 @@ import numpy as np
 
 import roids
 from benchmarks.arena.hosts import Floats, Indices
+from benchmarks.inputs import input_file
 from benchmarks.kept import on_all_cores
 from benchmarks.measure import table
 from benchmarks.races.budgets import SHARES
-from benchmarks.races.matrices import ASLIB
 
 # The scenarios with run times, and their time limits in seconds.
 _LIMITS = {
@@ -37,7 +37,7 @@ def run() -> str:
 
 def _raced(name: str) -> Floats:
     """(runs, ways, the gap and the share of the budget that was spent)"""
-    times = np.minimum(np.loadtxt(ASLIB / f"{name}.csv", delimiter=","), _LIMITS[name])
+    times = np.minimum(np.loadtxt(input_file(f"races/{name}.csv"), delimiter=","), _LIMITS[name])
     runs = product(SHARES, range(_RUNS))
     return np.array([[_once(times, way, *each) for way in range(len(_WAYS))] for each in runs])
 

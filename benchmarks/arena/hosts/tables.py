@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from roids.data.problems.catalog import problem_table
+from benchmarks.inputs import problem_table
 from roids.data.problems.synthetic import with_outliers
 from roids.data.split import frozen_generator
 from roids.data.table import Table
