@@ -14,6 +14,8 @@ x-patience: &patience
 services:
   api:
     <<: *roids
+    # ROIDS_PROBLEMS_DIR names a folder of the host, which is mounted at /problems.
+    entrypoint: [sh, -c, 'ROIDS_PROBLEMS_DIR=$${ROIDS_PROBLEMS_DIR:+/problems} exec "$$@"', sh]
     command: [roids, serve, --host, 0.0.0.0, --port, "8000"]
     environment:
       # Without a key in either, the server does not start.
@@ -40,7 +42,10 @@ services:
       ROIDS_MAX_HEAVY_CALLS: ${ROIDS_MAX_HEAVY_CALLS:-}
     volumes:
       - data:/data
-      - ${ROIDS_PROBLEMS_DIR:-problems}:${ROIDS_PROBLEMS_DIR:-/problems}:ro
+      - type: bind
+        source: ${ROIDS_PROBLEMS_DIR:-/dev/null}
+        target: /problems
+        read_only: true
     ports:
       - ${ROIDS_PUBLISH:-127.0.0.1:8000}:8000
     networks: [default, database, cluster]
@@ -97,4 +102,3 @@ networks:
 volumes:
   data:
   database:
-  problems: # Empty. It stands in while ROIDS_PROBLEMS_DIR is not set.

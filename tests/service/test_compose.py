@@ -62,7 +62,16 @@ def test_every_setting_in_the_manual_is_passed_on(config):
     settings = {name: f"/{name.lower()}" for name in names}
     api = yaml.safe_load(config(SECRETS | settings).stdout)["services"]["api"]
     assert settings.items() <= api["environment"].items()
-    assert any(str(volume).count("/roids_problems_dir") == 2 for volume in api["volumes"])
+
+
+@pytest.mark.parametrize("folder", ["./problems", "../data", "/data", ""])
+def test_the_server_finds_the_folder_of_problems_where_it_is_mounted(config, folder):
+    api = yaml.safe_load(config(SECRETS | {"ROIDS_PROBLEMS_DIR": folder}).stdout)["services"]["api"]
+    (mount,) = (each for each in api["volumes"] if "bind" in str(each))
+    assert Path(mount["source"]) == (FILE.parent / (folder or os.devnull)).resolve()
+    entrypoint = [word.replace("$$", "$") for word in api["entrypoint"]]
+    seen = run([*entrypoint, "printenv", "ROIDS_PROBLEMS_DIR"], os.environ | api["environment"])
+    assert seen.stdout.strip() == (folder and mount["target"])
 
 
 def test_the_image_has_the_pg_dump_of_the_database_servers_version():
