@@ -23,6 +23,7 @@ FOLDERS = {"roids": ".", "roids-sampler": "gp", "roids-client": "clients/python"
 
 def link(requirements, folder, source=sys.path):
     """Put what meets the requirements in `source` into `folder`, with all that it needs."""
+    folder.mkdir(exist_ok=True)
     waiting, seen = list(map(Requirement, requirements)), set()
     while waiting:
         wanted = waiting.pop()
@@ -52,7 +53,7 @@ class Environment:
     def __init__(self, folder, tools):
         venv.create(folder, symlinks=True)
         self.folder, self._tools = folder, tools
-        (self._site,) = folder.glob("lib/python*/site-packages")
+        (self.site,) = folder.glob("lib/python*/site-packages")
 
     def run(self, program, *arguments, **environment):
         own = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
@@ -69,7 +70,7 @@ class Environment:
     def install(self, name, *arguments, packages=sys.path):
         """`arguments` say from where. `packages` is the path on which its dependencies are."""
         project = tomllib.loads((jobs.CHECKOUT / FOLDERS[name] / "pyproject.toml").read_text())
-        link(project["project"]["dependencies"], self._site, packages)
+        link(project["project"]["dependencies"], self.site, packages)
         self.pip("install", "--no-index", "--no-build-isolation", "--no-compile", *arguments)
 
     def home_of(self, package):

@@ -1,8 +1,10 @@
 """What each distribution is for: `python jobs.py JOB`, run by the Python that has it installed."""
 
 import importlib.util
+import runpy
 import subprocess
 import sys
+from importlib.metadata import entry_points
 from pathlib import Path
 
 CHECKOUT = Path(__file__).parents[2]
@@ -22,6 +24,16 @@ def sample():
 def sample_alone():
     assert not any(map(importlib.util.find_spec, ("numba", "scipy", "fastapi")))
     sample()
+
+
+def tell_pyinstaller():
+    """Freezing a program takes too long, so this only reads the hook as PyInstaller does."""
+    (entry,) = entry_points(group="pyinstaller40").select(module="roids.__pyinstaller")
+    (folder,) = entry.load()()
+    hook = runpy.run_path(f"{folder}/hook-roids.py")
+    by_name = {"roids.expression.operators.tanh", "roids.sampling.samplers.rds"}
+    assert by_name < set(hook["hiddenimports"])
+    assert any(file.endswith("report.html") for file, _ in hook["datas"])
 
 
 def call(url):

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -129,12 +130,25 @@ def test_the_sampler_works_alone_from_a_git_url(environment, repository):
     environment.install("roids-sampler", f"git+{repository.as_uri()}#subdirectory=gp")
     assert_has(environment, ["roids-sampler"])
     environment.do(jobs.sample_alone)
+    link(["pyinstaller"], environment.site)
+    environment.do(jobs.tell_pyinstaller)
 
 
 def test_the_sdk_works_alone_from_a_git_url(environment, repository, server):
     environment.install("roids-client", f"git+{repository.as_uri()}#subdirectory=clients/python")
     assert_has(environment, ["roids-client"])
     environment.do(jobs.call, server.url)
+
+
+def test_the_manuals_line_makes_a_target_folder_importable(environment, wheels):
+    """As for Spark or Lambda, where no .pth file is read."""
+    link(["httpx", "numpy", "pydantic"], vendor := environment.folder / "vendor")
+    parts = wheels["roids-sampler"], wheels["roids-client"]
+    environment.pip("install", "--no-deps", "--no-compile", "--target", vendor, *parts)
+    (line,) = re.findall(r"^mv vendor/.*", (jobs.CHECKOUT / "docs/operating.md").read_text(), re.M)
+    output_of("sh", "-c", line, cwd=environment.folder)
+    program = "import roids, roids_client; print(roids.Session(n_cases=9).n_cases)"
+    assert environment.run("python", "-c", program, PYTHONPATH=str(vendor)) == "9"
 
 
 def test_an_editable_install_goes_before_the_parts(environment, repository, wheels):
