@@ -41,9 +41,10 @@ def test_the_page_on_races_prints_what_it_shows(server, capsys):
     assert [capsys.readouterr().out] == blocks(DOCS / "races.md", "text", server)
 
 
-def test_the_deap_example_finds_the_slope(server):
-    (code,) = blocks(DOCS / "integrating.md", "python", server)
-    output = output_of(sys.executable, "-c", f"{code}print(hall[0][0])")
+def test_the_pycma_example_finds_the_decay_and_the_deap_example_the_slope(server):
+    pycma, deap = blocks(DOCS / "integrating.md", "python", server)
+    output = output_of(sys.executable, "-c", f"{pycma}{deap}print(hall[0][0])")
+    assert output.startswith("2.0 0.3 80\n")
     assert abs(float(output.split()[-1]) - 2) < 0.01
 
 
@@ -60,15 +61,19 @@ def test_the_page_on_studies_gets_verdicts_and_tables(server, tmp_path, monkeypa
     assert (tmp_path / "tables.tex").read_text().count(r"\begin{table}") == 2
 
 
-def test_the_commands_fit_the_example_and_predict_its_law(server, tmp_path):
+def test_the_commands_fit_the_examples_and_predict_their_laws(server, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     commands = [
         *blocks(DOCS / "fitting.md", "sh", server),
         *blocks(DOCS / "models.md", "sh", server),
+        blocks(ROOT / "README.md", "sh", server)[-1].removeprefix(".venv/bin/"),
     ]
     printed = output_of("sh", "-ec", "".join(commands), cwd=tmp_path, PATH=path)
     assert printed.startswith("The formula predicts distance")
+    low, high = re.search(r"ed50\[drug\] - ed50\[control\].* (\S+) to (\S+)", printed).groups()
+    assert 0 < float(low) < 12 - 3 < float(high)  # The table was made with these two.
+    assert "control" in (tmp_path / "doses.svg").read_text()
     predictions = np.loadtxt(tmp_path / "predictions.csv", delimiter=",", skiprows=1)
     speed, reaction, *_ = np.loadtxt(ROOT / "examples/braking.csv", delimiter=",", skiprows=1).T
     assert np.abs(predictions[:, 1] - speed * reaction / 3.6 - 0.0055 * speed**2).max() < 1

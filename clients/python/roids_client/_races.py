@@ -40,7 +40,7 @@ def best(
     options: Mapping[str, Any],
 ) -> Flow[RaceReply]:
     if known is None and None in shape:
-        raise ValueError("Give n_members and n_cases, or known.")
+        raise ValueError(f"Give n_members{'' if shape[1] else ' and n_cases'}, or known.")
     stated = given({"n_members": shape[0], "n_cases": shape[1]})
     if known is None or isinstance(known, Mapping):
         cells = {**dict.fromkeys(_LISTS, ()), **(known or {}), **stated}

@@ -247,8 +247,8 @@ def _by_member(
         raise InvalidInputError(
             "shape_mismatch",
             f"errors has {sent.shape[0]} rows of {sent.shape[1]} values, but {what} has "
-            f"{members}{len(cases)} cases. Send a row for each "
-            f"{'case' if is_transposed else 'member'}, in the order given.",
+            f"{members}{len(cases)} cases. Evaluate just those, in their order, and send a row for "
+            f"each {'case' if is_transposed else 'member'}.",
         )
     return matrix
 
