@@ -166,7 +166,7 @@ class ROIDSRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
             sample_weight: (rows,) how much each row's squared error counts. 0 leaves a row out.
             groups: (rows,) each row's subject, batch or site. A group is validated as a whole.
             sigma: (rows,) each target's known standard deviation, in place of `sample_weight`.
-            trials: (rows,) the trials of which `y` counts the successes. The formula gives the share.
+            trials: (rows,) the trials whose successes `y` counts. The formula gives the share.
         """
         X, y = self._checked(X, y)
         try:
@@ -187,7 +187,8 @@ class ROIDSClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     """Finds a formula for the log-odds of the second of two classes.
 
     It takes the arguments of `ROIDSRegressor`, and has its attributes. `formula_` gives the
-    log-odds (or the probability, if your own form does), `model_` the probability, and `outliers_` the rows whose label looks wrong.
+    log-odds (or the probability, if your own form does), `model_` the probability, and `outliers_`
+    the rows whose label looks wrong.
 
     Attributes:
         classes_: The two classes, sorted.
@@ -217,16 +218,16 @@ class ROIDSClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         return self._search(X, codes.astype(np.float64), sample_weight, groups, (no, yes))
 
     def decision_function(self, X: Any) -> NDArray[np.float64]:
-        """The log-odds of `classes_[1]` for each row."""
+        """The log-odds of `classes_[1]` for each row of `X`."""
         return self._predicted(X).values
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """(rows, 2) probabilities, in the order of `classes_`."""
+        """(rows, 2) probabilities for the rows of `X`, in the order of `classes_`."""
         p = self._predicted(X).y
         return np.column_stack([1 - p, p])
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The likelier class for each row."""
+        """The likelier class for each row of `X`."""
         is_second = self._predicted(X).values > 0
         return np.asarray(self.classes_[is_second.astype(np.intp)])
 

@@ -3,6 +3,7 @@
 Usage: python -m tests.contract.python_reference
 """
 
+import re
 from pathlib import Path
 
 import griffe
@@ -14,7 +15,11 @@ _NOT_CONSTRUCTED = ("Model", "Sampler")
 _INTRODUCTION = """# Python API
 
 These are the public names, and every other module is internal. This page is made from the
-docstrings, and `help(roids.Session)` and the like explain each argument."""
+docstrings. For a setting, None stands for the default."""
+# A session shares most of its settings with this function, which explains them.
+_SHARED = {"roids.sampling.session.Session": "roids.downsample"}
+# A result whose class is not public, and so has no entry of its own.
+_RESULTS = {"roids.sampling.session.Session.findings": "roids.sampling.records.findings.Findings"}
 
 
 def page():
@@ -23,24 +28,30 @@ def page():
         loader.load(package, try_relative_path=False)
     blocks = [_INTRODUCTION]
     for module in (loader.modules_collection[path] for path in MODULES):
-        lines = (line for name in map(str, module.exports) for line in _lines(module[name], name))
-        blocks += [f"## {module.path}", "\n".join(lines)]
+        blocks.append(f"## {module.path}")
+        if module.path != "roids":  # Its docstring says what the introduction does.
+            blocks.append(module.docstring.value)
+        names = [*map(str, module.exports)]
+        errors = [name for name in names if name.endswith("Error")]
+        for name in (name for name in names if name not in errors):
+            blocks += _blocks(module[name], name)
+        if errors:
+            lines = (f"- `{name}`: {_summary(module[name])}" for name in errors)
+            blocks += ["### Exceptions", "\n".join(lines)]
     return "\n\n".join(blocks) + "\n"
 
 
-def _lines(member, name):
+def _blocks(member, name):
     # An asynchronous twin has the same calls, and its docstring says so.
-    if not member.is_class or name.startswith("Async"):
-        return [f"- {_entry(name, member, member)}"]
-    is_error = name.endswith("Error")
-    constructor = (
-        None if is_error or name in _NOT_CONSTRUCTED else member.all_members.get("__init__")
-    )
-    calls = () if is_error else _members(member)
-    return [f"- {_entry(name, constructor, member)}", *(f"  - {each}" for each in calls)]
+    has_calls = member.is_class and not name.startswith("Async")
+    is_constructed = has_calls and name not in _NOT_CONSTRUCTED
+    function = member.all_members.get("__init__") if is_constructed else member
+    yield f"### `{name}`"
+    yield _entry(name, function, member)
+    yield from _members(member, f"{name}.") if has_calls else ()
 
 
-def _members(owner, prefix=""):
+def _members(owner, prefix):
     internal = owner.source.partition("    # Internal from here on")[2]
     for name, member in owner.all_members.items():
         if f"def {name}(" in internal:
@@ -52,13 +63,37 @@ def _members(owner, prefix=""):
         elif owner.name == "Client" and isinstance(member.value, griffe.ExprCall):
             # Such as `client.runs`, whose class is not imported by users.
             calls = owner.modules_collection[member.value.canonical_path]
-            yield from _members(calls, f"{name}.")
+            yield from _members(calls, f"{prefix}{name}.")
 
 
 def _entry(name, function, described):
+    """The signature, the docstring's prose, and a line for each argument and attribute."""
+    paragraphs, items = _parts(described)
     if function is not None and function.is_function:
         name += f"({', '.join(_parameters(function))})"
-    return f"`{name}`: {_summary(described)}".removesuffix(": ")
+        if shared := _SHARED.get(described.canonical_path):
+            known = _parts(described.modules_collection[shared])[1] | items
+            items = {
+                each.name: known[each.name] for each in function.parameters if each.name in known
+            }
+    if result := _RESULTS.get(described.canonical_path):
+        items = _parts(described.modules_collection[result])[1]
+    lines = [f"- `{'`, `'.join(names.split(', '))}`: {text}" for names, text in items.items()]
+    ends = [each for each in paragraphs if each.startswith(("Returns:", "Raises:"))]
+    prose = " ".join(each for each in paragraphs if each not in ends)
+    return "\n\n".join(filter(None, [f"**`{name}`**\\\n{prose}", "\n".join(lines), *ends]))
+
+
+def _parts(member):
+    paragraphs, items = [], {}
+    for paragraph in member.docstring.value.split("\n\n") if member.docstring else ():
+        title, _, body = paragraph.partition(":\n")
+        if title in ("Args", "Attributes"):
+            found = re.findall(r"^    (\S.*?): (.*(?:\n        .*)*)", body, re.MULTILINE)
+            items |= {names: " ".join(text.split()) for names, text in found}
+        else:
+            paragraphs.append(" ".join(paragraph.split()))
+    return paragraphs, items
 
 
 def _parameters(function):

@@ -37,7 +37,7 @@ class Job(Handle):
 
     @operation
     def delete(self) -> Flow[None]:
-        """Forget it. A study takes its runs along."""
+        """Forget it. Deleting a study also deletes its runs."""
         return delete(self._path)
 
     def _reload(self, **query: Any) -> Flow[Self]:
@@ -72,5 +72,5 @@ class Jobs(Generic[J]):
 
     @operation
     def get(self, id: str) -> Flow[J]:
-        """The one with this id."""
+        """The one with this `id`."""
         return self._kind._get(id, self._connection)

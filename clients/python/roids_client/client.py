@@ -28,12 +28,12 @@ class _Client:
     def downsample(
         self, errors: Errors | None = None, **options: Unpack[DownsampleOptions]
     ) -> Flow[DownsampleReply]:
-        """Pick cases from `errors`, of shape (individuals, cases). The server stores nothing."""
+        """As `roids.downsample`: subsets from one matrix. The server stores nothing."""
         return fetch(post_errors("/downsample", errors, options), DownsampleReply)
 
     @operation
     def race(self, known: Errors | None = None, **options: Unpack[StepOptions]) -> Flow[RaceReply]:
-        """One step of a race, as `roids.race`. `known` is masked where it was not evaluated."""
+        """As `roids.race`: one step of a race."""
         return _races.step(known, options)
 
     @operation
@@ -46,7 +46,7 @@ class _Client:
         known: Errors | Mapping[str, Any] | None = None,
         **options: Unpack[RaceOptions],
     ) -> Flow[RaceReply]:
-        """A whole race, as `roids.best`, with one call to the server for each step."""
+        """As `roids.best`: a whole race, with one call to the server for each step."""
         return _races.best(measure, (n_members, n_cases), known, options)
 
     @operation
@@ -61,10 +61,10 @@ class _Client:
 
 
 class Client(_Client, Blocking):
-    """A connection to a ROIDS server, which threads may share.
+    """A connection to the ROIDS server at `url`, which threads may share.
 
-    `api_key` defaults to ROIDS_API_KEY. `timeout` is the longest wait for one reply. A call that
-    finds the server down or busy is repeated for up to `retry_seconds`, and acts only once.
+    `api_key` defaults to ROIDS_API_KEY. `timeout` is the most seconds to wait for one reply. A call
+    that finds the server down or busy is repeated for up to `retry_seconds`, and acts only once.
     """
 
     def __init__(
@@ -82,6 +82,7 @@ class Client(_Client, Blocking):
         self.studies = Studies(self._connection)
 
     def close(self) -> None:
+        """Drop the connections, as leaving a `with` block does."""
         self._connection.http.close()
 
     def __enter__(self) -> Self:

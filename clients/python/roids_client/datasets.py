@@ -30,20 +30,31 @@ class _Datasets:
 
     @operation
     def create(self, file: File, **options: Unpack[TableOptions]) -> Flow[DatasetInfo]:
-        """Upload a text, xlsx, Parquet or ARFF file. The default target is its last column."""
+        """Upload the text, xlsx, Parquet or ARFF file at the path `file`.
+
+        Args:
+            target: The column to predict: by default the last.
+            drop: Columns to leave out.
+            weights, sigma, trials: A column of the rows' weights, known σ or numbers of trials.
+            group: A column of subjects, batches or sites, each of which is held out whole.
+            kinds: By column name: "number", "category" or a kind of date.
+            encoding, sheet: A text's encoding if it is not UTF-8, and a workbook's sheet.
+        """
         return fetch(_upload(_COLLECTION, file, options), DatasetInfo)
 
     @operation
     def preview(self, file: File, **options: Unpack[TableOptions]) -> Flow[DatasetPreview]:
-        """How each of the file's columns would be read. Nothing is stored."""
+        """How `create` would read each column of `file`, with these options. Nothing is stored."""
         return fetch(_upload(_PREVIEW, file, options), DatasetPreview)
 
     @operation
     def get(self, id: str) -> Flow[DatasetInfo]:
+        """The one with this `id`."""
         return fetch(get(path_of(_COLLECTION, id)), DatasetInfo)
 
     @operation
     def delete(self, id: str) -> Flow[None]:
+        """Forget the one with this `id`."""
         return delete(path_of(_COLLECTION, id))
 
     @operation

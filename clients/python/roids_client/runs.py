@@ -45,7 +45,7 @@ class _Run(RunInfo, Job):
 
     @handle_operation
     def wait(self, timeout: float | None = None) -> Flow[Self]:
-        """Wait until the run has succeeded or is cancelled. Raises RunFailedError if it fails."""
+        """Wait for its end, at most `timeout` seconds. Raises RunFailedError if it fails."""
         yield from self._poll(timeout)
         self._raise_if_failed()
         return self
@@ -59,8 +59,9 @@ class _Run(RunInfo, Job):
         interval: float | None = None,
         weights: ArrayLike | None = None,
     ) -> Flow[Floats]:
-        """The model's value for each row, NaN where not finite. `size` picks from the front.
+        """The model's value for each row of `X`, NaN where not finite.
 
+        Here and in the other calls, `size` takes the model with so many nodes from the `front`.
         A DataFrame's columns are matched by name. For a yes/no target, the value is the probability
         of yes. It warns of unseen labels, and of rows outside the range that was fitted.
 
@@ -87,7 +88,10 @@ class _Run(RunInfo, Job):
         interval: float | None = None,
         **options: Unpack[FileOptions],
     ) -> Flow[FilePrediction]:
-        """The model's value for each row of a file, whose columns are matched by name."""
+        """`predict`, with its `size` and `interval`, for a `file` with the fit's column names.
+
+        The options are the `encoding` and the `sheet`, as for `client.datasets.create`.
+        """
         fields = {"size": size, "interval": interval, **options}
         call = post_file(f"{self._path}/predict/file", Path(file), fields)
         return fetch(call, FilePrediction)
@@ -96,24 +100,24 @@ class _Run(RunInfo, Job):
     def invert(
         self, targets: ArrayLike, *, size: int | None = None, interval: float | None = None
     ) -> Flow[list[Solution]]:
-        """Which input gives each target, and within what interval (of 95% by default)."""
+        """As `roids.Model.invert`: which input gives each of `targets`. `size` picks the model."""
         body = {"targets": np.ravel(targets).tolist(), "size": size, "interval": interval}
         return (yield from fetch(post(f"{self._path}/invert", body), Inversion)).solutions
 
     @operation
     def picture(self, format: PictureFormat = "svg", *, size: int | None = None) -> Flow[bytes]:
-        """The rows with the formula, its bands and the residuals, as a file's content."""
+        """A picture of the fit, in the `format` "svg" or "png". `size` picks the model."""
         response = yield get(f"{self._path}/picture", format=format, size=size)
         return bytes(response.content)
 
     @operation
     def assessment(self, *, size: int | None = None) -> Flow[Assessment]:
-        """How far to trust the model: a verdict, its errors beside a baseline's, its constants."""
+        """The verdict, the errors beside a baseline's and the constants. `size` picks the model."""
         return fetch(get(f"{self._path}/assessment", size=size), Assessment)
 
     @operation
     def suspects(self, *, size: int | None = None) -> Flow[str]:
-        """The suspect rows with their cells, as CSV."""
+        """The suspect rows with their cells, as CSV. `size` picks the model."""
         return self._text("suspects", size=size)
 
     @operation
@@ -125,7 +129,7 @@ class _Run(RunInfo, Job):
     def export(
         self, format: ModelFormat, *, size: int | None = None, digits: int | None = None
     ) -> Flow[str]:
-        """The model, or the front's of that `size`. `digits` rounds "text" and "latex"."""
+        """As `roids.Model.export`: the formula in another language. `size` picks the model."""
         return self._text("export", format=format, size=size, digits=digits)
 
     @operation
@@ -140,12 +144,12 @@ class _Run(RunInfo, Job):
 
     @handle_operation
     def rename(self, name: str) -> Flow[Self]:
-        """Give the run another name."""
+        """Give the run another `name`."""
         return self._update(replace(post(self._path, {"name": name}), method="PATCH"))
 
     @handle_operation
     def extend(self, seconds: float) -> Flow[Self]:
-        """A new run, which searches on for that long from where this one ended."""
+        """A new run, which searches for `seconds` more from where this one ended."""
         call = post(f"{self._path}/extend", {"seconds": seconds}, once=True)
         return self._open(call, self._connection)
 
@@ -163,7 +167,7 @@ class Run(_Run, Blocking):
     """A run on the server. Methods that return the run bring its fields up to date."""
 
     def events(self, after: int | None = None) -> Iterator[GenerationRecord]:
-        """Each generation once, from the first or past `after`, as the run completes them.
+        """Each generation's record as the run completes it, from the first or past `after`.
 
         A dropped connection is taken up again. It ends as `wait` does.
         """
@@ -189,7 +193,22 @@ R = TypeVar("R", bound=_Run)
 class _Runs(Jobs[R]):
     @operation
     def create(self, **options: Unpack[RunOptions]) -> Flow[R]:
-        """Start a run on a `problem`, on a `dataset_id`, or on rows `X` with targets `y`."""
+        """Start a run on a `problem`, on a `dataset_id`, or on rows `X` with targets `y`.
+
+        Args:
+            X, y, sample_weight, groups, sigma, trials: As for `ROIDSRegressor.fit`.
+            feature_names: The names of the columns of `X`, unless it is a DataFrame.
+            kinds: By column name: "number", "category" or a kind of date.
+            target_kind: "category" takes two numbers in `y`, such as 0 and 1, for classes.
+            X_test, y_test: Test rows of your own.
+            test_fraction: Otherwise, the share of the rows that is held out: 0.15.
+            split: "groups" keeps rows with equal inputs on one side, and "rows" may part them.
+            folds: Cross-validate in so many parts. "auto" is 5 on a table of under 200 rows.
+            preset, sampling, gp: As for `ROIDSRegressor`.
+            engine: "native", or "deap" to run the paper's recipe in DEAP.
+            seed: The same seed and data give the same formula. By default one is drawn.
+            name: What lists and the dashboard call the run.
+        """
         body = given(options)
         data = {name: body.pop(name) for name in RunData.model_fields if name in body}
         call = post("/runs", {"data": run_data(data), **body}, once=True)
@@ -205,7 +224,7 @@ class _Runs(Jobs[R]):
         ids: Sequence[str] | None = None,
         limit: int | None = None,
     ) -> Flow[list[R]]:
-        """The runs that pass the filters, newest first: all of them, without a `limit`."""
+        """The newest `limit` runs, or all, with this `status`, `name`, `study_id` or `ids`."""
         if ids is not None and not ids:
             return []
         filters = {"status": status, "name": name, "study_id": study_id, "id": ids}

@@ -34,7 +34,7 @@ Measure = Callable[[Indices, Indices], Errors | Awaitable[Errors]]
 
 # `cases` and `tell` show no reply, and these say that the session is not doing its job.
 _LOUD_WARNINGS = ("no_usable_errors", "cases_alike", "wild_individual", "errors_overdue")
-_ENOUGH_CASES = 256  # Of a subset, for the server to know it by.
+_ENOUGH_CASES = 256  # So many of a subset's first cases identify it.
 _MOST_REMEMBERED = 10_000  # Generations.
 
 
@@ -50,12 +50,7 @@ class _Session(SessionInfo, Handle):
     def cases(
         self, generation: int, errors_of: ErrorsOf | None = None, *, size: int | None = None
     ) -> Flow[list[int]]:
-        """The cases on which to evaluate this generation, and with `size` just so many.
-
-        `errors_of` is for the paper's loop, which has no `tell`. When a refresh is due,
-        `errors_of(parents)` must give those members' errors on all cases. One request then
-        fetches every generation up to the next refresh, and all of them count as served.
-        """
+        """As `roids.Session.cases`: the cases on which to evaluate this generation."""
         is_fetched = generation in self._fetched
         if size is not None and is_fetched and generation < (self._next_generation or 0):
             # The server has only offered the subset that the caller already has.
@@ -78,11 +73,7 @@ class _Session(SessionInfo, Handle):
         part: int | str | None = None,
         cases: Iterable[int] | None = None,
     ) -> Flow[NDArray[np.float64]]:
-        """Tell the session how some members did in a generation, and get their fitness.
-
-        As `roids.Session.tell`. By default `cases` are those that this object gave you, so values
-        are never credited to others.
-        """
+        """As `roids.Session.tell`. By default `cases` are those that this object gave you."""
         used = self._used.get(generation) if cases is None else [*cases][:_ENOUGH_CASES]
         self._fetched, fields = {}, {"generation": generation, "cases": used, "part": part}
         reply = yield from fetch(post_told(f"{self._path}/tell", errors, fields), TellReply)
@@ -110,7 +101,7 @@ class _Session(SessionInfo, Handle):
         known: Any = None,
         **options: Unpack[RaceOptions],
     ) -> Flow[RaceReply]:
-        """`client.best` with the session's settings and costs, on the cases that it trusts."""
+        """As `roids.Session.best`: a race on the cases that were not found wrong."""
         findings = yield from fetch(get(f"{self._path}/findings"), Findings)
         counts = yield from fetch(get(f"{self._path}/cases"), CaseCounts)
         own = self.settings.model_dump(include={*ValueFields.model_fields, "seed"})
@@ -130,7 +121,7 @@ class _Session(SessionInfo, Handle):
         strata: Iterable[Any] | None = None,
         costs: Iterable[float] | None = None,
     ) -> Flow[Self]:
-        """Have `n_cases` in all from the next generation on. The lists are for the new ones."""
+        """As `roids.Session.grow`: have `n_cases` in all from the next generation on."""
         generation = self._next_generation if self._is_next_unused else None
         self._fetched, self._is_next_unused = {}, False
         body = {"n_cases": n_cases, "strata": strata, "costs": costs, "generation": generation}
@@ -145,7 +136,7 @@ class _Session(SessionInfo, Handle):
         count: int = 1,
         size: int | None = None,
     ) -> Flow[SessionDownsampleReply]:
-        """One request, with its whole reply: also the weights, exclusions and warnings."""
+        """As `roids.Session.downsample`: subsets with their weights, exclusions and warnings."""
         reply = yield from self._downsample(generation, errors, count=count, size=size)
         for subset in reply.subsets:
             self._use(subset.generation, subset.cases)
@@ -153,7 +144,7 @@ class _Session(SessionInfo, Handle):
 
     @handle_operation
     def rewind(self, generation: int) -> Flow[Self]:
-        """Forget this generation and all later ones, as after a restart from a checkpoint."""
+        """Forget `generation` and all later ones, as after a restart from a checkpoint."""
         self._fetched = {}
         yield from self._update(post(f"{self._path}/rewind", {"generation": generation}, once=True))
         following = 0 if self.latest_generation is None else self.latest_generation + 1
@@ -239,7 +230,7 @@ class _Sessions(Generic[S]):
 
     @operation
     def create(self, **options: Unpack[SessionOptions]) -> Flow[S]:
-        """With the arguments of `roids.Session`, and a `name`."""
+        """With the arguments of `roids.Session`, and a `name` for the dashboard."""
         session = yield from self._kind._open(
             post("/sessions", options, once=True), self._connection
         )
@@ -249,7 +240,7 @@ class _Sessions(Generic[S]):
 
     @operation
     def get(self, id: str) -> Flow[S]:
-        """The one with this id."""
+        """The one with this `id`."""
         return self._kind._get(id, self._connection)
 
     @operation

@@ -15,13 +15,13 @@ class _Study(StudyInfo, Job):
 
     @handle_operation
     def wait(self, timeout: float | None = None) -> Flow[Self]:
-        """Wait until all its runs have ended, however they end."""
+        """Wait until all its runs have ended, however they end, at most `timeout` seconds."""
         yield from self._poll(timeout, tables=False)
         return (yield from self._reload())
 
     @operation
     def export(self, format: StudyFormat) -> Flow[str]:
-        """A row for each run, or the statistics, as the text of a file."""
+        """The `format` is "markdown", "latex", "summary_csv", "pairs_csv" or "runs_csv"."""
         return self._text("export", format=format)
 
     @operation
@@ -44,12 +44,21 @@ S = TypeVar("S", bound=_Study)
 class _Studies(Jobs[S]):
     @operation
     def create(self, **options: Unpack[StudyOptions]) -> Flow[S]:
-        """Start every one of `methods` on every one of `problems`, `repetitions` times."""
+        """Start every one of `methods` on every one of `problems`, `repetitions` times.
+
+        Args:
+            problems: Names of built-in problems, or dictionaries with a `dataset_id`.
+            methods: Names, by default "rds", "ids" and "roids", or dictionaries with a `name` and
+                their own `sampling` and `gp`.
+            repetitions: 30 by default. Repetition r has the seed `seed` + r.
+            equal_cost: False gives all methods equal generations, in place of equal evaluations.
+            preset, sampling, gp, engine, test_fraction, split, name: As for a run.
+        """
         return self._kind._open(post("/studies", options, once=True), self._connection)
 
     @operation
     def list(self, *, name: str | None = None) -> Flow[list[S]]:
-        """Newest first, and without their tables."""
+        """All studies or those with this `name`, newest first, without their tables."""
         studies = yield from fetch_all("/studies", StudyPage, name=name)
         return [self._kind._of(study, self._connection) for study in studies]
 

@@ -29,8 +29,8 @@ class Validation:
     calls count in `max_metric_calls` and in the result's `total_metric_calls`.
 
     Args:
-        adapter: The one that `gepa.optimize` gets.
-        valset: Likewise.
+        adapter: The adapter that `gepa.optimize` gets.
+        valset: The validation set that it gets.
         rate: The share of the validation set that a candidate adds to the budget.
         seed: Fixes the order of the examples. Keep it when you resume a run.
     """

@@ -85,22 +85,24 @@ class _Refresh:
 class Session:
     """Picks each generation's cases. A session on a server gives the same subsets.
 
-    Pickle it with your checkpoint. Use it from one thread at a time. None stands for a setting's
-    default, and `roids.downsample` explains the settings that are not listed here.
+    Pickle it with your checkpoint. Use it from one thread at a time. It also takes the settings
+    of `roids.downsample`. "roids" and "ids" go by a few members' errors on all cases, and measuring
+    those anew is called a refresh.
 
     Args:
         n_cases: How many training cases there are.
-        population_size: How many members the population has. Only the paper's loop needs it.
+        population_size: The number of members, for the paper's loop. It makes "roids" the default.
         method: "adaptive" learns from what you `tell` it which cases tell members apart, how many
             it takes, and which are wrong. `roids.downsample` explains the other three. Or a
             `Sampler` of your own. The default is "adaptive", or "roids" if you give
             `population_size` or `outlier_rate`.
         first_generation: The number of your first generation.
-        keep_refreshes: Keep only this many of the latest refreshes' errors, so that a pickle stays
-            small. By default all are kept, and any generation can be asked for again.
+        keep_refreshes: Keep only so many of the latest refreshes, or states that "adaptive" saved,
+            so that a pickle stays small. By default all are kept, and any rewind is possible.
         parent_rate: The share of the population that a refresh evaluates on all cases.
         refresh_interval: A refresh is due at each multiple of this many generations.
-        selection: "lexicase", or "tournament" for any selection that ranks members by their mean.
+        selection: "lexicase", or "tournament" for any selection that ranks members by one number.
+            Only "adaptive" uses it.
         parents: How many members a refresh evaluates, in place of `parent_rate`.
         measure_rate: The largest share of all evaluations that "adaptive" may ask to have
             measured. At 0 it learns from the subsets alone.
@@ -228,8 +230,8 @@ class Session:
             generation: Its number.
             errors: A row for each member with a value for each of the generation's cases, or one
                 fitness for each member. With a `transform`, the rows are signed residuals, which
-                work best. A masked array's masked cells were not evaluated.
-            measure: Called now and then with an array of those rows and an array of cases. It
+                show outliers best. A masked array's masked cells were not evaluated.
+            measure: Called now and then with arrays of row numbers of `errors` and of cases. It
                 gives their errors in the same way, a row for each member. "roids" and "ids" need
                 it. "adaptive" calls it only for signed residuals, and can do without.
             part: Names this part of the generation, so that it counts even if another part had
@@ -265,7 +267,7 @@ class Session:
         n_members: int | None = None,
         **settings: Any,
     ) -> Race:
-        """`roids.best` with the session's settings and costs, on the cases that it trusts.
+        """`roids.best` with the session's settings and costs, on the cases not found wrong.
 
         Args:
             measure: Called with an array of members and an array of cases, as for `tell`.
@@ -301,7 +303,7 @@ class Session:
     def downsample(
         self, generation: int, errors: Any = None, *, count: int = 1, size: int | None = None
     ) -> SessionReply:
-        """One call, with its whole reply: also the weights, the excluded cases and the warnings.
+        """Like `cases`, but with the weights, the excluded cases and the warnings.
 
         Args:
             generation: The first generation to serve.
@@ -316,7 +318,7 @@ class Session:
         return SessionReply(**vars(reply), next_refresh=answer.next_refresh)
 
     def rewind(self, generation: int) -> Self:
-        """Forget this generation and all later ones, as after a restart from a checkpoint."""
+        """Forget `generation` and all later ones, as after a restart from a checkpoint."""
         generation = _checked(generation)
         self._driver.rewind(generation)
         self._next_generation = min(self._next_generation, generation)

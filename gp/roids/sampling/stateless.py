@@ -31,7 +31,7 @@ from roids.sampling.values.strata import labels_of, numbered
 
 @dataclass(frozen=True)
 class Subset:
-    """One generation's cases, in the order picked.
+    """The `cases` of one `generation`, in the order picked.
 
     Attributes:
         weights: One for each case, summing to 1. A member's weighted mean estimates its mean over
@@ -45,7 +45,7 @@ class Subset:
 
 @dataclass(frozen=True)
 class Reply:
-    """What `POST /downsample` answers, as objects."""
+    """The `subsets`, the cases `excluded` from them, the `settings` used, and any `warnings`."""
 
     subsets: list[Subset]
     excluded: list[int]
@@ -93,25 +93,26 @@ def downsample(
         count: How many generations in a row to pick for.
         method: "ids" (informed down-sampling) picks cases whose errors differ most. "roids" first
             excludes likely outliers. "rds" (random down-sampling) picks at random.
-        rate: The share of the cases in a subset: 0.1, unless `size` is given.
+        rate: The share of the cases in a subset: 0.1 without `size`, but "adaptive" chooses.
         size: The number of cases in a subset, in place of `rate`.
         outlier_rate: The share of the cases that "roids" excludes, as in the paper. The default,
             "auto", excludes only those that most of the individuals show to be outliers.
-        metric: The distance between two cases. "hamming" compares solved and unsolved.
-        solved_threshold: For "hamming", the worst value that solves a case. Of scores that are
-            never negative, the default takes the highest for solved.
-        transform: Turns signed residuals into errors.
+        metric: The distance between two cases: "euclidean", "manhattan", or "hamming", which
+            compares only solved and unsolved.
+        solved_threshold: For "hamming", the worst value that solves a case. If you maximize
+            scores that are never negative, the default of 0 stands for the highest score.
+        transform: "squared" or "absolute", if the values are signed residuals.
         direction: "maximize" if the values are scores.
         failure_threshold: A value this bad or worse is a failure, such as your penalty.
         layout: "cases_by_individuals" if `errors` has a row for each case.
         index_base: 1 numbers cases and members from 1.
-        seed: Fixes the subsets. If left out, one is drawn and shown in the reply's settings.
+        seed: Fixes the subsets. If left out, one is drawn, and shown in `settings`.
         strata: A label for each case, such as its class. Subsets hold every stratum, and outliers
             are judged within a stratum.
         always: Cases that are in every subset, and count towards its size.
-        aggregate: How "roids" ranks a case over the individuals: "mean" with a given
-            `outlier_rate`, and otherwise "median", which withstands a wild one.
-        selection: Your system's. Under "lexicase", "auto" picks at random unless cases get solved.
+        aggregate: How "roids" with an `outlier_rate` ranks a case over the individuals: by the
+            "mean", or by the "median", which one wild individual can't rule.
+        selection: Has no effect here. Only a session's "adaptive" uses it.
 
     Raises:
         InvalidInputError: `errors` or a setting is wrong. The message names the cause.

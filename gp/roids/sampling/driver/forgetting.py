@@ -1,4 +1,4 @@
-"""The two calls that take something back: a rewind, and growth, which draws offers anew."""
+"""The calls that discard subsets: a rewind, and growth, which redraws those only offered."""
 
 from collections.abc import Callable
 from typing import Any

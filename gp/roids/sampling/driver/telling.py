@@ -24,7 +24,7 @@ from roids.sampling.samplers.method import Draw, Method, State
 from roids.sampling.settings import INTEGER_LIMIT
 from roids.sampling.values.matrix import as_matrix, as_told, checksummed
 
-ENOUGH_CASES = 256  # Of a subset, to know it by.
+ENOUGH_CASES = 256  # So many of a subset's first cases identify it.
 
 
 class Report(NamedTuple):

@@ -45,12 +45,12 @@ def race(
 
     Args:
         known: A row for each member and a value for each case, masked where it was not evaluated.
-            None and NaN mark a failure. It counts as the bound on its side, or else as worse
-            than any value seen.
+            None and NaN mark a failure. It counts as `highest`, or as `lowest` if you maximize.
+            Without that bound it is worse than any value seen.
         members: In place of `known`, the member of each known cell. Time and memory then follow
             the number of those cells.
-        cases: The case of each.
-        values: The value of each.
+        cases: The case of each known cell.
+        values: The value of each known cell.
         n_members: How many members there are. `known` can say so instead.
         n_cases: How many cases there are.
         budget: The race ends when this many cells are known, or when they have cost this much.
@@ -63,7 +63,7 @@ def race(
         lowest: No value is lower, after `transform`. For errors it is 0.
         highest: No value is higher. Bounds let a race reach its `confidence` sooner. Booleans
             need none.
-        transform: Turns signed residuals into errors.
+        transform: "squared" or "absolute", if the values are signed residuals.
         direction: "maximize" if the values are scores.
         failure_threshold: A value this bad or worse is a failure, such as your penalty.
         layout: "cases_by_individuals" if `known` has a row for each case.

@@ -47,8 +47,8 @@ class Race:
             for a member that is known on every case, NaN for one that is known on none, and
             infinite for one that has only failed.
         evaluations: From `race`, the cells that are known. From `best`, those that it asked for.
-        settled: Whether `best` is proven, with `confidence` if there is one. That is a claim about
-            these cases, and takes a member's value on a case to be the same every time.
+        settled: Whether no member's mean over these cases beats that of `best` by more than the
+            `tolerance`: with the `confidence`, or for certain if the race has none.
         measure: The `members` and `cases` to evaluate next, or None at the end.
         failures: On how many of its known cases each member failed.
         warnings: What the caller should know, each with a `code` and a `detail`.

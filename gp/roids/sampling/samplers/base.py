@@ -13,7 +13,7 @@ from roids.streams import stream_for
 
 
 class Measurement(NamedTuple):
-    """Members to evaluate, and the cases to evaluate each of them on."""
+    """The `members` to evaluate, and the `cases` to evaluate each of them on."""
 
     members: Indices
     cases: Indices
@@ -44,10 +44,10 @@ class Sampler(ABC):
 
     @abstractmethod
     def ask(self, generation: int) -> Indices:
-        """`size` different cases for this generation. The same call must give the same cases."""
+        """`size` different cases for `generation`. The same call must give the same cases."""
 
     def tell(self, generation: int, cases: Indices, errors: Floats) -> Self:
-        """The sampler that also knows how some members did on a generation's cases.
+        """Learn how some members did on a generation's cases, and give the updated sampler.
 
         A generation may come late, or in several parts.
 
@@ -65,7 +65,7 @@ class Sampler(ABC):
         return None
 
     def measured(self, cases: Indices, errors: Floats) -> Self:
-        """The sampler that also knows the (members, cases) errors that it asked for."""
+        """Learn the requested members' `errors` on `cases`, and give the updated sampler."""
         return self
 
     @property
@@ -79,5 +79,5 @@ class Sampler(ABC):
         return NO_CASES
 
     def random(self, generation: int) -> np.random.Generator:
-        """A generator that depends on the session's seed and the generation alone."""
+        """A generator that depends on the session's seed and `generation` alone."""
         return np.random.default_rng(stream_for("sampler", self.settings.seed, generation))

@@ -85,7 +85,7 @@ class InformedSampling(Method):
 
     @cached_property
     def excluded_loss(self) -> tuple[float, float]:
-        """Going by the parents."""
+        """As the parents' errors show it."""
         if self.errors is None or not len(self.excluded):
             return 0.0, 0.0
         losses = self.errors.losses(self.excluded) / self.n_cases

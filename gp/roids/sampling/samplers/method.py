@@ -33,7 +33,7 @@ class Draw(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Method(Sampler):
-    """It never changes. One that learns does so by `restored`, from lessons that can be stored."""
+    """Immutable. `lesson` turns a tell into storable state, and `restored` applies that state."""
 
     # Whether it starts anew from a few parents' errors on all cases, at each `refresh_interval`.
     refreshes: ClassVar[bool] = False

@@ -35,11 +35,11 @@ class Progress(NamedTuple):
     are_whole: float = True  # Whether all errors so far were whole numbers, as a program's are.
     n_examined: float = 0
     n_panels: float = 0
-    n_drawn: float = 0  # From this panel. The next two are reached by it.
+    n_drawn: float = 0  # Cases drawn from this panel. The next two are values of this count.
     next_design: float = 0
     next_measurement: float = 0
     credit: float = 0  # The evaluations that a measurement may take.
-    lean: float = 0  # The design's.
+    lean: float = 0  # The present design's tilt towards learnable errors, from 0 to 1.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,7 +170,7 @@ class Adaptive(Method):
         return ORDERING_WORK * (4 * max(self.size, _PANEL) + 70 * n_measured)
 
     def _least(self, n_members: float) -> float:
-        """Never more than a tenth of the cases, unless that is next to none."""
+        """The smallest subset: at most a tenth of the cases, unless that is under four."""
         least = max(_LEAST_SIZE, _LEAST_EVALUATIONS / n_members)
         return min(least, max(self.n_cases // 10, FEW), self.n_cases)
 
