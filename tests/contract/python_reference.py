@@ -47,7 +47,7 @@ def _blocks(member, name):
     is_constructed = has_calls and name not in _NOT_CONSTRUCTED
     function = member.all_members.get("__init__") if is_constructed else member
     yield f"### `{name}`"
-    yield _entry(name, function, member)
+    yield _entry(name, function, member).removeprefix(f"**`{name}`**\\\n")
     yield from _members(member, f"{name}.") if has_calls else ()
 
 

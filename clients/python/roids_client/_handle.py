@@ -1,13 +1,13 @@
 """Handles: replies that keep their connection, and so have methods."""
 
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Generic, Self, TypeVar
 from urllib.parse import quote
 
 from pydantic import ConfigDict, PrivateAttr
 
 from roids_client._calls import Call, get
-from roids_client._flow import Flow, fetch
-from roids_client._operation import Methods
+from roids_client._flow import Flow, delete, fetch
+from roids_client._operation import Methods, operation
 from roids_wire.base import Reply
 
 
@@ -25,6 +25,11 @@ class Handle(Reply):
 
     id: str
 
+    @operation
+    def delete(self) -> Flow[None]:
+        """Delete it from the server. A study's runs go with it."""
+        return delete(self._path)
+
     @property
     def _path(self) -> str:
         return path_of(self._collection, self.id)
@@ -39,11 +44,22 @@ class Handle(Reply):
     def _open(cls, call: Call, driver: object) -> Flow[Self]:
         return cls._of((yield from fetch(call, cls)), driver)
 
-    @classmethod
-    def _get(cls, id: str, driver: object) -> Flow[Self]:
-        return cls._open(get(path_of(cls._collection, id)), driver)
-
     def _update(self, call: Call) -> Flow[Self]:
         for name, value in (yield from fetch(call, type(self))):
             setattr(self, name, value)
         return self
+
+
+H = TypeVar("H", bound=Handle)
+
+
+class Handles(Generic[H]):
+    _kind: type[H]
+
+    def __init__(self, driver: object) -> None:
+        self._connection = driver
+
+    @operation
+    def get(self, id: str) -> Flow[H]:
+        """The one with this `id`."""
+        return self._kind._open(get(path_of(self._kind._collection, id)), self._connection)

@@ -1,12 +1,12 @@
 """What runs and studies share: they take a while, and can be paused, resumed and cancelled."""
 
 import time
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 from roids_client._calls import Call, get
-from roids_client._flow import Flow, Sleep, delete
+from roids_client._flow import Flow, Sleep
 from roids_client._handle import Handle
-from roids_client._operation import handle_operation, operation
+from roids_client._operation import handle_operation
 from roids_client.exceptions import WaitTimeoutError
 from roids_wire.runs import ENDED
 
@@ -35,11 +35,6 @@ class Job(Handle):
         """End it for good. A run keeps its best model so far, and a study its ended runs."""
         return self._command("cancel")
 
-    @operation
-    def delete(self) -> Flow[None]:
-        """Forget it. Deleting a study also deletes its runs."""
-        return delete(self._path)
-
     def _reload(self, **query: Any) -> Flow[Self]:
         return self._update(get(self._path, **query))
 
@@ -59,18 +54,3 @@ class Job(Handle):
     def _text(self, part: str, **query: Any) -> Flow[str]:
         response = yield get(f"{self._path}/{part}", **query)
         return str(response.text)
-
-
-J = TypeVar("J", bound=Job)
-
-
-class Jobs(Generic[J]):
-    _kind: type[J]
-
-    def __init__(self, driver: object) -> None:
-        self._connection = driver
-
-    @operation
-    def get(self, id: str) -> Flow[J]:
-        """The one with this `id`."""
-        return self._kind._get(id, self._connection)

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 from roids_client._calls import get, given, post, post_file
 from roids_client._events import EventReader
 from roids_client._flow import Flow, fetch, fetch_all
-from roids_client._job import Job, Jobs
+from roids_client._handle import Handles
+from roids_client._job import Job
 from roids_client._operation import Awaited, Blocking, handle_operation, operation
 from roids_client._tables import cells_of, names_of, run_data
 from roids_client.datasets import File
@@ -190,7 +191,7 @@ class AsyncRun(_Run, Awaited):
 R = TypeVar("R", bound=_Run)
 
 
-class _Runs(Jobs[R]):
+class _Runs(Handles[R]):
     @operation
     def create(self, **options: Unpack[RunOptions]) -> Flow[R]:
         """Start a run on a `problem`, on a `dataset_id`, or on rows `X` with targets `y`.

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
-from typing import Any, ClassVar, Generic, Self, TypeVar, Unpack
+from typing import Any, ClassVar, Self, TypeVar, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +11,8 @@ from pydantic import PrivateAttr
 
 from roids_client import _races
 from roids_client._calls import get, post, post_errors, post_told
-from roids_client._flow import Evaluate, Flow, delete, fetch, fetch_all
-from roids_client._handle import Handle
+from roids_client._flow import Evaluate, Flow, fetch, fetch_all
+from roids_client._handle import Handle, Handles
 from roids_client._operation import Awaited, Blocking, handle_operation, operation
 from roids_client.exceptions import ErrorsRequiredError
 from roids_client.options import Errors, RaceOptions, SessionOptions
@@ -164,11 +164,6 @@ class _Session(SessionInfo, Handle):
         self._fetched = {}
         return self._update(get(self._path))
 
-    @operation
-    def delete(self) -> Flow[None]:
-        """Forget the session."""
-        return delete(self._path)
-
     def _use(self, generation: int, cases: list[int]) -> None:
         self._used[generation] = cases[:_ENOUGH_CASES]
         if len(self._used) > _MOST_REMEMBERED:
@@ -222,12 +217,7 @@ class AsyncSession(_Session, Awaited):
 S = TypeVar("S", bound=_Session)
 
 
-class _Sessions(Generic[S]):
-    _kind: type[S]
-
-    def __init__(self, driver: object) -> None:
-        self._connection = driver
-
+class _Sessions(Handles[S]):
     @operation
     def create(self, **options: Unpack[SessionOptions]) -> Flow[S]:
         """With the arguments of `roids.Session`, and a `name` for the dashboard."""
@@ -237,11 +227,6 @@ class _Sessions(Generic[S]):
         for notice in session.warnings:
             warnings.warn(notice.detail, stacklevel=4)
         return session
-
-    @operation
-    def get(self, id: str) -> Flow[S]:
-        """The one with this `id`."""
-        return self._kind._get(id, self._connection)
 
     @operation
     def list(self) -> Flow[list[S]]:

@@ -4,7 +4,8 @@ from typing import ClassVar, Self, TypeVar, Unpack
 
 from roids_client._calls import post
 from roids_client._flow import Flow, fetch_all
-from roids_client._job import Job, Jobs
+from roids_client._handle import Handles
+from roids_client._job import Job
 from roids_client._operation import Awaited, Blocking, handle_operation, operation
 from roids_client.options import StudyOptions
 from roids_wire.studies import StudyFormat, StudyInfo, StudyPage
@@ -41,7 +42,7 @@ class AsyncStudy(_Study, Awaited):
 S = TypeVar("S", bound=_Study)
 
 
-class _Studies(Jobs[S]):
+class _Studies(Handles[S]):
     @operation
     def create(self, **options: Unpack[StudyOptions]) -> Flow[S]:
         """Start every one of `methods` on every one of `problems`, `repetitions` times.
