@@ -1,5 +1,6 @@
 """Fixtures for tests that talk to a real server."""
 
+import gc
 import os
 import signal
 
@@ -19,14 +20,30 @@ os.environ["_ROIDS_SLICE_SECONDS"] = "0.6"
 Server.may_fork = True
 # A shell's background job ignores Ctrl-C, and so would the processes that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Collecting garbage among all that the tests import would take a quarter of the time to start.
+gc.set_threshold(50_000)
+
+# Long files start early, so that no process is left with one when the others have finished.
+SLOWEST_FIRST = (
+    *("contract", "examples", "install", "releases", "service"),
+    *("roids/study", "roids/test_", "roids/search", "roids/sampling", "roids/expression", ""),
+)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """A file's tests share a process, and so do all that build the TypeScript client."""
+    gc.freeze()
+    items.sort(key=_turn)
     for item in items:
         builds = item.path.parent.name in ("contract", "examples")
         item.add_marker(pytest.mark.xdist_group("node" if builds else item.path.stem))
+
+
+def _turn(item):
+    return [item.nodeid.removeprefix("tests/").startswith(each) for each in SLOWEST_FIRST].index(
+        True
+    )
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """Each example solves its problem with a real server's subsets."""
 
 import re
+import runpy
 import sys
 
 import pytest
@@ -22,9 +23,6 @@ def last_figure(output, name):
         ("gplearn_regression.py", "error on clean data", 1e-12),
         ("lexicase_synthesis.py", "failures on 1000 new cases", 0),
         ("rare_class.py", "balanced error", 0.06),
-        ("with_pycma.py", "log-loss on all cases", 0.2),
-        ("with_pymoo.py", "log-loss on all cases", 1),
-        ("with_pyribs.py", "log-loss on all cases", 1),
         ("gepa_prompts.py", "examples failed", 0),
     ],
 )
@@ -36,6 +34,25 @@ def test_a_python_example_solves_its_problem_alike_with_and_without_a_server(
     assert len(client.sessions.list()) == before + 1
     assert last_figure(output, figure) <= most
     assert output_of(sys.executable, EXAMPLES / script) == output
+
+
+@pytest.mark.parametrize(("library", "most"), [("pycma", 0.2), ("pymoo", 1), ("pyribs", 1)])
+def test_a_library_learns_the_digits_and_starts_alike_with_a_server(
+    server, client, monkeypatch, capsys, library, most
+):
+    """In this process, so that the libraries are imported and compiled once."""
+
+    def printed(*url):
+        monkeypatch.setattr(sys, "argv", ["", *url])
+        runpy.run_path(EXAMPLES / f"with_{library}.py", run_name="__main__")
+        return capsys.readouterr().out
+
+    monkeypatch.syspath_prepend(EXAMPLES)
+    assert last_figure(printed(), "log-loss on all cases") <= most
+    monkeypatch.setattr("digits.BUDGET", 100_000)
+    before = len(client.sessions.list())
+    assert printed(server.url) == printed()
+    assert len(client.sessions.list()) == before + 1
 
 
 def test_the_own_sampler_takes_under_forty_lines_and_serves_a_run():

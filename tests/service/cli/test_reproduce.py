@@ -1,5 +1,4 @@
 import csv
-import os
 import signal
 import sqlite3
 import subprocess
@@ -31,30 +30,29 @@ def test_after_ctrl_c_the_same_command_goes_on_to_the_same_results(tmp_path):
     options = "--problems", "nguyen6-even-outliers,nguyen6-uneven", "--slots", "1"
     whole, broken = tmp_path / "whole", tmp_path / "broken"
     printed = subprocess.run(
-        command(whole, "--runs", "20", *options), check=True, stdout=subprocess.PIPE, text=True
+        command(whole, "--runs", "10", *options), check=True, stdout=subprocess.PIPE, text=True
     ).stdout
     assert "paper: 0.014\\*" in printed
     assert "significantly better on 1 of 1" in printed
     assert (whole / "report.html").read_text().count("data:image/png") == 3
 
-    again = command(broken, "--runs", "5", *options)
+    again = command(broken, "--runs", "4", *options)
     with subprocess.Popen(again, stderr=subprocess.PIPE, text=True) as process:
         eventually(lambda: ended(broken))
         process.send_signal(signal.SIGINT)
         complaint = process.communicate()[1]
     assert (process.returncode, "Traceback" in complaint) == (130, False)
     before = ended(broken)
-    assert len(before) < 30
+    assert len(before) < 24
     subprocess.run(again, check=True, capture_output=True)
     assert before < ended(broken)
-    assert trials(broken) == [trial for trial in trials(whole) if int(trial[2]) < 5]
-    assert (len(trials(broken)), len(trials(whole))) == (30, 120)
+    assert trials(broken) == [trial for trial in trials(whole) if int(trial[2]) < 4]
+    assert (len(trials(broken)), len(trials(whole))) == (24, 60)
 
 
-def test_a_missing_data_set_is_named_before_anything_runs(tmp_path):
-    environment = {**os.environ, "ROIDS_PROBLEMS_DIR": str(tmp_path)}
-    done = subprocess.run(
-        command(tmp_path / "out"), env=environment, capture_output=True, text=True
-    )
-    assert (done.returncode, str(tmp_path / "airfoil.csv") in done.stderr) == (2, True)
+def test_a_missing_data_set_is_named_before_anything_runs(roids, monkeypatch, tmp_path):
+    monkeypatch.setenv("ROIDS_PROBLEMS_DIR", str(tmp_path))
+    monkeypatch.setattr(signal, "signal", lambda *_: None)  # Those of pytest stay.
+    done = roids("reproduce", "--out", "out")
+    assert (done.status, str(tmp_path / "airfoil.csv") in done.err) == (2, True)
     assert not (tmp_path / "out").exists()
