@@ -31,7 +31,7 @@ from roids_service.api.routes import (
 )
 from roids_service.backend import Backend
 from roids_service.config import Config
-from roids_service.ui import pages, sign_in, views
+from roids_service.ui import overviews, pages, sign_in, views
 
 _ROUTERS = [each.router for each in (server, downsample, race, sessions, datasets, runs, studies)]
 
@@ -75,7 +75,7 @@ def create_app(
     if prefix:
         app.add_middleware(PathPrefix, prefix=prefix)
     answer_errors_with_problems(app)
-    for router in (*_ROUTERS, docs.router, pages.router, sign_in.router, views.router):
+    for router in (*_ROUTERS, *(part.router for part in (docs, pages, sign_in, views, overviews))):
         app.include_router(router)
     return app
 

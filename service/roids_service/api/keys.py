@@ -30,10 +30,15 @@ class Keys:
     def __bool__(self) -> bool:
         return bool(self._users)
 
-    def cookie_for(self, key: bytes) -> str | None:
-        """It does not give the key away, and holds on every server that has the key."""
-        if self._user_of_key(key) is None:
+    async def cookie_for(self, key: bytes, request: HTTPConnection) -> str | None:
+        """It does not give the key away, and holds on every server that has the key.
+
+        A browser that is signed in as that user keeps its cookie, so that its other tabs stay.
+        """
+        if (user := self._user_of_key(key)) is None:
             return None
+        if await self._user_of_cookie(request) == user:
+            return request.cookies[cookie_name(request)]
         claim = f"{int(time.time()) + _COOKIE_SECONDS}.{secrets.token_hex(16)}"
         return f"{claim}.{_signature(key.strip(), claim)}"
 
@@ -42,6 +47,9 @@ class Keys:
         scheme, _, key = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             return self._user_of_key(key.encode("latin-1"))
+        return await self._user_of_cookie(request)
+
+    async def _user_of_cookie(self, request: HTTPConnection) -> str | None:
         cookie = _cookie(request)
         if cookie is None or (user := self._signer(cookie)) is None:
             return None

@@ -17,6 +17,7 @@ from roids_service.store.datasets import DatasetStore
 from roids_service.store.jobs.queue import RunQueue
 from roids_service.store.jobs.runs import RunStore
 from roids_service.store.migrate import migrate
+from roids_service.store.search import Search
 from roids_service.store.sessions import SessionStore
 from roids_service.store.sign_outs import SignOuts
 from roids_service.studies.studies import Studies
@@ -29,6 +30,7 @@ class Backend:
     runs: Runs
     studies: Studies
     sign_outs: SignOuts
+    search: Search
 
 
 @contextmanager
@@ -54,4 +56,5 @@ def backend_on(database: Database, wake_slots: Callable[[], None]) -> Backend:
         Runs(RunStore(database), datasets, wake_slots),
         Studies(database, wake_slots),
         SignOuts(database),
+        Search(database),
     )

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any, cast
@@ -14,6 +15,7 @@ from roids.sampling.driver import Driver
 from roids.sampling.driver.asking import Question
 from roids.sampling.driver.telling import Outcome, Report
 from roids.sampling.records.plan import Plan, new_settings
+from roids.sampling.records.storage import OvertakenError
 from roids.sampling.settings import SessionSettings
 from roids.sampling.stateless import reply_of
 from roids.sampling.values.costs import costs_of
@@ -21,6 +23,7 @@ from roids.sampling.values.strata import labels_of
 from roids_service import limits
 from roids_service.heavy.budget import announce, work_of_listing
 from roids_service.sampling.host import SamplerCache, SessionHost
+from roids_service.sampling.overview import Overview, overview_of
 from roids_service.sampling.replies import reply_fields
 from roids_service.sampling.values import Values, masked
 from roids_service.store.idempotency import IdempotencyKey
@@ -118,6 +121,13 @@ class Sessions:
     def findings(self, id: str) -> Findings:
         announce(work_of_listing(self._store.get(id).plan.latest_n_cases))
         return Findings(**asdict(self._driver(id).findings()))
+
+    def overview(self, id: str) -> Overview:
+        while True:
+            with suppress(OvertakenError):
+                found = overview_of(self._driver(id))
+                found.counts = CaseCounts(**vars(self._store.case_counts(id, found.told_up_to)))
+                return found
 
     def grow(self, id: str, request: GrowRequest) -> SessionInfo:
         limits.CASES.check(request.n_cases, "n_cases")

@@ -29,17 +29,20 @@ def results_of(
     """`settings` are those of the first repetition's runs."""
     places = list(Design(study.problems, study.methods, study.repetitions, study.seed).places())
     trials = []
+    lengths: dict[tuple[str, str], list[int]] = {}
     for run in ended:
         repetition, problem, method = places[run.place]
         result = json.loads(run.result) if run.result and run.status == "succeeded" else {}
         own = {name: value for name, value in result.items() if name in _TRIAL_FIELDS}
         seed = seed_of(study.seed, repetition)
         trials.append(Trial(problem, method, repetition, seed, run.id, run.status, **own))
-    name = study.name or "Unnamed study"
+        if result:
+            lengths.setdefault((problem, method), []).append(run.generation)
+    name = (study.name or "").strip() or "Unnamed study"
     cells = dict(zip(product(study.problems, study.methods), map(_flat, settings), strict=False))
-    return StudyResults(
-        name, study.problems, study.methods, study.repetitions, trials, settings=cells
-    )
+    generations = {cell: round(np.median(each)) for cell, each in lengths.items()}
+    design = study.problems, study.methods, study.repetitions
+    return StudyResults(name, *design, trials, settings=cells, generations=generations)
 
 
 def _flat(settings: str) -> dict[str, Any]:

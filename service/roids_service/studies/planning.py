@@ -122,7 +122,10 @@ def _merged(study: SearchOverrides, variant: SearchOverrides) -> SearchOverrides
 
 
 def _refuse_repeats(field: str, names: Iterable[str]) -> None:
-    name, count = Counter(names).most_common(1)[0]
+    counts = Counter(name.strip() for name in names)
+    if "" in counts:
+        raise _invalid(f"{field} has a name of nothing but spaces. Give it one that can be read.")
+    name, count = counts.most_common(1)[0]
     if count > 1:
         raise _invalid(f'{field} has "{shortened(name)}" {count} times. Give each its own name.')
 

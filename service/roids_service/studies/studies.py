@@ -52,7 +52,8 @@ class Studies:
 
         design, planned = plan_study(request, DatasetStore(self._database))
         once = IdempotencyKey.of(key, "studies", request)
-        study = self.store.create(request.name, design, planned, once)
+        name = None if request.name and request.name.isspace() else request.name
+        study = self.store.create(name, design, planned, once)
         self._wake_slots()
         return study
 

@@ -38,7 +38,8 @@ def _shell(request: Request) -> Response:
     root = request.scope.get("root_path", "")
     has_keys = bool(request.app.state.keys)
     user = has_keys and request.state.user
-    return page(request, "shell.html", root=root, has_keys=has_keys, user=user)
+    styles = sorted((name for name in _STATIC if name.endswith(".css")), key="style.css".__ne__)
+    return page(request, "shell.html", root=root, has_keys=has_keys, user=user, styles=styles)
 
 
 for _path in (

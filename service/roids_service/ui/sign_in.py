@@ -13,6 +13,7 @@ from roids_service.api.middleware.access import SIGN_IN
 from roids_service.ui.pages import page
 
 _MOST_BYTES = 8192  # Anyone can send this form.
+_PAGE = re.compile(r"/(ui|runs|studies|sessions|datasets)(/[a-z0-9]+)*(\?[!-~]*)?")
 
 router = APIRouter(include_in_schema=False)
 
@@ -25,7 +26,7 @@ def sign_in_page(request: Request) -> Response:
 @router.post(SIGN_IN)
 async def sign_in(request: Request) -> Response:
     keys: Keys = request.app.state.keys
-    cookie = keys.cookie_for(await _key_in(request))
+    cookie = await keys.cookie_for(await _key_in(request), request)
     if cookie is None:
         return page(request, "sign_in.html", 401, is_wrong=True)
     reply = _onward(request)
@@ -57,7 +58,7 @@ def _prefix(request: Request) -> str:
 
 
 def _onward(request: Request) -> Response:
-    """To the page that was asked for, but never out of the dashboard."""
+    """To the page that was asked for, but never away from this server."""
     wanted = request.query_params.get("next", "")
-    path = wanted if re.fullmatch(r"/ui(/[a-z0-9]+)*", wanted) else "/ui"
+    path = wanted if _PAGE.fullmatch(wanted) else "/ui"
     return RedirectResponse(_prefix(request) + path, 303)

@@ -28,12 +28,14 @@ def test_methods_whose_subsets_differ_end_within_a_generation_of_one_budget(clie
     assert COST_OF_RDS <= found["adaptive"] < 1.15 * COST_OF_RDS
     assert COST_OF_RDS <= found["half"] < COST_OF_RDS + 40 * 42 + 15
     assert study.tables.caveats == []
+    assert "To even out the cost, half ran only 4 generations" in study.tables.verdict
 
 
 def test_unequal_costs_are_named_and_stand_in_every_export(client):
     study = client.studies.create(methods=["rds", HALF], equal_cost=False, **SMALL).wait()
     dear = 20 * (40 * 42 + 15)
     assert costs(study) == {"rds": COST_OF_RDS, "half": dear}
+    assert "generations" not in study.tables.verdict
     (caveat,) = study.tables.caveats
     assert "half made 5.1 times the evaluations of rds" in caveat
     for text in study.export("markdown"), study.export("latex"), study.report():
@@ -59,7 +61,8 @@ def test_the_default_search_gets_fewer_generations_on_larger_subsets(client):
 
 
 def test_a_variant_that_is_named_after_a_method_runs_it(client):
-    study = client.studies.create(methods=[{"name": "Adaptive"}], **SMALL).cancel()
+    study = client.studies.create(methods=[{"name": "Adaptive"}], name="  ", **SMALL).cancel()
+    assert study.name is None
     assert client.runs.list(study_id=study.id)[0].settings.sampling["method"] == "adaptive"
     with pytest.raises(InvalidRequestError, match="would run the method roids"):
         client.studies.create(

@@ -150,6 +150,7 @@ def test_methods_meet_an_uploaded_data_set_on_equal_splits(client, tmp_path):
         ({"problems": []}, 422, "invalid_request", "problems"),
         ({"problems": [{"dataset_id": "x"}]}, 404, "dataset_not_found", "x"),
         ({"methods": ["ids", {"name": "ids"}]}, 422, "invalid_request", '"ids" 2 times'),
+        ({"methods": [{"name": " "}]}, 422, "invalid_request", "nothing but spaces"),
         ({"methods": ["idz"]}, 422, "invalid_request", "methods"),
         (
             {"methods": [{"name": "big", "sampling": {"size": 99}}]},

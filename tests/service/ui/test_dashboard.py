@@ -1,7 +1,6 @@
 import re
 
 import httpx
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -30,8 +29,9 @@ def test_from_upload_to_formula_with_names_that_stay_text(page, server, client, 
     expect(page.get_by_role("heading", level=1)).to_have_text(file.name)
     expect(page.locator("main code")).to_have_text(run.export("text"))
     assert set(page.locator("mtext").all_text_contents()) == {SCRIPT, "=1+1", "<b>y</b>"}
-    assert page.locator("main :is(script, b, img)").count() == 0
-    assert set(traces(page, "The rows beside")["suspect"]["customdata"]) == MISTYPED_ROWS
+    assert page.locator("main :is(script, b, img:not(.picture))").count() == 0
+    suspects = section(page, "Largest residuals").locator(".problem").all_text_contents()
+    assert set(suspects) == {f"{row}, suspect" for row in MISTYPED_ROWS}
     page.wait_for_function(f"() => {CURVE}.data?.[0].x.length === {run.generation}")
 
     page.set_viewport_size(PHONE)
@@ -39,6 +39,7 @@ def test_from_upload_to_formula_with_names_that_stay_text(page, server, client, 
     for name in ("Runs", "Data sets"):
         page.get_by_role("link", name=name, exact=True).click()
         expect(page.get_by_role("cell", name=file.name).first).to_be_visible()
+        expect(page.locator("td:last-child").first).to_be_in_viewport(ratio=1)
         assert_fits(page)
 
 
@@ -67,26 +68,19 @@ def test_a_run_is_watched_paused_resumed_and_cancelled_by_keyboard(
     complaints[:] = [each for each in complaints if "404" not in each]
 
 
-def test_a_session_shows_what_it_was_fed(page, server, client):
-    with page.expect_response("**/sessions?*"):
-        page.goto(f"{server.url}/ui/sessions")
-    name = SCRIPT + " since"
-    session = client.sessions.create(
-        n_cases=40, population_size=200, outlier_rate=0.05, index_base=1, name=name
-    )
-    page.get_by_role("link", name=name).click()
-    expect(page.get_by_text("No generation has been served yet.")).to_be_visible()
-    errors = np.random.default_rng(0).random((2, 40))
-    errors[:, [6, 30]] = 99
-    session.cases(0, lambda parents: errors)
-    counts = session.case_counts()
-    bars = traces(page, "How often")
-    assert bars["included"]["x"] == list(range(1, 41))
-    assert bars["included"]["y"] == [count / counts.generations for count in counts.included]
-    rows = section(page, "Most often excluded").locator("td:first-child")
-    expect(rows).to_have_text(["7", "31"])
-    rows = section(page, "Most often picked").locator("td:nth-child(2)")
-    expect(rows).to_have_text([str(n) for n in sorted(counts.included, reverse=True) if n])
+def test_a_list_takes_in_new_items_and_keeps_the_focus(page, server, client):
+    name = SCRIPT + " Étude"
+    first = client.sessions.create(n_cases=40, name=name)
+    page.goto(f"{server.url}/ui/sessions")
+    page.get_by_label("Search").fill("étude adaptive")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    page.get_by_role("link", name=name).focus()
+    client.sessions.create(n_cases=40, name=name, method="rds")
+    second = client.sessions.create(n_cases=40, name=name)
+    expect(page.locator("td:first-child small")).to_have_text([second.id[:8], first.id[:8]])
+    expect(page.get_by_text("2 found")).to_be_visible()
+    expect(page.get_by_role("link", name=name).last).to_be_focused()
 
 
 def test_a_bad_file_and_an_unknown_run_are_explained(page, server, complaints, tmp_path):
@@ -136,7 +130,7 @@ def test_with_keys_a_wrong_cookie_opens_nothing(locked, path):
     assert httpx.get(locked.url + path, headers={"Cookie": f"{name}=guess"}).status_code == 401
 
 
-@pytest.mark.parametrize("wanted", ["//example.invalid", "/ui/../runs", "https://example.invalid"])
+@pytest.mark.parametrize("wanted", ["//example.invalid", "/ui/../x", "https://example.invalid"])
 def test_signing_in_never_leads_out_of_the_dashboard(locked, wanted):
     reply = httpx.post(f"{locked.url}/ui/sign-in", params={"next": wanted}, data={"key": "sésame"})
     assert reply.headers["Location"] == "/ui"
@@ -145,11 +139,14 @@ def test_signing_in_never_leads_out_of_the_dashboard(locked, wanted):
 def test_a_list_comes_in_pages_and_outlasts_a_restart(page, tmp_path, complaints):
     with Server(tmp_path) as server, Client(server.url) as client:
         for number in range(51):
-            client.runs.create(problem="nguyen6-even", name=f"number {number}")
+            gp = {"formula": f"a*x0 + {number}.5"}
+            client.runs.create(problem="nguyen6-even", name=f"number {number}", gp=gp)
         page.goto(f"{server.url}/ui/runs")
         expect(page.locator("tbody tr")).to_have_count(50)
         page.get_by_role("link", name="Older").click()
-        expect(page.locator("tbody a")).to_have_text(["nguyen6-even, number 0"])
+        expect(page.locator("tbody a")).to_have_text(["number 0"])
+        expect(page.locator("tbody code")).to_have_text(["a*x0 + 0.5"])
+        expect(page.get_by_text("51 to 51 of 51 in all")).to_be_visible()
         server.stop()
         expect(page.get_by_role("alert")).to_contain_text("can't be reached")
         server.start()

@@ -36,10 +36,14 @@ def study(lab):
         return client.studies.create(name=SECRET, problems=["nguyen6-even"], repetitions=2).id
 
 
-def sign_in(page, server, key="key-a"):
-    page.goto(f"{server.url}/ui/sign-in")
+def enter_key(page, key):
     page.get_by_label("API key").fill(key)
     button(page, "Sign in").click()
+
+
+def sign_in(page, server, key="key-a"):
+    page.goto(f"{server.url}/ui/sign-in")
+    enter_key(page, key)
     expect(page.get_by_label("Your file")).to_be_visible()
 
 
@@ -48,8 +52,7 @@ def expect_sign_in_page(page):
     expect(page.get_by_label("API key")).to_be_visible()
 
 
-@pytest.mark.parametrize("steps", [1, 2, 3])
-def test_back_leads_to_the_sign_in_page(page, lab, study, steps):
+def test_back_leads_to_the_sign_in_page(page, lab, study):
     sign_in(page, lab)
     page.get_by_label("Your file").set_input_files(BRAKING)
     expect(page.get_by_label("Column to predict")).to_be_visible()
@@ -59,24 +62,37 @@ def test_back_leads_to_the_sign_in_page(page, lab, study, steps):
     page.goto(f"{lab.url}/ui")
     button(page, "Sign out").click()
     expect_sign_in_page(page)
-    page.evaluate(f"history.go({-1 - steps})")
-    expect(page).to_have_url(re.compile("next="))
-    expect_sign_in_page(page)
+    for steps, left in (2, "report"), (1, study), (1, "ui"):
+        page.evaluate(f"history.go({-steps})")
+        expect(page).to_have_url(re.compile(f"next=.*{left}$"))
+        expect_sign_in_page(page)
 
 
-@pytest.mark.parametrize("ending", ["sign-out", "another user"])
-def test_other_tabs_go_to_the_sign_in_page(page, lab, study, ending):
-    sign_in(page, lab)
-    tabs = [page.context.new_page() for _ in range(2)]
-    for tab, path in zip(tabs, [f"/ui/studies/{study}", f"/studies/{study}/report"], strict=True):
-        tab.goto(lab.url + path)
-        expect(tab.get_by_role("heading", level=1)).to_have_text(SECRET)
-    if ending == "sign-out":
-        button(page, "Sign out").click()
-    else:
-        sign_in(page, lab, "key-b")
-    for tab in tabs:
+def test_tabs_stay_for_their_user_and_leave_for_another(page, lab, study):
+    tabs = {
+        f"{lab.url}/studies/{study}/report": page,
+        f"{lab.url}/ui/studies?search=un": page.context.new_page(),
+    }
+    for address, tab in tabs.items():
+        tab.goto(address)
+    for tab in tabs.values():
+        enter_key(tab, "key-a")
+        expect(tab.get_by_text(SECRET).first).to_be_visible()
+    third = page.context.new_page()
+    sign_in(third, lab)
+    third.get_by_label("Your file").set_input_files(BRAKING)
+    third.wait_for_function("() => sessionStorage.length > 1")
+    for address, tab in tabs.items():
+        expect(tab).to_have_url(address)
+
+    sign_in(third, lab, "key-b")
+    assert third.evaluate("sessionStorage.length") == 1
+    for tab in tabs.values():
         expect_sign_in_page(tab)
+    enter_key(tab, "key-b")
+    expect(tab.get_by_text("Nothing matches “un”.")).to_be_visible()
+    button(third, "Sign out").click()
+    expect_sign_in_page(tab)
 
 
 def test_a_report_that_arrives_after_the_sign_out_is_not_shown(page, lab, study):

@@ -30,9 +30,11 @@ def test_a_study_is_set_up_once_read_and_deleted(page, server, client, complaint
     share.fill("0.2")
     button(page, "Start the study").dblclick(delay=40)
 
+    page.get_by_role("link", name="Markdown").focus()
     expect(page.get_by_text("100%, 6 of 6 runs done")).to_be_visible()
     (study,) = client.studies.list(name=name)
     expect(page.locator(".verdict")).to_have_text(study.reload().tables.verdict)
+    expect(page.get_by_role("link", name="Markdown")).to_be_focused()
     expect(section(page, "Significance tests").locator("td:nth-child(2)")).to_have_text(
         ["roids against ids", "roids against wary", "ids against wary"]
     )
@@ -77,14 +79,20 @@ def test_an_uploaded_data_set_is_found_among_many_and_names_its_study(page, tmp_
         page.goto(f"{server.url}/ui/studies/new")
         page.get_by_label("wet track").check()
         page.get_by_label("Name", exact=True).fill("tyres")
+        button(page, "Upload a data set").click()
+        page.get_by_label("Your file").set_input_files(BRAKING)
+        button(page, "Upload").click()
+        expect(page.get_by_role("checkbox", name=BRAKING.name)).to_be_checked()
         button(page, "Start the study").click()
         button(page, "Pause").click()
         expect(page.locator(".status")).to_have_text("paused")
+        page.get_by_role("link", name="See its runs").click()
+        expect(page.locator("td:nth-child(2)")).to_contain_text([BRAKING.name, "wet track"])
 
         page.goto(f"{server.url}/ui/datasets")
-        for _ in range(2):
-            with page.expect_navigation():
-                page.get_by_role("link", name="Older").click()
+        page.get_by_label("Search").fill("WET")
+        with page.expect_navigation():
+            button(page, "Filter").click()
         button(page, "Delete").click()
         refusal = page.get_by_role("row", name="wet track").get_by_role("alert")
         expect(refusal).to_be_in_viewport()

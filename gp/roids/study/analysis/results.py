@@ -46,6 +46,8 @@ class StudyResults:
     inclusion: Mapping[str, Inclusion] = field(default_factory=dict)  # By problem.
     # By problem and method: a run's settings, under names such as "gp.generations".
     settings: Mapping[tuple[str, str], Mapping[str, Any]] = field(default_factory=dict)
+    # Likewise: the median number of generations that its runs completed.
+    generations: Mapping[tuple[str, str], int] = field(default_factory=dict)
 
     @property
     def n_runs(self) -> int:
@@ -93,6 +95,21 @@ class StudyResults:
         return (
             "The costs are not equal: on {1}, {2} made {0:.1f} times the evaluations of {3}."
         ).format(*max(gaps))
+
+    def unequal_lengths(self, problem: str) -> tuple[float, str] | None:
+        """The ratio of the methods' generations and a sentence on it, if they were meant to differ.
+
+        At equal cost, a method with large subsets may get too few generations to find anything.
+        """
+        ran = sorted((n, m) for m in self.methods if (n := self.generations.get((problem, m))))
+        planned = {self.settings.get((problem, m), {}).get("gp.generations") for _, m in ran}
+        if len(planned) < 2 or (ratio := ran[-1][0] / ran[0][0]) < _UNEQUAL_COST:
+            return None
+        (fewest, short), (most, long) = ran[0], ran[-1]
+        costs = [self.evaluations(problem, method) or 0 for method in (short, long)]
+        why = "To even out the cost" if max(costs) < ratio**0.5 * min(costs) else "In this study"
+        count = f"{fewest:,} generation{'s' * (fewest > 1)}"
+        return ratio, f"{why}, {short} ran only {count} on {problem}, and {long} ran {most:,}."
 
     def test_errors(self, problem: str, method: str) -> NDArray[np.float64]:
         """A run without a finite test MSE counts as infinitely bad, so that failing never pays."""

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from roids.study.analysis.results import StudyResults
 from roids.study.analysis.statistics import ALPHA, Summary
@@ -20,11 +20,17 @@ class Verdict:
 
 def problem_verdicts(study: StudyResults, summary: Summary) -> list[Verdict]:
     """For the problems that every method has met. A single method has nobody to beat."""
-    return [
+    verdicts = [
         _verdict(problem, study.methods, summary)
         for problem in study.problems
         if len(study.methods) > 1
         and all((problem, method) in summary.medians for method in study.methods)
+    ]
+    return [
+        replace(each, detail=f"{each.detail} {lengths[1]}")
+        if (lengths := study.unequal_lengths(each.problem))
+        else each
+        for each in verdicts
     ]
 
 
@@ -35,6 +41,9 @@ def overall_verdict(study: StudyResults, summary: Summary) -> str:
     if not verdicts:
         return "No problem has a result of every method."
     sentences = [verdicts[0].detail] if len(study.problems) == 1 else _tally(verdicts, summary)
+    lengths = [found for each in verdicts if (found := study.unequal_lengths(each.problem))]
+    if lengths and len(study.problems) > 1:
+        sentences.append(max(lengths)[1])
     if _has_too_few_runs(summary):
         sentences.append("With so few runs, no difference can be significant.")
     return " ".join(sentences)

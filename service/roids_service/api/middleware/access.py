@@ -76,7 +76,8 @@ def _without_key(scope: Scope, headers: Headers) -> Response:
     # Some HTTP libraries ask for text/html too, but this marks a browser that opens a page.
     is_opened = "application/xhtml+xml" in accepted and "authorization" not in headers
     if is_dashboard or is_opened:
-        return RedirectResponse(f"{prefix}{SIGN_IN}?{urlencode({'next': path})}", 303)
+        wanted = f"{path}?{scope['query_string'].decode('latin-1')}".removesuffix("?")
+        return RedirectResponse(f"{prefix}{SIGN_IN}?{urlencode({'next': wanted})}", 303)
     return problem(
         401,
         "invalid_api_key",

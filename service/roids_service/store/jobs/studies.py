@@ -51,6 +51,7 @@ class EndedRun:
     place: int  # In `Design.places`.
     status: str
     result: str | None
+    generation: int
 
 
 class StudyStore:
@@ -103,10 +104,10 @@ class StudyStore:
 
     def ended_runs(self, id: str) -> list[EndedRun]:
         """Those that succeeded or failed, by place. A cancelled run would not be a fair trial."""
-        query = select(*runs.c["id", "place", "status", "result"]).order_by(runs.c.place)
+        query = select(*runs.c["id", "place", "status", "result", "generation"])
         query = query.where(runs.c.study_id == id, runs.c.status.in_(("succeeded", "failed")))
         with self._database.read() as connection:
-            return [EndedRun(*row) for row in connection.execute(query)]
+            return [EndedRun(*row) for row in connection.execute(query.order_by(runs.c.place))]
 
     def first_settings(self, id: str, n_runs: int) -> list[str]:
         """The settings of the study's first runs, by place."""

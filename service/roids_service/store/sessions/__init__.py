@@ -61,10 +61,12 @@ class SessionStore:
     def records(self, id: str, key: IdempotencyKey | None = None) -> SessionRecords:
         return SessionRecords(self._database, id, key)
 
-    def case_counts(self, id: str) -> CaseCounts:
+    def case_counts(self, id: str, up_to: int | None = None) -> CaseCounts:
+        """Of all subsets that were served, or of those up to a generation."""
         with self._database.snapshot() as connection:
             plan = _get(connection, id).whole_plan(connection)
             served = select(subsets.c.base, subsets.c.cases).where(~subsets.c.is_offer)
+            served = served if up_to is None else served.where(subsets.c.generation <= up_to)
             history = History(
                 _case_lists(connection, served.where(subsets.c.session_id == id)),
                 _case_lists(connection, _EXCLUSIONS.where(updates.c.session_id == id)),

@@ -22,7 +22,7 @@ async function call(address, options) {
   const reply = await fetch(address, { cache: "no-store", ...options }).catch(() => {
     throw new Error("The server can't be reached. Check that it is running.");
   });
-  if (reply.status === 401) location.assign(url("/ui/sign-in", { next: here }));
+  if (reply.status === 401) location.assign(url("/ui/sign-in", { next: here + location.search }));
   if (reply.ok) return reply.status === 204 ? null : reply.json();
   const problem = await reply.json().catch(() => ({}));
   const gone = /^(\w+)_not_found$/.exec(problem.code)?.[1].replace("dataset", "data set");

@@ -26,9 +26,9 @@ const items = {
 const main = document.querySelector("main");
 
 document.querySelector(`nav a[href="${url(home)}"]`).setAttribute("aria-current", "page");
-// Back may bring the page as it was left, with things that are gone. The first page lists none.
+// Back may bring the page as it was left, with things that are gone. A form keeps what was entered.
 addEventListener("pageshow", ({ persisted }) => {
-  if (!persisted || !section) return;
+  if (!persisted || !section || id === "new") return;
   fill(main);
   location.reload();
 });

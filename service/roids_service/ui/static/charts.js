@@ -1,9 +1,10 @@
 // Charts, drawn by Plotly. It reads tags in labels, so no user's text is ever passed to it.
 
-import { count, el, fill, quiet } from "./dom.js";
+import { count, el, quiet } from "./dom.js";
 import { url } from "./paths.js";
 
-const [BLUE, SKY, RED, INK, GREY] = ["#0072b2", "#56b4e9", "#d55e00", "#1b1f24", "#999999"];
+// These show on light and on dark. The text and the grid take their colours from style.css.
+const [BLUE, SKY, RED] = ["#1480c4", "#56b4e9", "#d55e00"];
 const MOST_BARS = 1500;
 let library;
 
@@ -24,27 +25,27 @@ export function chart(description, placeholder = "Loading…") {
   return el("div", properties, quiet(placeholder));
 }
 
-export function clear(node, placeholder) {
-  window.Plotly?.purge(node);
-  fill(node, quiet(placeholder));
-}
-
 async function draw(node, traces, [xTitle, x], [yTitle, y], more = {}) {
   const Plotly = await plotly();
   const axis = (text, own) => ({
     title: { text },
     automargin: true,
     zeroline: false,
+    ticklabelstandoff: 4,
     exponentformat: "power",
     ...own,
   });
   const layout = {
     margin: { l: 55, r: 10, t: 30, b: 45 },
-    font: { family: "system-ui, sans-serif", color: INK },
+    font: { family: "system-ui, sans-serif" },
+    paper_bgcolor: "transparent",
+    plot_bgcolor: "transparent",
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
     xaxis: axis(xTitle, x),
     yaxis: axis(yTitle, y),
     uirevision: "kept",
+    // A finger on a chart scrolls the page.
+    dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
     ...more,
   };
   node.querySelector(".quiet")?.remove();
@@ -58,7 +59,9 @@ function errorScale(values) {
   const [low, high] = [Math.min, Math.max].map((pick) =>
     known.reduce((a, b) => pick(a, b), known[0]),
   );
-  return low > 0 && high > 20 * low ? { type: "log", dtick: high < 1e5 * low ? 1 : undefined } : {};
+  if (!(low > 0 && high > 20 * low)) return {};
+  const dtick = high < 300 * low ? "D2" : high < 1e5 * low ? 1 : undefined;
+  return { type: "log", dtick, minorloglabels: "complete" };
 }
 
 function curve(history, key, name, color) {
@@ -79,61 +82,41 @@ export function drawSizes(node, history) {
   return draw(node, traces, ["generation"], ["mean nodes", { rangemode: "tozero" }]);
 }
 
-export function drawSavings(node, history) {
-  const points = history.map((point) => ({ ...point, whole: point.evaluations + point.saved }));
-  const traces = [
-    curve(points, "whole", "on all cases", GREY),
-    curve(points, "evaluations", "made", BLUE),
-  ];
-  return draw(node, traces, ["generation"], ["evaluations", { exponentformat: "SI" }]);
-}
-
-export function drawCaseKinds(node, history) {
-  const traces = [curve(history, "n_hard", "hard", BLUE), curve(history, "n_wrong", "wrong", RED)];
-  return draw(node, traces, ["generation"], ["cases", { rangemode: "tozero" }]);
-}
-
-/** Against the formula's only input, or else against its predictions. */
-export function drawRows(node, { others, suspects, classes, band }) {
-  const along = band?.input != null;
-  const dots = (name, points, marker) => ({
-    name,
-    x: column(points, along ? "x" : "predicted"),
-    y: column(points, "actual"),
-    customdata: column(points, "row"),
-    hovertemplate: `row %{customdata}<br>${along ? "input" : "predicted"} %{x}<br>actual %{y}`,
+export function drawEstimate(node, points, trend, costTitle, title) {
+  const [x, y] = [column(points, "cost"), column(points, "estimate")];
+  const dots = {
+    name: "on all cases",
     mode: "markers",
-    marker: { size: 5, ...marker },
-  });
-  const line = (y, more) => ({
-    x: band.x,
-    y,
+    marker: { color: SKY, size: 5 },
+    customdata: column(points, "generation"),
+    hovertemplate: "generation %{customdata}<br>%{y}<extra></extra>",
+  };
+  const line = {
+    name: "its running median",
     mode: "lines",
-    line: { width: 0 },
-    showlegend: false,
+    line: { color: BLUE },
     hoverinfo: "skip",
-    ...more,
-  });
-  const shading = { fill: "tonexty", fillcolor: `${SKY}4d`, showlegend: true };
-  const lines = band && [
-    line(band.lower),
-    line(band.upper, { name: `${100 * band.level}% interval`, ...shading }),
-    line(band.predicted, { name: "formula", line: { color: GREY, width: 1.5 } }),
-  ];
-  const [tested, fitted] = [true, false].map((is) => others.filter((each) => each.is_test === is));
+  };
   const traces = [
-    ...(lines ?? []),
-    dots("used in the fit", fitted, { color: BLUE }),
-    dots("test", tested, { color: INK, symbol: "cross", size: 6 }),
-    dots("suspect", suspects, { color: RED, symbol: "x", size: 8 }),
+    { x, y, ...dots },
+    { x, y: trend, ...line },
   ];
-  const scale = (isLog) => (isLog ? { type: "log", dtick: 1 } : { type: "linear" });
-  const x = along ? "input" : classes ? "predicted probability" : "predicted";
-  // A zoom outlasts a change of formula, unless the axes change with it.
-  const uirevision = `${along} ${band?.is_log_x} ${band?.is_log_y}`;
-  return draw(node, traces, [x, scale(band?.is_log_x)], ["actual", scale(band?.is_log_y)], {
-    uirevision,
-  });
+  const trusted = column(points, "trusted_estimate");
+  if (trusted.some((value) => value != null))
+    traces.push({
+      x,
+      y: trusted,
+      name: "on the trusted cases",
+      mode: "lines",
+      line: { color: RED },
+    });
+  const cost = [costTitle, { exponentformat: "SI", rangemode: "tozero" }];
+  return draw(node, traces, cost, [title, errorScale([...y, ...trusted])]);
+}
+
+export function drawOverRun(node, history, key, title, scale) {
+  const mode = history.length > 1 ? "lines" : "markers";
+  return draw(node, [{ ...curve(history, key, key, BLUE), mode }], ["generation"], [title, scale]);
 }
 
 export async function drawFront(node, models, size, choose) {

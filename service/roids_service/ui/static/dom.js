@@ -16,6 +16,30 @@ export function el(tag, properties = {}, ...children) {
 }
 
 export const fill = (node, ...children) => node.replaceChildren(...present(children));
+
+/**
+ * As `fill`, but it keeps the nodes that are there, and with them the focus and the scrolling.
+ * A node that is kept has its old handlers, so one with handlers needs a `data-key` on or above it.
+ */
+export function update(node, ...children) {
+  const fresh = el("div", {}, ...children).childNodes;
+  const keyOf = (child, place) => `${child.nodeName} ${child.dataset?.key ?? place}`;
+  const old = new Map([...node.childNodes].map((child, place) => [keyOf(child, place), child]));
+  const wanted = [...fresh].map((child, place) => {
+    const kept = old.get(keyOf(child, place));
+    if (!kept || kept.isEqualNode(child)) return kept ?? child;
+    if (child.nodeType === Node.TEXT_NODE) return child;
+    for (const name of kept.getAttributeNames())
+      child.hasAttribute(name) || kept.removeAttribute(name);
+    for (const { name, value } of child.attributes) kept.setAttribute(name, value);
+    update(kept, ...child.childNodes);
+    return kept;
+  });
+  for (const child of [...node.childNodes]) wanted.includes(child) || child.remove();
+  for (const [place, child] of wanted.entries())
+    if (node.childNodes[place] !== child) node.insertBefore(child, node.childNodes[place] ?? null);
+}
+
 export const link = (path, text, query) => el("a", { href: url(path, query) }, text);
 export const quiet = (...text) => el("p", { className: "quiet" }, ...text);
 export const row = (...children) => el("div", { className: "row" }, ...children);
@@ -47,14 +71,18 @@ export function heading(text) {
   return el("h1", {}, text);
 }
 
-/** Columns from `firstNumber` on are set to the right. */
+/**
+ * Columns from `firstNumber` on are set to the right. A row may have a `key`, for `update`.
+ * On a phone the first column stays in view, or with the class "stacked" each row becomes a list.
+ */
 export function table(header, rows, className = "", firstNumber = Infinity) {
   const side = (column) => (column >= firstNumber ? { className: "number" } : {});
+  const label = (column) => (className.includes("stacked") ? { "data-label": header[column] } : {});
   const cells = (values) =>
     el(
       "tr",
-      {},
-      values.map((value, column) => el("td", side(column), value)),
+      values.key ? { "data-key": values.key } : {},
+      values.map((value, column) => el("td", { ...side(column), ...label(column) }, value)),
     );
   const head = el(
     "tr",
@@ -74,6 +102,7 @@ export function settingsCard(settings) {
   const shown = table(
     ["setting", "value"],
     rows.map((each) => each.map(String)),
+    "wrapped",
   );
   return card("", el("details", {}, el("summary", {}, "Settings"), shown));
 }
@@ -99,5 +128,7 @@ export function figure(value, digits = 4) {
 
 export const count = (value) => value.toLocaleString("en");
 export const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const some = (names) =>
+  names.slice(0, 5).join(", ") + (names.length > 5 ? ` and ${count(names.length - 5)} more` : "");
 export const when = (time) =>
   new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });

@@ -5,6 +5,7 @@ import {
   badge,
   card,
   count,
+  counted,
   el,
   errorLine,
   fill,
@@ -13,70 +14,110 @@ import {
   onChange,
   quiet,
   row,
+  some,
   table,
+  update,
   when,
 } from "./dom.js";
+import { withSheet } from "./file-field.js";
 import { action, field, select } from "./forms.js";
 import { ENDED, generationsOf } from "./job.js";
 import { asked, go, here, url } from "./paths.js";
 
 const PAGE_SIZE = 50;
 
-function listPage(main, { title, path, header, cells, empty, filters = {}, tools }) {
+/** `cells` gives a row's cells, to the first of which the item's id is added. */
+function listPage(main, { title, kind, header, cells, empty, filters = {}, controls, tools }) {
   const errors = errorLine();
-  const body = card("", quiet("Loading…"));
+  const [summary, list, pages] = [
+    el("p", { className: "quiet" }, "Loading…"),
+    el("div"),
+    el("div"),
+  ];
   const cursor = asked.get("cursor");
-  const page = (text, from) => link(here, text, { ...filters, cursor: from });
-  const show = onChange(({ items, next_cursor }) =>
-    fill(
-      body,
-      items.length
-        ? table(
-            header,
-            items.map((item) => cells(item, reload)),
-            "long",
-          )
-        : el("p", {}, empty),
+  const query = { ...filters, search: asked.get("search") };
+  const search = el("input", {
+    type: "search",
+    name: "search",
+    maxLength: 256,
+    value: query.search,
+  });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    go(here, { ...query, ...Object.fromEntries(new FormData(event.target)) });
+  };
+  const page = (text, from) => link(here, text, { ...query, cursor: from });
+  const show = onChange(({ items, total, n_newer, next_cursor, datasets }) => {
+    const rows = items.map((item) => {
+      const [name, ...rest] = cells(item, { reload, datasets });
+      const id = el("small", { title: item.id }, item.id.slice(0, 8));
+      return Object.assign([[name, id], ...rest], { key: item.id });
+    });
+    const part =
+      items.length < total && `${count(n_newer + 1)} to ${count(n_newer + items.length)} of `;
+    update(
+      summary,
+      items.length > 0 && [part || "", count(total), query.search ? " found" : " in all"],
+    );
+    const none = cursor
+      ? "There are no older ones."
+      : query.search
+        ? `Nothing matches “${query.search}”.`
+        : empty;
+    update(list, items.length ? table(header, rows, "long wrapped stacked") : el("p", {}, none));
+    update(
+      pages,
       (cursor || next_cursor) &&
         row(cursor && page("Newest"), next_cursor && page("Older", next_cursor)),
-    ),
+    );
+  });
+  const form = el(
+    "form",
+    { className: "row filter", role: "search", onsubmit },
+    field("Search", search),
+    controls,
+    el("button", {}, "Filter"),
+    tools,
   );
-  fill(main, heading(title), tools, errors, body);
+  fill(main, heading(title), form, errors, card("", summary, list, pages));
   const reload = poll(errors, async () => {
-    await show(await get(path, { ...filters, cursor, limit: PAGE_SIZE }));
+    await show(await get(`/ui/views/lists/${kind}`, { ...query, cursor, limit: PAGE_SIZE }));
     return true;
   });
 }
 
-const named = (section, item, name) => link(`/ui/${section}/${item.id}`, name || "Unnamed");
+const named = (section, item, name) => link(`/ui/${section}/${item.id}`, name?.trim() || "Unnamed");
 
 export function runsPage(main) {
   const filters = { status: asked.get("status"), study_id: asked.get("study_id") };
-  const statuses = ["queued", "running", "paused", ...ENDED];
-  const status = select([["", "any"], ...statuses.map((name) => [name, name])]);
+  const statuses = ["queued", "running", "paused", ...ENDED].map((name) => [name, name]);
+  const status = select([["", "any"], ...statuses], { name: "status" });
   status.value = filters.status ?? "";
-  const onsubmit = (event) => {
-    event.preventDefault();
-    go(here, { ...filters, status: status.value });
-  };
   listPage(main, {
     title: filters.study_id ? "A study's runs" : "Runs",
-    path: "/runs",
+    kind: "runs",
     filters,
-    tools: el(
-      "form",
-      { className: "row filter", onsubmit },
-      field("Status", status),
-      el("button", {}, "Filter"),
-    ),
+    controls: field("Status", status),
+    tools:
+      filters.study_id &&
+      link(`/ui/studies/${encodeURIComponent(filters.study_id)}`, "See the study"),
     // Errors are left to a run's page, since one bad test row can rule them.
-    header: ["run", "target", "status", "generations", "nodes", "suspect rows", "created"],
-    cells: (run) => [
-      named("runs", run, [...new Set([run.problem, run.name])].filter(Boolean).join(", ")),
-      run.target ?? "–",
+    header: ["run", "data", "model", "status", "generations", "suspect rows", "created"],
+    cells: (run, { datasets }) => [
+      named("runs", run, run.name || run.problem),
+      [
+        run.problem ??
+          (run.dataset_id ? (datasets[run.dataset_id] ?? "a deleted data set") : "arrays"),
+        run.target && el("small", {}, `target ${run.target}`),
+      ],
+      [
+        run.settings.gp.formula
+          ? el("code", {}, run.settings.gp.formula)
+          : `${run.settings.preset} search`,
+        run.result && el("small", {}, counted(run.result.size, "node")),
+      ],
       badge(run),
       generationsOf(run),
-      run.result?.size ?? "–",
       run.result ? count(run.result.n_outliers) : "–",
       when(run.created_at),
     ],
@@ -89,13 +130,13 @@ export function runsPage(main) {
 export const sessionsPage = (main) =>
   listPage(main, {
     title: "Sessions",
-    path: "/sessions",
-    header: ["session", "method", "cases", "latest generation", "created"],
+    kind: "sessions",
+    header: ["session", "method", "cases", "subsets drawn up to", "created"],
     cells: (session) => [
       named("sessions", session, session.name),
       session.settings.method,
       count(session.n_cases),
-      session.latest_generation ?? "–",
+      session.latest_generation == null ? "–" : `generation ${count(session.latest_generation)}`,
       when(session.created_at),
     ],
     empty: [
@@ -114,14 +155,14 @@ export const sessionsPage = (main) =>
 export const studiesPage = (main) =>
   listPage(main, {
     title: "Studies",
-    path: "/studies",
-    tools: row(link("/ui/studies/new", "Start a study")),
+    kind: "studies",
+    tools: link("/ui/studies/new", "Start a study"),
     header: ["study", "status", "problems", "methods", "runs done", "created"],
     cells: (study) => [
       named("studies", study, study.name),
       badge(study),
-      study.problems.join(", "),
-      study.methods.join(", "),
+      some(study.problems),
+      some(study.methods),
       `${count(study.runs.succeeded + study.runs.failed)} of ${count(study.n_runs)}`,
       when(study.created_at),
     ],
@@ -131,13 +172,13 @@ export const studiesPage = (main) =>
 export const datasetsPage = (main) =>
   listPage(main, {
     title: "Data sets",
-    path: "/datasets",
-    tools: row(link("/ui/datasets/new", "Upload a data set")),
+    kind: "datasets",
+    tools: link("/ui/datasets/new", "Upload a data set"),
     header: ["name", "target", "from", "rows", "uploaded", "action"],
-    cells: (dataset, reload) => [
-      dataset.name,
+    cells: (dataset, { reload }) => [
+      withSheet(dataset),
       dataset.target,
-      el("span", { title: dataset.features.join(", ") }, dataset.features.join(", ")),
+      some(dataset.features),
       count(dataset.n_rows),
       when(dataset.created_at),
       datasetDeletion(dataset, reload),

@@ -1,12 +1,13 @@
 // The form that starts a study.
 
 import { get, getAll, post } from "./api.js";
-import { count, el, errorLine, fill, heading, link, quiet, row, when } from "./dom.js";
+import { count, el, errorLine, fill, heading, quiet, row, some, when } from "./dom.js";
 import { withSheet } from "./file-field.js";
 import * as forms from "./forms.js";
 import { numberIn, shareInput, wholeInput } from "./number-field.js";
 import { go } from "./paths.js";
 import { METHODS, searchSettings } from "./search-settings.js";
+import { tableForm } from "./table-file.js";
 
 const USUAL_METHODS = ["rds", "ids", "roids"];
 
@@ -17,9 +18,19 @@ export async function newStudyPage(main) {
     builtIn.items.map(({ name, description }) =>
       forms.checkbox(name, { value: name, title: description }),
     ),
+    "long",
   );
   const datasets = forms.choices("Your data sets", uploaded.map(datasetBox), "wide");
-  datasets.append(quiet(link("/ui/datasets/new", "Upload a data set")));
+  const dialog = el("dialog", { className: "card narrow", "aria-label": "Upload a data set" });
+  const upload = () => askForDataset(dialog, add);
+  datasets.append(row(el("button", { type: "button", onclick: upload }, "Upload a data set")));
+  function add(dataset) {
+    const box = datasetBox(dataset);
+    uploaded.push(dataset);
+    datasets.querySelector(".choices").prepend(box);
+    box.control.checked = true;
+    box.control.focus();
+  }
   const methods = forms.choices(
     "Methods",
     Object.entries(METHODS).map(([value, label]) =>
@@ -36,7 +47,7 @@ export async function newStudyPage(main) {
     ["robust", "robust: the default search"],
   ]);
   const equalCost = forms.checkbox(
-    "Equal cost: methods with smaller subsets get more generations",
+    "Equal cost: methods with larger subsets get fewer generations",
     { checked: true },
   );
   const shared = searchSettings(
@@ -52,7 +63,7 @@ export async function newStudyPage(main) {
     const ids = forms.ticked(datasets);
     const own = uploaded.filter(({ id }) => ids.includes(id));
     const request = {
-      name: name.value || undefined,
+      name: name.value.trim() || undefined,
       problems: [...forms.ticked(problems), ...named(own, forms.ticked(problems))],
       methods: [...forms.ticked(methods), ...variants.values(forms.ticked(methods).length)],
       repetitions: numberIn(repetitions),
@@ -87,14 +98,29 @@ export async function newStudyPage(main) {
       ),
     ),
   );
-  fill(main, heading("Start a study"), el("div", { className: "card narrow" }, form));
+  fill(main, heading("Start a study"), el("div", { className: "card narrow" }, form), dialog);
+}
+
+/** Over the study's form, which so keeps all that was entered. */
+function askForDataset(dialog, add) {
+  async function submit(store) {
+    const dataset = await store();
+    dialog.close();
+    add(dataset);
+  }
+  fill(
+    dialog,
+    el("h2", {}, "Upload a data set"),
+    tableForm("Upload", submit),
+    row(el("button", { onclick: () => dialog.close() }, "Cancel")),
+  );
+  dialog.showModal();
 }
 
 function datasetBox(dataset) {
   const { id, target, features, n_rows, group, created_at } = dataset;
-  const from = features.slice(0, 5).join(", ") + (features.length > 5 ? ", …" : "");
   const rows = `${count(n_rows)} rows${group ? `, grouped by ${group}` : ""}`;
-  const about = `${target} from ${from}; ${rows}; ${when(created_at)}`;
+  const about = `${target} from ${some(features)}; ${rows}; ${when(created_at)}`;
   return forms.checkbox([withSheet(dataset), el("small", {}, about)], { value: id });
 }
 
@@ -117,6 +143,7 @@ function variantList(errors) {
   const readers = new Map();
   const add = forms.action("Add a variant with its own settings", errors, () => {
     const name = el("input", { maxLength: 256, required: true });
+    name.onchange = () => (name.value = name.value.trim());
     const own = searchSettings(
       "sampling.method",
       "sampling.rate",

@@ -1,7 +1,6 @@
-// What a session has fed its GP system.
+// A session's page: whether its run is improving, and what it knows of the cases.
 
 import { get, poll } from "./api.js";
-import { chart, drawCases } from "./charts.js";
 import {
   card,
   count,
@@ -10,71 +9,93 @@ import {
   errorLine,
   fill,
   heading,
+  notice,
   onChange,
-  pair,
   quiet,
   row,
   settingsCard,
-  table,
+  update,
 } from "./dom.js";
-import { findingsView } from "./findings.js";
+import { csv, save } from "./exports.js";
+import { findingsView, hardCases, outlierWarning } from "./findings.js";
 import { deleteButton } from "./job.js";
-
-const MOST_LISTED = 100;
+import { historyOf, progressView } from "./progress.js";
 
 export async function sessionPage(main, id) {
   const path = `/sessions/${id}`;
   const { name, settings } = await get(path);
   const [errors, refusals] = [errorLine(), errorLine()];
-  const [about, state] = [quiet(), el("span")];
-  const findings = settings.method === "adaptive" ? findingsView() : null;
-  const caseChart = chart("How often each case was included and excluded");
-  const [cases, picked, excluded] = [el("div"), el("div"), el("div")];
+  const [about, reach, warnings] = [quiet(), el("span"), el("div", { role: "status" })];
+  const views = [progressView(settings), findingsView()];
+  let state;
+  const download = (label, file, rowsOf) =>
+    el("button", { onclick: () => state && save(file, csv(rowsOf(state))) }, label);
   fill(
     main,
-    heading(name || "Unnamed session"),
+    heading(name?.trim() || "Unnamed session"),
     about,
-    row(state, deleteButton("sessions", id, refusals)),
+    row(reach, deleteButton("sessions", id, refusals)),
     errors,
     refusals,
-    findings?.cards,
-    card("Cases included and excluded", cases),
-    pair(card("Most often picked", picked), card("Most often excluded", excluded)),
+    warnings,
+    views.flatMap((view) => view.cards),
+    card(
+      "Downloads",
+      row(
+        download("The history as CSV", "history.csv", historyRows),
+        download("The cases as CSV", "cases.csv", caseRows),
+      ),
+      quiet("The cases' file says of each how often it was picked, and if it is excluded or hard."),
+    ),
     settingsCard(settings),
   );
-  const show = onChange(async ([{ n_cases, population_size, next_refresh }, found]) => {
-    const counts = await get(`${path}/cases`);
-    const numbers = counts.included.map((_, index) => index + settings.index_base);
-    const due =
-      next_refresh && !findings
-        ? ` Errors are next due at generation ${next_refresh.generation}.`
-        : "";
-    const members = population_size ? `a population of ${count(population_size)}, ` : "";
-    about.textContent = `${counted(n_cases, "case")}, ${members}method ${settings.method}.`;
-    state.textContent = `Generations served: ${count(counts.generations)}.${due}`;
-    fill(picked, mostOften("included", counts, numbers));
-    fill(excluded, mostOften("excluded", counts, numbers));
-    fill(cases, counts.generations ? caseChart : quiet("No generation has been served yet."));
-    await findings?.show(found, n_cases);
-    if (counts.generations) await drawCases(caseChart, counts, numbers, "case");
+  const show = onChange(async ([info]) => {
+    const overview = await get(`/ui/views${path}`);
+    state = { info, findings: overview.findings, overview };
+    const members = info.population_size ? `a population of ${count(info.population_size)}, ` : "";
+    about.textContent = `${counted(info.n_cases, "case")}, ${members}method ${settings.method}. Id ${id}.`;
+    reach.textContent = reachOf(state);
+    update(warnings, notice([...outlierWarning(state), ...state.overview.warnings]));
+    for (const view of views) await view.show(state);
   });
+  // The findings are cheap to ask for, and show when the overview has changed.
   poll(errors, async () => {
-    await show([await get(path), findings && (await get(`${path}/findings`))]);
+    await show([await get(path), await get(`${path}/findings`)]);
     return true;
   });
 }
 
-function mostOften(what, counts, numbers) {
-  const times = counts[what];
-  const all = [...times.keys()].filter((index) => times[index]);
-  const rows = all
-    .sort((one, other) => times[other] - times[one])
-    .slice(0, MOST_LISTED)
-    .map((index) => [numbers[index], counts.included[index], counts.excluded[index]]);
-  if (!rows.length) return quiet(`No case has been ${what}.`);
-  const cut = all.length > rows.length ? ` These are the first ${rows.length}.` : "";
-  return [
-    quiet(`Cases ${what} at least once: ${count(all.length)}.${cut}`),
-    table(["case", "generations included", "generations excluded"], rows, "", 1),
-  ];
+/** A client fetches subsets ahead, so only a tell or a refresh shows how far its run has come. */
+function reachOf({ info, overview: { told_up_to, parents } }) {
+  if (told_up_to != null) return `Told up to generation ${count(told_up_to)}.`;
+  if (info.latest_generation == null) return "No subset has been asked for yet.";
+  const reached = parents.length
+    ? `Errors last came at generation ${count(parents.at(-1)[0])}. `
+    : "";
+  return `${reached}Subsets are drawn up to generation ${count(info.latest_generation)}, which may be ahead of the run.`;
+}
+
+function historyRows(state) {
+  const names = ["generation", "evaluations", "cost", "estimate", "trusted_estimate", "size"];
+  names.push("reliability", "n_wrong", "n_hard");
+  return [names, ...historyOf(state).map((point) => names.map((name) => point[name]))];
+}
+
+function caseRows(state) {
+  const { counts, losses } = state.overview;
+  const wrong = new Set(state.findings.wrong);
+  const ranks = new Map(hardCases(state).map((number, place) => [number, place + 1]));
+  const header = ["case", "generations_included", "generations_excluded", "excluded", "hard_rank"];
+  const rows = counts.included.map((included, index) => {
+    const number = index + state.info.settings.index_base;
+    const own = [
+      number,
+      included,
+      counts.excluded[index],
+      Number(wrong.has(number)),
+      ranks.get(number),
+    ];
+    return losses.length ? [...own, losses[index]] : own;
+  });
+  return [losses.length ? [...header, "parents_median"] : header, ...rows];
 }

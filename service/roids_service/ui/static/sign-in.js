@@ -10,9 +10,17 @@
     localStorage.setItem(latest, id);
   }
 
+  // A tab keeps its forms' entries and files, which the next user must not find.
+  const owner = `roids${root}: owner`;
+  if (sessionStorage.getItem(owner) !== id) {
+    for (const key of Object.keys(sessionStorage))
+      if (/^(entries|file) /.test(key)) sessionStorage.removeItem(key);
+    sessionStorage.setItem(owner, id);
+  }
+
   const leaveIfEnded = () => {
     if ((localStorage.getItem(latest) ?? id) === id) return;
-    const next = location.pathname.slice(root.length);
+    const next = location.pathname.slice(root.length) + location.search;
     window.stop();
     document.documentElement.replaceChildren();
     location.replace(`${root}/ui/sign-in?${new URLSearchParams({ next })}`);

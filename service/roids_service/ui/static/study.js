@@ -14,6 +14,7 @@ import {
   quiet,
   row,
   table,
+  update,
 } from "./dom.js";
 import { folded } from "./forms.js";
 import { ENDED, jobControls } from "./job.js";
@@ -36,10 +37,11 @@ export async function studyPage(main, id) {
   const [downloads, settings] = [row(), el("div")];
   fill(
     main,
-    heading(first.name || "Unnamed study"),
+    heading(first.name?.trim() || "Unnamed study"),
     quiet(
       `Repetitions: ${first.repetitions}. Seed ${first.seed}. `,
-      "In each repetition, all methods meet the same data and split.",
+      "In each repetition, all methods meet the same data and split. ",
+      `Id ${id}.`,
     ),
     controls.node,
     errors,
@@ -59,11 +61,11 @@ export async function studyPage(main, id) {
   );
   const show = onChange(async (ended) => {
     const found = await get(`/ui/views${path}`);
-    fill(
+    update(
       results,
       ended ? cardsOf(found) : card("", quiet("No run has ended, so there are no results.")),
     );
-    fill(settings, gridOf(found.settings));
+    update(settings, gridOf(found.settings));
     const part = ended < first.n_runs ? `-${ended}-of-${first.n_runs}-runs` : "";
     const links = EXPORTS.map(([format, label, name, ending]) =>
       el(
@@ -72,7 +74,7 @@ export async function studyPage(main, id) {
         label,
       ),
     );
-    fill(downloads, "Download:", links);
+    update(downloads, "Download:", links);
   });
   const refresh = poll(errors, async () => {
     const study = await get(path, { tables: "false" });
@@ -86,7 +88,7 @@ export async function studyPage(main, id) {
 
 function cardsOf({ verdict, caveats, verdicts, grids: [medians, tests] }) {
   return [
-    notice(caveats),
+    el("div", {}, notice(caveats)),
     card(
       "Verdict",
       el("p", { className: "verdict" }, verdict),
@@ -103,5 +105,10 @@ function gridOf({ caption, header, rows, n_text_columns }) {
     ...notes.map((note) => el("small", {}, note)),
   ];
   const cells = rows.map((each) => each.map(cell));
-  return el("div", {}, table(header, cells, "long wrapped", n_text_columns), quiet(caption));
+  return el(
+    "div",
+    {},
+    table(header, cells, "long wrapped stacked", n_text_columns),
+    quiet(caption),
+  );
 }
