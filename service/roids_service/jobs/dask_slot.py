@@ -39,7 +39,7 @@ class DaskSlot:
     def compute(self, task: Task, table: Callable[[], bytes]) -> SliceResult | Failure:
         outcome: SliceResult | Failure | None = None
         if task.checkpoint is not None:
-            outcome = self._call(dask_worker.compute, task, None)
+            outcome = self._call(dask_worker.compute, task, b"")
         return outcome or self._call(dask_worker.compute, task, table())
 
     def spare(self) -> "DaskSlot":

@@ -19,7 +19,6 @@ import roids_service
 import roids_wire
 from roids_service.jobs.local_slot import LocalSlot
 from roids_service.jobs.slot import OVERDUE_SECONDS
-from roids_service.jobs.worker import NO_TABLE
 from roids_service.store.jobs.slices import Failure, SliceResult, Task
 
 _POLL_SECONDS = 0.2
@@ -47,12 +46,12 @@ def get_ready() -> str:
         return RELEASE
 
 
-def compute(task: Task, table: bytes | None) -> SliceResult | Failure | None:
+def compute(task: Task, table: bytes) -> SliceResult | Failure | None:
     """None if this worker does not have the run's data yet, and needs `table`."""
     worker = get_worker()
     state = worker.state.tasks[worker.get_current_task()]
     with _prepared_slot() as slot, ThreadPoolExecutor(1) as thread:
-        computed = thread.submit(slot.compute, task, lambda: table or b"")
+        computed = thread.submit(slot.attempt, task, table)
         started, has_thread = time.monotonic(), True
         while wait([computed], _POLL_SECONDS).not_done:
             if state.state == "cancelled":
@@ -60,8 +59,7 @@ def compute(task: Task, table: bytes | None) -> SliceResult | Failure | None:
             elif has_thread and time.monotonic() - started > OVERDUE_SECONDS:
                 secede()  # Makes room for the spare of this task's slot.
                 has_thread = False
-        outcome = None if state.state == "cancelled" else computed.result()
-    return None if isinstance(outcome, Failure) and outcome.code == NO_TABLE else outcome
+        return None if state.state == "cancelled" else computed.result()
 
 
 @contextmanager

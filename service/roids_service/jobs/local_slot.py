@@ -18,10 +18,12 @@ class LocalSlot:
             self._process.call(worker.get_ready)
 
     def compute(self, task: Task, table: Callable[[], bytes]) -> SliceResult | Failure:
-        outcome = self._process.call(partial(worker.compute, task, b""))
-        if isinstance(outcome, Failure) and outcome.code == worker.NO_TABLE:
-            return self._process.call(partial(worker.compute, task, table()))
+        outcome = self.attempt(task, b"") or self.attempt(task, table())
+        assert outcome is not None
         return outcome
+
+    def attempt(self, task: Task, table: bytes) -> SliceResult | Failure | None:
+        return self._process.call(partial(worker.compute, task, table))
 
     def spare(self) -> "LocalSlot":
         return LocalSlot()

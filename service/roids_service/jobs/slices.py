@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import threading
 from collections.abc import Callable
 from dataclasses import asdict
 
@@ -57,7 +56,10 @@ def _room_for(data: Dataset) -> int:
     return min(max(size, _KEPT_BYTES // _KEPT_RUNS), _KEPT_BYTES)
 
 
-@cached(LRUCache(_KEPT_BYTES, _room_for), key=lambda task, *_: task.run_id, lock=threading.Lock())
+KEPT_DATA = LRUCache[str, Dataset](_KEPT_BYTES, _room_for)  # By run.
+
+
+@cached(KEPT_DATA, key=lambda task, *_: task.run_id)
 def _data(task: Task, settings: RunSettings, table: Callable[[], bytes]) -> Dataset:
     formula = getattr(settings.gp, "formula", None)
     return split(

@@ -4,8 +4,6 @@ import gc
 
 from roids_service.store.jobs.slices import Failure, SliceResult, Task
 
-NO_TABLE = "no_table"
-
 
 def get_ready() -> None:
     gc.disable()  # Importing makes many objects and next to no garbage.
@@ -20,14 +18,8 @@ def get_ready() -> None:
     warm_engine()
 
 
-def compute(task: Task, table: bytes) -> SliceResult | Failure:
-    """The Failure NO_TABLE if `table` is empty, and this worker has not kept the run's data."""
-    from roids.errors import RoidsError
-    from roids_service.jobs.slices import compute_slice
+def compute(task: Task, table: bytes) -> SliceResult | Failure | None:
+    """None if `table` is empty, and this worker has not kept the run's data."""
+    from roids_service.jobs.slices import KEPT_DATA, compute_slice
 
-    def given() -> bytes:
-        if not table:
-            raise RoidsError(NO_TABLE, "The worker was not sent the run's data.")
-        return table
-
-    return compute_slice(task, given)
+    return compute_slice(task, lambda: table) if table or task.run_id in KEPT_DATA else None
