@@ -70,11 +70,13 @@ class Rows(NamedTuple):
 
 
 def rows_at(x: Floats, truth: Truth, cell: Cell, random: np.random.Generator, groups: Any) -> Rows:
-    means, normal = truth(x), random.normal(size=len(x))
+    means: Any = truth(x)
+    normal = random.normal(size=len(x))
     if cell.n_groups:  # Each has its own level and scale.
         level, scale = random.normal(size=(2, groups.max() + 1))[:, groups]
         means = means * (1 + 0.03 * scale) + 3 * level
-    sigmas, trials = 0.2 * 1000 ** (random.random(len(x)) / 2), random.integers(20, 80, len(x))
+    sigmas: Any = 0.2 * 1000 ** (random.random(len(x)) / 2)
+    trials: Any = random.integers(20, 80, len(x))
     makers: dict[str, Callable[[], Rows]] = {
         "absolute": lambda: Rows(means + 3 * normal, {}),
         "relative": lambda: Rows(means * np.exp(0.08 * normal), {}, 0.08 * means),

@@ -134,9 +134,10 @@ def _differences(then, now, where):
         case list(), list() if len(then) == len(now):
             for index, pair in enumerate(zip(then, now, strict=True)):
                 yield from _differences(*pair, f"{where}[{index}]")
-        case str(), str() if "select([" in then and then != now:
-            share = 1e-3 if "new runs" in where else 1e-9  # A new fit rounds its labels' constants.
-            if not np.allclose(_values(then), _values(now), rtol=share, atol=1e-12):
+        case str(), str() if ("select([" in then or "known=" in then) and then != now:
+            # A new run for yes and no ends with today's regression, and so with other terms.
+            gap = 0.2 if "new runs" in where and then.startswith("1/(1 + exp(") else 1e-12
+            if not np.allclose(_values(then), _values(now), rtol=1e-9, atol=gap):
                 yield f"{where} was {then!r:.300}, and is {now!r:.300}"
         case float(), float() if math.isclose(then, now, rel_tol=1e-9, abs_tol=1e-12):
             pass

@@ -89,7 +89,7 @@ def test_the_classifier_finds_log_odds_that_no_line_can():
 def test_a_noisy_table_of_categories_gets_each_groups_mean_despite_a_long_tail():
     generator = np.random.default_rng(0)
     jobs = pd.DataFrame({"job": generator.choice(["cook", "nurse"], 600)})
-    wage = 10 * (jobs.job == "nurse") + generator.normal(0, 1.2, 600) + 8 * (jobs.index % 7 == 0)
+    wage = 10 * (jobs.job == "nurse") + 3 * generator.lognormal(0, 0.5, 600)
     wage[5] = 1000
     fitted = ROIDSRegressor(random_state=0, gp={"generations": 5}).fit(jobs, wage)
     means = wage.drop(5).groupby(jobs.job).mean()

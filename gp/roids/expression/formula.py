@@ -1,4 +1,4 @@
-"""A tree whose constants are still open: its values and exact derivatives for any choice of them."""
+"""A tree whose constants are still open: its values and exact derivatives, for any of them."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple, Self
@@ -39,7 +39,7 @@ class Formula(NamedTuple):
         return tree
 
     def by_label(self, constant: int, indicators: Mapping[str, Nodes]) -> tuple[Self, list[int]]:
-        """With a constant for each label in place of that one, and where each constant came from."""
+        """With a constant for each label in place of that one; and each constant's source."""
         stem, more = self.constants[constant].partition("[")[0], len(indicators) - 1
         terms: Nodes = [(ADD, 0.0)] * more
         for at, indicator in enumerate(indicators.values()):

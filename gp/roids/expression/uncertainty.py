@@ -90,7 +90,7 @@ class Uncertainty:
         weights: Those of the fit, if it had any.
         is_positive: Whether relative noise kept all targets over 0.
         skips_gaps: Whether rows with a gap had no part in the fit, and so get no interval.
-        widening: Some predictions, each with a factor on `sigma` for the doubt about the noise's kind.
+        widening: Some predictions, each with a factor on `sigma` for doubt about the noise.
     """
 
     sigma: float

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from roids.data.encoding import Floats
 from roids.data.files.messages import listed_names
-from roids.search.fitting.fit import Fit
+from roids.search.fitting.fit import Fit, converged
 
 _UNLIKELY = 0.01
 _CLEAR_GAIN = 5.0  # In nats.
@@ -24,10 +25,10 @@ def noise_text(fit: Fit) -> str:
     sizes = np.abs(fit.values[fit.seen.rows])
     if fit.rival_noise and sizes.max() > 2 * sizes.min():
         text += f" They could also be {fit.rival_noise}: the data can hardly tell."
-    if fit.loss is not fit.noise and fit.noise.knee:
-        text += (
-            " The constants are those of ordinary least squares, and their errors allow for that."
-        )
+    if fit.is_sandwich:
+        text += " The constants are those of ordinary least squares, with errors that allow for it."
+    elif fit.loss is not fit.noise:
+        text += " The constants and their errors are those of ordinary least squares."
     if fit.data.source.groups is not None:
         text += " The standard errors go by how much the groups differ."
     return text
@@ -40,35 +41,39 @@ def cautions(fit: Fit) -> Iterator[str]:
         total, chance = fit.chi_square
         text = f"χ² is {total:.4g} on {fit.residual_degrees:,} degrees of freedom ({_p(chance)})"
         text += "" if fit.kept.all() else ", without the suspect rows"
-        missed = (
-            ": the formula doesn't fit within the error bars, so the standard errors are too small"
-        )
-        yield f"{text}{missed * (chance < _UNLIKELY)}."
+        if chance < _UNLIKELY:
+            text += ": the formula doesn't fit within the error bars, so its errors are too small"
+        yield f"{text}."
     elif noise.is_discrete and fit.sigma > 1:
-        yield f"The rows scatter {fit.sigma:.2g} times as widely as chance explains, and all errors allow for that."
+        text = f"The rows scatter {fit.sigma:.2g} times as widely as chance explains"
+        yield f"{text}, and all errors allow for that."
     if form and fit.lack_of_fit:
         ratio, chance = fit.lack_of_fit
-        misses = "more" if chance < _UNLIKELY else "no more"
-        yield f"The form misses the replicates by {misses} than they scatter (F {ratio:.3g}, {_p(chance)})."
+        misses, test = "more" if chance < _UNLIKELY else "no more", f"F {ratio:.3g}, {_p(chance)}"
+        yield f"The form misses the replicates by {misses} than they scatter ({test})."
     if form and fit.residual_degrees:
         names, is_held = np.array([each.name for each in form.constants], str), fit.is_at_a_bound
-        if is_held.any():
-            yield f"At a bound, and so without an error: {listed_names(names[is_held].tolist())}."
-        if (is_loose := np.isnan(fit.standard_errors) & ~is_held).any():
-            yield f"The data can't fix {listed_names(names[is_loose].tolist())}: other values fit just as well."
-    if fit.data.source.weights is not None and not noise.knows_sigma:
-        values, roots = fit.values[fit.seen.rows], noise.roots**-2.0
-        as_given, as_sigma = (
-            each.misfit(values, len(fit.places), fit.kept).nats - np.log(each.roots).sum()
-            for each in (noise, replace(noise, roots=roots / roots.mean()))
-        )
-        plain = (
-            replace(noise, roots=np.ones(len(roots))).misfit(values, len(fit.places), fit.kept).nats
-        )
-        if as_sigma < min(as_given - _CLEAR_GAIN, plain):
-            yield "The rows with the largest weights scatter most. If those are error bars, give them as sigma."
-    if form and form.rivals:
-        yield f"Other forms fit about as well ({'; '.join(form.rivals)}), and may part from this one beyond the data."
+        if held := names[is_held].tolist():
+            yield f"At a bound, and so without an error: {listed_names(held)}."
+        if loose := names[np.isnan(fit.standard_errors) & ~is_held].tolist():
+            yield f"The data can't fix {listed_names(loose)}: other values fit just as well."
+    if fit.data.source.weights is not None and not noise.knows_sigma and _has_sigmas(fit):
+        yield "The heaviest rows scatter most. If the weights are error bars, give them as sigma."
+    if form and (rivals := "; ".join(form.rivals)):
+        yield f"Other forms fit about as well ({rivals}), and may differ beyond the data."
+
+
+def _has_sigmas(fit: Fit) -> bool:
+    """Whether the weights explain the residuals far better if they are read as error bars."""
+
+    def nats(roots: Floats) -> float:
+        noise = replace(fit.noise, roots=roots / roots.mean())
+        tree = converged(fit, fit.kept, 0.1, noise) if fit.form else fit.tree
+        own = noise.misfit(tree.evaluate(fit.seen.columns), len(fit.places), fit.kept)
+        return float(own.nats - np.log(noise.roots[fit.kept]).sum())
+
+    given = fit.noise.roots
+    return nats(given**-2.0) < min(nats(given) - _CLEAR_GAIN, nats(np.ones(len(given))))
 
 
 def _p(chance: float) -> str:

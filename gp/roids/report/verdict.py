@@ -62,17 +62,16 @@ def _of_numbers(
         )
     if errors.part == "training" or model.r2 <= by_chance:
         return _unproven(errors, place, f"R² {own}")
-    figures, theirs = (
-        f"R² {own} and {typical} of {_rounded(model.median)}",
-        f"{rival} and {_rounded(linear.median)}",
-    )
+    figures = f"R² {own} and {typical} of {_rounded(model.median)}"
+    theirs = f"{rival} and {_rounded(linear.median)}"
     is_worse = (
         linear.mse is not None and linear.mse < (1 - _SHARE) * model.mse and model.r2 < _EXACT
     )
     if is_linear and not is_worse:
         return f"The formula is linear, and predicts {target} with {figures} {place}"
     if linear.mse is None or (model.mse < (1 - _SHARE) * linear.mse and (linear.r2 or 0) < _EXACT):
-        return f"The formula predicts {target} with {figures} {place}, better than a linear fit ({theirs})"
+        text = f"The formula predicts {target} with {figures} {place}"
+        return f"{text}, better than a linear fit ({theirs})"
     return (
         f"A linear fit is {'better' if is_worse else 'as good'}: {place}, the formula predicts "
         f"{target} with {figures}, and the linear fit with {theirs}"

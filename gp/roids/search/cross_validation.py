@@ -1,7 +1,7 @@
 """Cross-validation: once a run has its formula, the whole search is repeated without each fold.
 
-A standard form or the user's own is only fitted again, on folds that are the same for every seed. So
-one form gets one verdict, however it was reached.
+A standard form or the user's own is only fitted again, on folds that are the same for every seed.
+So one form gets one verdict, however it was reached.
 
 It goes on in slices as the run did, and keeps its state in the run's checkpoint.
 """
@@ -48,10 +48,8 @@ def default_test_fraction(
     is_timed = gp.get("max_seconds") or gp.get("min_seconds")
     is_validated = folds and not (folds == "auto" and is_timed)
     n_numbers = sum(each.kind in ("number", "date") for each in table.described_columns())
-    has_few_rows = (
-        len(table.y) < (_SMALL_TABLE if n_numbers == 1 else _FEW_ROWS) and preset != "paper"
-    )
-    is_spared = gp.get("formula") is not None or (has_few_rows and is_validated)
+    is_small = len(table.y) < (_SMALL_TABLE if n_numbers == 1 else _FEW_ROWS)
+    is_spared = gp.get("formula") is not None or (is_small and is_validated and preset != "paper")
     return 0.0 if is_spared and not table.n_test else None
 
 
@@ -121,12 +119,8 @@ def _count(data: Dataset, settings: RunSettings, model: Model) -> int:
     if wanted == "auto" and model.form and not is_tested:
         wanted = _FOLDS_OF_A_FORM
     if wanted == "auto":
-        if (
-            len(sizes) >= _SMALL_TABLE
-            or settings.gp.max_seconds
-            or settings.gp.min_seconds
-            or table.n_test
-        ):
+        is_timed = settings.gp.max_seconds or settings.gp.min_seconds
+        if len(sizes) >= _SMALL_TABLE or is_timed or table.n_test:
             return 0
         with np.errstate(all="ignore"):
             mse = np.mean((model.of_inputs(table.X) - table.y) ** 2)
@@ -142,8 +136,7 @@ def _within(part: Dataset, settings: RunSettings, state: Checkpoint) -> RunSetti
     sampling, gp = settings.sampling, settings.gp
     if needed := state.progress.generations_needed:
         gp = gp.model_copy(update={"generations": needed})
-    if sampling.size and sampling.size > (
-        most := max(len(settings.searched(part).train) * 2 // 3, 1)
-    ):
+    most = max(len(settings.searched(part).train) * 2 // 3, 1)
+    if sampling.size and sampling.size > most:
         sampling = sampling.model_copy(update={"size": most})
     return settings.model_copy(update={"sampling": sampling, "gp": gp})

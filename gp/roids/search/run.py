@@ -53,10 +53,9 @@ def advance(
     if not (cross_validation.is_under_way(state) and _is_over(state.progress, settings.gp)):
         state.folds = {}
         history, finished = _search(data, settings, state, seconds, watch)
-    model = _model(data, state, finished)
-    model, result = (
-        result_of(model, data, state.progress, settings.gp.noise) if model else (None, None)
-    )
+    model, result = _model(data, state, finished), None
+    if model:
+        model, result = result_of(model, data, state.progress, settings.gp.noise)
     if model and finished:
         if history:
             cross_validation.begin(data, settings, state, model)
@@ -109,9 +108,8 @@ def _decide(candidates: list[Candidate], data: Dataset, gp: GpSettings, state: C
             more = regressions(judge.seen, judge.trusted(candidates), found, gp)
             candidates = more if data.table.classes else candidates + more
         candidates = judge.decide(candidates)
-    state.best, state.front = (
-        forest_of([e.tree for e in part]) for part in (candidates[:1], candidates[1:])
-    )
+    trees = [each.tree for each in candidates]
+    state.best, state.front = forest_of(trees[:1]), forest_of(trees[1:])
     state.forms = [FittedForm(each.tree, each.form, each.price) for each in candidates if each.form]
 
 

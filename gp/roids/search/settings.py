@@ -102,8 +102,8 @@ class RunSettings(Settings):
             at = int(is_no_count.argmax())
             raise InvalidInputError(
                 "invalid_target",
-                f"The target is {table.y[at]:g} in row {table.row_numbers[at]}, but counts are whole "
-                "numbers from 0 on. Give the counts themselves, or leave noise out.",
+                f"The target is {table.y[at]:g} in row {table.row_numbers[at]}, but counts are "
+                "whole numbers from 0 on. Give the counts themselves, or leave noise out.",
             )
 
     def sampler(self) -> SessionSettings | None:

@@ -138,9 +138,10 @@ SHAPES = (
         _Form("inverse-square law", "a/x^2", 3.5, _FACTOR, "positive"),
     )),
     Shape("knee", forms=(
-        _Form("two lines with a knee", "level + before*min(x - knee, 0) + after*max(x - knee, 0)", 4,
-              {"level": ("free", "the value at the knee"), "before": ("free", "the slope before it"),
-               "after": ("free", "the slope after it")} | _KNEE),
+        _Form("two lines with a knee", "level + before*min(x - knee, 0) + after*max(x - knee, 0)",
+              4, {"level": ("free", "the value at the knee"),
+                  "before": ("free", "the slope before it"),
+                  "after": ("free", "the slope after it")} | _KNEE),
         _Form("broken power law", "level*min(x/knee, 1)^before*max(x/knee, 1)^after", 5,
               {"level": ("free", "the value at the knee"),
                "before": ("exponent", "the exponent before it"),

@@ -10,7 +10,7 @@ from roids.search.run import advance
 
 GENERATOR = np.random.default_rng(0)
 X = GENERATOR.uniform(1, 3, (40, 2))
-Y = X[:, 0] * X[:, 1] + GENERATOR.normal(0, 0.2, 40)
+Y = 4 + 3 * np.sin(2 * X[:, 0]) * X[:, 1] + GENERATOR.normal(0, 0.2, 40)
 
 
 def prepared(y, folds, n_rows=40, **options):

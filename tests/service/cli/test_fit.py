@@ -56,7 +56,7 @@ def test_json_is_the_run_that_a_server_gives(roids, server):
     here = json.loads(roids("fit", BRAKING, "--json", "--drop", 3, *QUICK).out)
     done = roids("fit", BRAKING, "--json", "--drop", 3, "--server", server.url, *QUICK)
     there = json.loads(done.out)
-    assert list(here) == list(there) == [*RunInfo.model_fields, "assessment"]
+    assert list(here) == list(there) == [*RunInfo.model_fields, "assessment", "solutions"]
     assert here["result"] | {"seconds": 0} == there["result"] | {"seconds": 0}
     assert here["settings"] == there["settings"]
     assert here["result"]["variables"] == {"x0": "speed", "x1": "reaction"}

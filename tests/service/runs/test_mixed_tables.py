@@ -82,7 +82,7 @@ def test_two_classes_get_probabilities_and_cross_validation_beside_logistic_regr
     ("options", "cause"),
     [
         ({"y": ["a", "b", "c"] * 80}, 'has 3 classes: "a", "b", "c"'),
-        ({"sample_weight": -np.ones(240)}, "0 or more for each of the 240 rows"),
+        ({"sample_weight": -np.ones(240)}, "row 0 is -1. Give each row a weight of 0 or more"),
         ({"sample_weight": np.arange(240), "preset": "paper"}, "takes no weights"),
         ({"X": [["03/04/2024"], ["05/04/2024"]] * 120}, "the day or the month first"),
         ({"kinds": {"weight": "category"}}, 'no column "weight"'),

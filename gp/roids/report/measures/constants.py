@@ -45,38 +45,29 @@ class Constant:
 
 def constants_of(fit: Fit) -> list[Constant]:
     """From left to right."""
-    named = (
-        [(e.name, e.meaning) for e in fit.form.constants]
-        if fit.form
-        else [(None, None)] * len(fit.places)
-    )
+    named: list[tuple[str | None, str | None]]
+    named = [(e.name, e.meaning) for e in fit.form.constants] if fit.form else []
     values = (fit.tree.values if fit.form else _with_signs(fit.tree))[[at[0] for at in fit.places]]
-    every = zip(values, fit.standard_errors, named, strict=True)
+    every = zip(values, fit.standard_errors, named or [(None, None)] * len(values), strict=True)
     return [_constant(fit, value, error, *names) for value, error, names in every]
 
 
 def differences_of(fit: Fit, constants: list[Constant]) -> list[Constant]:
-    """Between the labels of each constant that has them: all pairs of a few, or else from the first."""
-    found = []
-    for _, group in itertools.groupby(
-        enumerate(constants), lambda e: (e[1].name or "").partition("[")[0]
-    ):
-        own = [each for each in group if "[" in (each[1].name or "")]
-        for (i, first), (j, last) in list(itertools.combinations(own, 2))[
-            : len(own) - 1 if len(own) > 4 else None
-        ]:
-            error = (
-                np.linalg.norm(fit.root[:, j] - fit.root[:, i])
-                + 0 * fit.standard_errors[[i, j]].sum()
-            )
-            found.append(
-                _constant(fit, last.value - first.value, error, f"{last.name} - {first.name}", None)
-            )
+    """Between the labels of a constant: all pairs of up to four, or else each from the first."""
+    names, found = [each.name or "" for each in constants], []
+    labelled = (at for at, name in enumerate(names) if "[" in name)
+    for _, group in itertools.groupby(labelled, lambda at: names[at].partition("[")[0]):
+        pairs = list(itertools.combinations(own := list(group), 2))
+        for i, j in pairs if len(own) <= 4 else pairs[: len(own) - 1]:
+            is_known = np.isfinite(fit.standard_errors[[i, j]]).all()
+            error = float(np.linalg.norm(fit.root[:, j] - fit.root[:, i])) if is_known else math.nan
+            value = constants[j].value - constants[i].value
+            found.append(_constant(fit, value, error, f"{names[j]} - {names[i]}"))
     return found
 
 
 def _constant(
-    fit: Fit, value: float, error: float, name: str | None, meaning: str | None
+    fit: Fit, value: float, error: float, name: str | None = None, meaning: str | None = None
 ) -> Constant:
     if not math.isfinite(error):
         return Constant(float(value), None, name, meaning)
@@ -92,9 +83,7 @@ def _with_signs(tree: Tree) -> Floats:
         if op in (SUBTRACT, NEGATE) and leading is not None:
             last[leading] *= -1
         first = operands[0][1] if op in (MULTIPLY, DIVIDE, QUOTIENT) else None
-        return [
-            0.0,
-            *(v for each, _ in operands for v in each),
-        ], None if first is None else first + 1
+        values = [0.0, *(v for each, _ in operands for v in each)]
+        return values, None if first is None else first + 1
 
     return np.array(tree.fold(lambda op, v: ([v], 0 if op == CONSTANT else None), applied)[0])

@@ -65,7 +65,7 @@ class Descent:
         limits: Limits | None = None,
         is_quick: bool = False,
     ) -> None:
-        """A quick one steps in positive constants' logarithms, and solves for none between steps."""
+        """A quick one steps in positive constants' logarithms, and solves for none in between."""
         n_rows, n_constants = len(noises[0].y), len(curve.formula.constants)
         self.curve, self._noises, self._is_quick = curve, noises, is_quick
         self.limits = limits or Limits.of([(None, None)] * n_constants)
@@ -97,11 +97,8 @@ class Descent:
         weights = np.array([each.precisions(each.start) for each in self._noises])
 
         def solved(rows: Indices, trust: Floats) -> Floats:
-            basis, at, roots = (
-                slopes[own[rows]][:, self.linear],
-                noises[rows],
-                weights[noises[rows]] * trust,
-            )
+            basis, at = slopes[own[rows]][:, self.linear], noises[rows]
+            roots = weights[at] * trust
             found = _solved(basis * roots[:, None], (starts[at] - rest[own[rows]]) * roots)
             trials.constants[rows[:, None], self.linear] = found
             return self._each(Noise.residuals, rest[own[rows]] + (found[:, None] @ basis)[:, 0], at)
@@ -223,9 +220,8 @@ class Descent:
         return np.asarray(1 / (1 + (residuals / widths[..., None]) ** 2))
 
     def _sigmas(self, residuals: Floats, noises: Indices) -> Floats:
-        return np.asarray(
-            np.maximum(np.sort(np.abs(residuals))[..., self._typical], self._least[noises])
-        )
+        typical = np.sort(np.abs(residuals))[..., self._typical]
+        return np.asarray(np.maximum(typical, self._least[noises]))
 
     def _losses(self, residuals: Floats, noises: Indices, is_robust: Mask) -> Floats:
         sigmas = self._sigmas(residuals, noises)

@@ -17,13 +17,15 @@ from roids.expression.prediction import evaluated
 from roids.expression.trees import Tree
 from roids.expression.uncertainty import Uncertainty, Weights
 from roids.search.fitting.descent import FULL_PRECISION, Descent, Limits
-from roids.search.fitting.noise import Mask, NoiseSetting
+from roids.search.fitting.noise import Mask, Noise, NoiseSetting
 from roids.search.fitting.observations import MOST_ROWS, Observations
 
 _MOST_CONSTANTS, _MOST_ROWS_OF_A_FORM = 120, 100_000
 _LEAST_SINGULAR_VALUE = 1e-13
 _AS_NORMAL = 10**6  # Degrees of freedom.
-_CLOSE = 2.0  # In nats: another kind of noise that lags by less is named.
+# In nats. Another kind of noise that is close is named. Ordinary least squares keep their usual
+# standard errors, as in other programs, unless it is clear that the noise is relative.
+_CLOSE, _CLEAR = 2.0, 5.0
 _SIGNIFICANT = 0.05
 _MOST_KNOTS, _LEAST_CORRELATION = 24, 0.7
 _MOST_ROUNDS, _MOST_LISTED = 5, 1000
@@ -32,15 +34,16 @@ _MOST_ROUNDS, _MOST_LISTED = 5, 1000
 class Fit:
     """What a tree's constants are worth as they stand. `refitted` gives the best ones.
 
-    A form's `loss` may be ordinary squares though the noise is relative, as in other programs. The
-    covariance is a sandwich, and holds either way. Rows with a gap have no part in any of this,
-    unless they are most rows.
+    Rows with a gap have no part in any of this, unless they are most rows.
 
     Attributes:
         values: The tree's, on every row of the table.
         seen: The rows that it was fitted to, of which `kept` are no suspects.
         scores: For each row but those of `X_test`. Over 1, it is a suspect.
-        rival_noise: Another kind that is nearly as likely as that of `noise`.
+        noise: The likeliest one, which gives the suspects and the intervals of new rows.
+        rival_noise: Another kind that is nearly as likely.
+        loss: The noise that the constants are fitted under. A form's may be absolute regardless.
+        is_sandwich: Whether the covariance allows for `loss` not being `noise`.
     """
 
     @np.errstate(all="ignore")
@@ -61,24 +64,19 @@ class Fit:
         self._skips_gaps = 2 * self.is_complete[data.fitted].sum() >= len(data.fitted)
         is_usable = np.isfinite(self.values) & (self.is_complete | (not self._skips_gaps))
         rows = data.fitted[is_usable[data.fitted]]
-        rows = some_rows(
-            rows if len(rows) else data.fitted, _MOST_ROWS_OF_A_FORM if form else MOST_ROWS
-        )
+        most = _MOST_ROWS_OF_A_FORM if form else MOST_ROWS
+        rows = some_rows(rows if len(rows) else data.fitted, most)
         self.seen = seen = Observations(data, rows, setting)
         self._values, self._count = self.values[rows], len(self.places)
         kind = form.noise if form else None
-        self._ranked = ranked = seen.ranked(
-            self._values, self._count, kind if kind == "relative" else None
-        )
-        (least, noise), self.loss = ranked[0], ranked[0][1]
-        self.noise = noise = self.loss = replace(noise, kind=kind) if kind == "binomial" else noise
+        self._ranked = seen.ranked(self._values, self._count, kind if kind == "relative" else None)
+        least, noise = self._ranked[0]
+        lags = [(nats - least, each.kind) for nats, each in self._ranked if each.kind != noise.kind]
+        lag, rival = lags[0] if lags else (math.inf, None)
+        self.rival_noise: NoiseKind | None = rival if lag < _CLOSE else None
+        self.noise = noise = replace(noise, kind=kind) if kind == "binomial" else noise
         self.loss = seen.noises[0] if kind == "absolute" else noise
-        others = (
-            each.kind
-            for nats, each in ranked
-            if each.kind != ranked[0][1].kind and nats < least + _CLOSE
-        )
-        self.rival_noise: NoiseKind | None = next(others, None)
+        self.is_sandwich = self.loss is not noise and lag > _CLEAR
         self._groups = None
         if data.source.groups is not None and np.ptp(data.source.groups[rows]):
             self._groups = np.unique(data.source.groups[rows], return_inverse=True)[1]
@@ -86,9 +84,7 @@ class Fit:
         n_groups = 0 if self._groups is None else int(self._groups.max()) + 1
         cut = noise.cut(noise.residuals(self._values), self._count, n_groups)
         every = np.arange(len(data.conditions))
-        roots = data.table.root_weights(every) * (
-            noise.roots[0] / data.table.root_weights(rows[:1])
-        )
+        roots = data.table.root_weights(every) * noise.roots[0] / data.table.root_weights(rows[:1])
         self._whole = whole = replace(noise, y=data.table.y[every], roots=roots)
         self.scores = np.where(self.is_complete[every], whole.scores(self.values[every], cut), 0)
         self.kept: Mask = (self.scores[rows] <= 1) | noise.is_yes_no
@@ -145,7 +141,7 @@ class Fit:
             return self.residual_degrees if self._estimates_sigma else _AS_NORMAL
         sizes = np.bincount(self._groups[self.kept])
         between = (_by_group(self._basis, self._groups[self.kept]) ** 2).sum(axis=1) / sizes.clip(1)
-        return max(np.count_nonzero(sizes) - max(float(between.sum()), 1), 1)
+        return max(int(np.count_nonzero(sizes)) - max(float(between.sum()), 1), 1)
 
     @cached_property
     def chi_square(self) -> tuple[float, float]:
@@ -171,25 +167,26 @@ class Fit:
 
     @cached_property
     def sigma(self) -> float:
-        if not self._estimates_sigma:
-            return 1.0
-        return float(np.hypot.reduce(np.abs(self._residuals), initial=0)) / math.sqrt(
-            max(self.residual_degrees, 1)
-        )
+        return self._scatter(self._residuals) if self._estimates_sigma else 1.0
 
     @cached_property
     @np.errstate(all="ignore")
     def root(self) -> Floats:
         """R, for which RᵀR is the constants' covariance."""
-        if self._groups is None:
+        residuals = self.loss.pearson(self._values)[self.kept]
+        if self._groups is not None:
+            parts = _cluster_parts(self._basis, residuals, self._groups[self.kept])
+        elif self.is_sandwich:
             spreads = self.loss.precisions(self._values) / self.noise.precisions(self._values)
             parts = self._basis * (self.sigma * spreads[self.kept, None])
         else:
-            residuals = self.loss.pearson(self._values)[self.kept]
-            parts = _cluster_parts(self._basis, residuals, self._groups[self.kept])
-        return np.asarray(
-            np.nan_to_num(np.linalg.qr(np.nan_to_num(parts), mode="r") @ self._inverse[0])
-        )
+            parts = self._basis * (self._scatter(residuals) if self._estimates_sigma else 1)
+        upper = np.linalg.qr(np.nan_to_num(parts), mode="r")
+        return np.asarray(np.nan_to_num(upper @ self._inverse[0]))
+
+    def _scatter(self, residuals: Floats) -> float:
+        total = float(np.hypot.reduce(np.abs(residuals), initial=0))
+        return total / math.sqrt(max(self.residual_degrees, 1))
 
     def uncertainty(self) -> Uncertainty:
         noise, sigma = self.noise, self.sigma
@@ -211,26 +208,20 @@ class Fit:
 
     @np.errstate(all="ignore")
     def _widening(self) -> tuple[tuple[float, float], ...]:
-        """Few rows can't tell the kinds of noise apart. So their variances are averaged, by the odds."""
+        """Few rows can't tell the kinds of noise apart, so their variances are averaged."""
         if len(self._ranked) == 1:
             return ((0.0, 1.0),)
         values = np.unique(np.quantile(np.nan_to_num(self._values), np.linspace(0, 1, 7)))
+
+        def sigmas(noise: Noise) -> Floats:
+            total = np.linalg.norm(noise.residuals(self._values)[self.kept])
+            return np.asarray(total * noise.unit / noise.scale.slopes(values))
+
         nats = np.array([own - self.seen.odds_against(noise) for own, noise in self._ranked])
-        sigmas = np.array(
-            [
-                np.linalg.norm(each.residuals(self._values)[self.kept])
-                * each.unit
-                / each.scale.slopes(values)
-                for _, each in self._ranked
-            ]
-        )
-        odds = np.exp(nats.min() - nats)
-        factors = np.sqrt(
-            odds[odds > 0.01] @ (sigmas / sigmas[0])[odds > 0.01] ** 2 / odds[odds > 0.01].sum()
-        )
-        return tuple(
-            zip(values.tolist(), np.nan_to_num(factors, nan=1).clip(0.5, 2).tolist(), strict=True)
-        )
+        every, odds = np.array([sigmas(e) for _, e in self._ranked]), np.exp(nats.min() - nats)
+        variances = np.average((every / every[0])[odds > 0.01] ** 2, 0, odds[odds > 0.01])
+        factors = np.nan_to_num(np.sqrt(variances), nan=1).clip(0.5, 2)
+        return tuple(zip(values.tolist(), factors.tolist(), strict=True))
 
     def _weights(self) -> Weights | None:
         source = self.data.source
@@ -240,9 +231,8 @@ class Fit:
         variances = self.noise.roots[order] ** -2.0
         ranks = np.argsort(np.argsort(variances, kind="stable"))
         is_related = abs(np.corrcoef(ranks, np.arange(len(ranks)))[0, 1]) > _LEAST_CORRELATION
-        parts = np.array_split(
-            np.arange(len(order)), min(len(order), _MOST_KNOTS) if is_related else 1
-        )
+        n_parts = min(len(order), _MOST_KNOTS) if is_related else 1
+        parts = np.array_split(np.arange(len(order)), n_parts)
         return Weights(
             source.weighting,
             source.weights_name,
@@ -272,9 +262,8 @@ class Fit:
     @cached_property
     def _weighted(self) -> Floats:
         with np.errstate(all="ignore"):
-            return np.nan_to_num(self._slopes * self.loss.precisions(self._values)[:, None])[
-                self.kept
-            ]
+            slopes = self._slopes * self.loss.precisions(self._values)[:, None]
+        return np.nan_to_num(slopes[self.kept])
 
     @cached_property
     def _inverse(self) -> tuple[Floats, Floats]:
@@ -303,10 +292,12 @@ def refitted(
     return fit
 
 
-def converged(fit: Fit, kept: Mask, least_gain: float = FULL_PRECISION) -> Tree:
+def converged(
+    fit: Fit, kept: Mask, least_gain: float = FULL_PRECISION, loss: Noise | None = None
+) -> Tree:
     formula, constants = Formula.of(fit.tree, fit.places)
     limits = Limits.of([each.bounds for each in fit.form.constants]) if fit.form else None
-    descent = Descent(Curve(formula, fit.seen.columns), [fit.loss], limits)
+    descent = Descent(Curve(formula, fit.seen.columns), [loss or fit.loss], limits)
     return formula.with_values(descent.converged(constants, kept, least_gain))
 
 

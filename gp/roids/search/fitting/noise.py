@@ -3,7 +3,7 @@
 | kind | the targets scatter around the values |
 |---|---|
 | absolute | normally, with an unknown σ over the root of each row's weight |
-| relative | likewise, in asinh(target / knee): in proportion to the target, where it is over the knee |
+| relative | likewise, in asinh(target / knee): in proportion to a target over the knee |
 | sigma | normally, with each row's known σ |
 | counts | as Poisson counts |
 | binomial | as shares of so many trials. A yes/no row is one trial |
@@ -111,9 +111,9 @@ class Noise:
         """Values that fit the targets, and keep off 0 and 1 where those have no noise."""
         if self.kind == "counts":
             return self.y + 0.5
-        shares = (
-            (self.y * self.roots**2 + 0.5) / (self.roots**2 + 1) if self.is_discrete else self.y
-        )
+        if not self.is_discrete:
+            return self.y
+        shares = (self.y * self.roots**2 + 0.5) / (self.roots**2 + 1)
         return log_odds(shares) if self.kind == "logistic" else shares
 
     @cached_property
@@ -165,9 +165,8 @@ class Noise:
             weights, signs = self.roots**2, 1 - 2 * self.y
             rarity = math.log((weights @ (1 - self.y) + 1) / (weights @ self.y + 1))
             cuts = math.log(_ODDS_AGAINST_A_LABEL) + np.maximum(-signs * rarity, 0)
-            return np.nan_to_num(
-                signs * (values if self.kind == "logistic" else log_odds(values)) / cuts
-            )
+            odds = values if self.kind == "logistic" else log_odds(values)
+            return np.nan_to_num(signs * odds / cuts)
         slight = np.minimum(_SLIGHT * np.abs(values), self._slight[0]) + self._slight[1]
         return np.fmin(np.abs(self.residuals(values)) / cut, np.abs(self.y - values) / slight)
 
@@ -186,9 +185,7 @@ class Noise:
             return self._misfit(values, n_constants, kept)
         kept = self.sound(values, n_constants)
         options = [kept] if kept.all() else [np.ones_like(kept), kept]
-        return min(
-            (self._misfit(values, n_constants, each) for each in options), key=lambda m: m[0]
-        )
+        return min((self._misfit(values, n_constants, e) for e in options), key=lambda m: m.nats)
 
     def replicated(self, residuals: Floats, kept: Mask) -> tuple[float, float, int]:
         """The sums of squares within the conditions and between them, and how many there are."""
@@ -215,19 +212,15 @@ class Noise:
             elif between * parts[0][1] > within * parts[1][1]:
                 nats = min(nats, sum(self._of_squares(*each) for each in parts) + _EXTRA_SCATTER)
         if n_gross := len(kept) - n_kept:
-            nats += self._of_gross_errors(
-                values[~kept], residuals[~kept], ~kept, max(sigma, self.least_sigma)
-            )
-            # They are named one by one, or by the ends of their runs in the table or along the curve.
+            nats += self._of_gross_errors(values, ~kept, max(sigma, self.least_sigma))
+            # They are named one by one, or by the ends of their runs in the table or the curve.
             n_ends = min(int(np.diff(each).sum()) for each in (kept, kept[np.argsort(values)]))
             nats += math.log(math.comb(len(kept), min(n_gross, n_ends + 1))) + _GROSS_ERRORS
         if self.knee:
             nats += float(np.log(np.hypot(self.knee, self.y[kept])).sum())
         return Misfit(nats + len(kept) * math.log(self.unit), max(sigma, self.least_sigma), kept)
 
-    def _of_gross_errors(
-        self, values: Floats, residuals: Floats, rows: Mask, sigma: float
-    ) -> float:
+    def _of_gross_errors(self, values: Floats, rows: Mask, sigma: float) -> float:
         """They follow Cauchy's law, at least as wide as the data.
 
         Under relative noise one is a factor, or else an amount, which may change the sign. A target
@@ -239,18 +232,17 @@ class Noise:
             return float(np.log(math.pi * width * (1 + (errors / width) ** 2)).sum())
 
         # Those of one cause, such as another unit, lie near each other.
-        middle, count = np.median(residuals, keepdims=True), len(residuals)
-        shared = (
-            cauchy(middle, self.deviation) + cauchy(residuals - middle, 2 * sigma) + _GROSS_ERRORS
-        )
-        nats = min(cauchy(residuals, self.deviation), shared if count > 2 else math.inf)
+        residuals, values = self.residuals(values)[rows], values[rows]
+        middle = np.median(residuals, keepdims=True)
+        shared = cauchy(middle, self.deviation) + cauchy(residuals - middle, 2 * sigma)
+        shared += _GROSS_ERRORS if len(residuals) > 2 else math.inf
+        nats = min(cauchy(residuals, self.deviation), shared)
         if not self.knee:
             return nats
         y, sizes = self.y[rows], np.hypot(self.knee, values)
         as_amounts = cauchy((y - values) / sizes * self.roots[rows], 1) + np.log(sizes).sum()
-        return float(
-            min(nats + np.log(np.hypot(np.hypot(self.knee, y), sizes / 300)).sum(), as_amounts)
-        )
+        as_factors = nats + np.log(np.hypot(np.hypot(self.knee, y), sizes / 300)).sum()
+        return float(min(as_factors, as_amounts))
 
     def _of_squares(self, squares: float, degrees: float) -> float:
         if degrees < 1:

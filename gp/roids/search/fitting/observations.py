@@ -16,7 +16,7 @@ _AGAINST_GROWING, _AGAINST_A_KNEE = 1.0, 1.0  # In nats.
 
 
 class Observations:
-    """`columns` is (inputs, rows). Of `noises`, an absolute one comes first, and then the purest."""
+    """`columns` is (inputs, rows). Of `noises`, an absolute one comes first."""
 
     def __init__(self, data: Dataset, rows: Indices, setting: NoiseSetting) -> None:
         table, given = data.table, data.source.weights
@@ -51,24 +51,20 @@ class Observations:
 
     def odds_against(self, noise: Noise) -> float:
         """In nats, before the residuals are seen."""
-        return (
-            _AGAINST_GROWING + _AGAINST_A_KNEE * (noise.knee != self._pure) if noise.knee else 0.0
-        )
+        return _AGAINST_GROWING + _AGAINST_A_KNEE * (noise.knee != self._pure) if noise.knee else 0
 
     def ranked(
         self, values: Floats, n_constants: float, kind: NoiseKind | None = None
     ) -> list[tuple[float, Noise]]:
-        """The noises, or those of one kind, from the likeliest for these values, with their nats."""
+        """The noises, or those of one kind, with their nats, from the likeliest."""
 
         def nats(noise: Noise) -> float:
             total = noise.misfit(values, n_constants).nats + self.odds_against(noise)
             return total + n_constants * math.log(noise.deviation)
 
         noises = [each for each in self.noises if each.kind == kind] or self.noises
-        return sorted(
-            ((nats(each) if len(noises) > 1 else 0.0, each) for each in noises),
-            key=lambda pair: pair[0],
-        )
+        pairs = ((nats(each) if len(noises) > 1 else 0.0, each) for each in noises)
+        return sorted(pairs, key=lambda pair: pair[0])
 
     def likeliest(self, values: Floats, n_constants: float, kind: NoiseKind | None = None) -> Noise:
         return self.ranked(values, n_constants, kind)[0][1]

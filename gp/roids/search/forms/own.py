@@ -51,9 +51,7 @@ class OwnForm:
         columns = [data.encoding.inputs[at].column for at in self._formula.tree.inputs]
         rows = data.fitted[~np.isnan(data.source.X[:, columns][data.fitted]).any(axis=1)]
         if (count := len(self._sources)) > _MOST_WITH_LABELS:
-            raise _unfit(
-                f"With all labels it has {count} constants, and may have {_MOST_WITH_LABELS}."
-            )
+            raise _unfit(f"With labels it has {count} constants, and may have {_MOST_WITH_LABELS}.")
         if count >= len(rows):
             raise _unfit(f"Its {count} constants need more rows than the {len(rows)} there are.")
         self._data = replace(data, train=rows, validation=rows[:0])
@@ -61,21 +59,12 @@ class OwnForm:
 
     def fitted(self) -> Candidate:
         """Raises InvalidInputError if it has no value on some row, whatever its constants."""
-        judge, formula = (
-            Judge(self._data, self._gp, max(_MOST_ROWS_TRIED, 8 * len(self._sources))),
-            self._formula,
-        )
-        curve, noises, limits = (
-            Curve(formula, judge.seen.columns),
-            judge.seen.noises[:2],
-            Limits.of(self._bounds),
-        )
+        judge = Judge(self._data, self._gp, max(_MOST_ROWS_TRIED, 8 * len(self._sources)))
+        formula, limits, noises = self._formula, Limits.of(self._bounds), judge.seen.noises[:2]
+        curve, readings = Curve(formula, judge.seen.columns), [noises]
         # For yes and no, a formula that is not linear may give the probability or its log-odds.
-        is_curved = len(formula.linear_constants()) < len(formula.constants)
-        readings = [
-            noises,
-            *[[replace(noises[0], kind="binomial")]] * (noises[0].is_yes_no and is_curved),
-        ]
+        if noises[0].is_yes_no and len(formula.linear_constants()) < len(formula.constants):
+            readings.append([replace(noises[0], kind="binomial")])
         if formula.constants:
             descents = [Descent(curve, each, limits) for each in readings]
             fits = [fit for each in descents for fit in each.finished(self._explored(each, judge))]
@@ -87,11 +76,8 @@ class OwnForm:
             nats, own = judge.evidence(values, self._candidate(constants, noise.kind), noise)
             if not noise.knee or len(noises) == 1 or noises[0].knee:
                 return nats
-            return (
-                np.inf
-                if own.sigma < _ROUNDING / 2
-                else nats + Price.RELATIVE_OWN_A_ROW * len(values)
-            )
+            price = Price.RELATIVE_OWN_A_ROW if own.sigma >= _ROUNDING / 2 else np.inf
+            return nats + price * len(values)
 
         if fits:
             constants, _, noise = min(fits, key=length)
@@ -110,12 +96,11 @@ class OwnForm:
             NamedConstant(name, formula.places(at), None, self._bounds[at])
             for at, name in enumerate(formula.constants)
         )
-        return Candidate(
-            formula.with_values(constants), "form", 0, Form(None, tuple(named), noise, text=text)
-        )
+        form = Form(None, tuple(named), noise, text=text)
+        return Candidate(formula.with_values(constants), "form", 0, form)
 
     def _explored(self, descent: Descent, judge: Judge) -> Trials:
-        """Rounds of guesses, most of which keep most constants of the best, until they gain no more.
+        """Rounds of guesses, mostly changes to a constant or two of the best, until none gains.
 
         The labels of a constant first share their guess.
         """
@@ -123,19 +108,14 @@ class OwnForm:
         n_guessed, roles = len(self._sources) - len(descent.linear), likely_roles(self._written)
         axes = [Axis(seen.columns[at], seen.y) for at in self._written.tree.inputs or [0]]
         count, n_stalled = min(_GUESSES * n_guessed, _MOST_GUESSES) or 1, 0
-        best = Trials(
-            np.empty((0, len(low))), np.empty(0, np.int64), np.empty(0, bool), np.empty(0)
-        )
+        best = Trials(np.empty((0, len(low))), np.empty(0, int), np.empty(0, bool), np.empty(0))
         for _ in range(_MOST_ROUNDS if n_guessed else 1):
             axis = (axes[at] for at in random.randint(len(axes), size=len(roles)))
-            guesses = np.transpose(
-                [blind_guesses(r, next(axis), seen.y, count, random) for r in roles]
-            )
-            guesses = guesses[:, self._sources]
+            columns = [blind_guesses(role, next(axis), seen.y, count, random) for role in roles]
+            guesses = np.transpose(columns)[:, self._sources]
             if (is_out := ((guesses < low) | (guesses > high)) & np.isfinite(high - low)).any():
-                guesses = np.where(
-                    is_out, low + (high - low) * random.random_sample(guesses.shape), guesses
-                )
+                within = low + (high - low) * random.random_sample(guesses.shape)
+                guesses = np.where(is_out, within, guesses)
             if len(best.losses):
                 is_kept = random.random_sample(guesses.shape) < 1 - 1.3 / n_guessed
                 is_kept[::3] = False
@@ -144,14 +124,11 @@ class OwnForm:
             started = best.joined(descent.started(guesses, _RACERS, axes[0].x)).best(_RACERS + 2)
             trials = descent.descended(started, _STEPS, _LEAST_GAIN)
             if any("period" in each for each in roles) and len(axes) == 1:
-                trials.losses[_is_alias(descent.curve, trials.constants, seen.columns, axes[0])] = (
-                    np.inf
-                )
+                is_alias = _is_alias(descent.curve, trials.constants, seen.columns, axes[0])
+                trials.losses[is_alias] = np.inf
             before, best = best.best(1), trials.best(2)
-            squares = [each.losses[~each.is_robust] for each in (before, best.best(1))]
-            has_gained = (
-                len(squares[0]) != len(squares[1]) or (squares[1] < squares[0] - 0.002).any()
-            )
+            old, new = (each.losses[~each.is_robust] for each in (before, best.best(1)))
+            has_gained = len(old) != len(new) or (new < old - 0.002).any()
             n_stalled = 0 if has_gained or not len(best.losses) else n_stalled + 1
             if n_stalled >= min(n_guessed, _PATIENCE):
                 break
@@ -163,9 +140,8 @@ def _bounds(constants: tuple[str, ...], given: Bounds) -> list[tuple[float | Non
     stems = [name.partition("[")[0] for name in constants]
     for name, (low, high) in given.items():
         if name not in (*constants, *stems):
-            raise _unfit(
-                f'"{shortened(name)}" has a bound, but its constants are {", ".join(constants)}.'
-            )
+            known = ", ".join(constants)
+            raise _unfit(f'"{shortened(name)}" has a bound, but its constants are {known}.')
         if low is not None and high is not None and low > high:
             raise _unfit(f"The bounds of {name} are crossed: {low:g} is over {high:g}.")
     ends = (
@@ -178,13 +154,9 @@ def _bounds(constants: tuple[str, ...], given: Bounds) -> list[tuple[float | Non
 def _is_alias(curve: Curve, constants: Floats, columns: Floats, axis: Axis) -> Mask:
     """Evenly spaced rows also lie on waves that swing between them, past the Nyquist frequency."""
     values, share = curve.values(constants), 1e-3
-    moved = Curve(
-        curve.formula,
-        columns + share * axis.finest * (columns == axis.x).all(axis=1, keepdims=True),
-    )
-    return np.asarray(
-        (moved.values(constants) - values).std(axis=1) / share > np.pi * values.std(axis=1)
-    )
+    steps = share * axis.finest * (columns == axis.x).all(axis=1, keepdims=True)
+    slopes = (Curve(curve.formula, columns + steps).values(constants) - values) / share
+    return np.asarray(slopes.std(axis=1) > np.pi * values.std(axis=1))
 
 
 def _with_plain_signs(constants: Floats, curve: Curve, limits: Limits) -> Floats:

@@ -78,17 +78,12 @@ class _Forms:
 
     def __init__(self, data: Dataset, gp: GpSettings, judge: Judge, column: int) -> None:
         self._data, self._gp, self._judge, encoding = data, gp, judge, data.encoding
-        self._some = (
-            Judge(data, gp, _MOST_ROWS_TRIED) if len(data.fitted) > _MOST_ROWS_TRIED else judge
-        )
+        is_large = len(data.fitted) > _MOST_ROWS_TRIED
+        self._some = Judge(data, gp, _MOST_ROWS_TRIED) if is_large else judge
         self._candidates: dict[tuple[str, bytes], Candidate] = {}
         self._axis = axis = Axis(self._some.seen.columns[column], self._some.seen.y)
-        positions = {"x": column, "t": column} | {
-            f"x{at}": at for at in range(len(encoding.inputs))
-        }
-        self._variables: dict[str, Nodes] = {
-            n: [(VARIABLE, float(at))] for n, at in positions.items()
-        }
+        positions = {"x": column, "t": column} | {f"x{n}": n for n in range(len(encoding.inputs))}
+        self._variables: dict[str, Nodes] = {n: [(VARIABLE, at)] for n, at in positions.items()}
         self._names, origin = {name: encoding.name(at) for name, at in positions.items()}, 0.0
         if axis.low > 2 * axis.span:
             unit = 10.0 ** (math.floor(math.log10(axis.span)) - 1)
@@ -114,20 +109,13 @@ class _Forms:
 
     def best(self, catalogue: list[StandardForm]) -> list[Candidate]:
         tried: dict[str, _Entry] = {}
-        for form in sorted(
-            catalogue, key=lambda form: (bool(form.after), form.price + len(form.constants))
-        ):
+        for form in sorted(catalogue, key=lambda e: (bool(e.after), e.price + len(e.constants))):
             best = min(tried.values(), key=lambda entry: entry.length, default=None)
-            if best and form.price - best.standard.price > self._most_gain(
-                best, len(form.constants)
-            ):
+            if best and form.price - best.standard.price > self._most_gain(best, form):
                 continue
             to_beat = (best.length if best else math.inf) + _MARGIN
             entry = self._tried(form, to_beat, tried.get(form.after or ""))
-            if (
-                entry
-                and entry.length < tried.get(form.name, entry._replace(length=math.inf)).length
-            ):
+            if entry and entry.length < (tried[form.name].length if form.name in tried else np.inf):
                 tried[form.name] = entry
         entries = sorted(tried.values(), key=lambda entry: entry.length)[:_FINALISTS]
         entries = [self._converged(e) for e in entries if e.length < entries[0].length + _MARGIN]
@@ -152,17 +140,16 @@ class _Forms:
         n_constants, noises = len(formula.constants), seen.noises[:2]
         if n_constants > seen.n_conditions - 2 or not self._gp.allows(formula.tree):
             return None
-        curve, roles = (
-            Curve(formula, seen.columns),
-            [standard.constants[name][0] for name in formula.constants],
-        )
+        curve, roles = Curve(formula, seen.columns), _roles(standard, formula)
         guesses, limits = self._guesses(curve, roles, self._axis)
-        goals: Floats | None = judge.goals(to_beat - standard.price, n_constants, noises)
+        goals = None  # With replicates or other columns, σ alone doesn't tell who will lead.
+        if not parent and seen.n_conditions == len(seen.y) and len(seen.columns) == 1:
+            goals = judge.goals(to_beat - standard.price, n_constants, noises)
         if parent:
             if 3 * n_constants > len(seen.y):
                 return None
             left = seen.y - parent.formula.with_values(parent.constants).evaluate(seen.columns)
-            added, goals = self._guesses(curve, roles, Axis(self._axis.x, left))[0], None
+            added = self._guesses(curve, roles, Axis(self._axis.x, left))[0]
             known = dict(zip(parent.formula.constants, parent.constants, strict=True))
             for at, name in ((at, n) for at, n in enumerate(formula.constants) if n in known):
                 added[:, at] = value = known[name]
@@ -172,24 +159,21 @@ class _Forms:
             guesses = np.concatenate([added, guesses])
         descent = Descent(curve, noises, limits, is_quick=True)
         started = descent.started(guesses, 4 if standard.after else 2, self._axis.x)
-        entries = []
-        for constants, values, noise in descent.finished(
-            descent.descended(started, _STEPS, _LEAST_GAIN, goals=goals)
-        ):
-            length = judge.evidence(
-                values, Candidate(formula.tree, "form", n_constants=n_constants), noise
-            )[0]
+        trials, entries = descent.descended(started, _STEPS, _LEAST_GAIN, goals=goals), []
+        counted = Candidate(formula.tree, "form", n_constants=n_constants)
+        for constants, values, noise in descent.finished(trials):
+            length = judge.evidence(values, counted, noise)[0]
             pattern = smoothness(np.argsort(np.argsort(noise.residuals(values))), self._axis.x)
             fitted = constants, limits, noise, length + standard.price, pattern
             entries.append(_Entry(standard, formula, formula, *fitted))
         return min(filter(_is_sound, entries), key=lambda entry: entry.length, default=None)
 
-    def _most_gain(self, best: _Entry, n_constants: int) -> float:
+    def _most_gain(self, best: _Entry, form: StandardForm) -> float:
         """What another form of one column could gain at most: it can only take up the pattern."""
         n_rows, has_others = len(self._axis.x), len(self._some.seen.columns) > 1
         left = 1 - abs(best.pattern) - 2.5 / n_rows**0.5
         gain = math.inf if has_others or left < 0.3 else -n_rows / 2 * math.log(min(left, 1))
-        return gain - Price.CONSTANT * (n_constants - len(best.constants))
+        return gain - Price.CONSTANT * (len(form.constants) - len(best.constants))
 
     def _guesses(self, curve: Curve, roles: list[str], axis: Axis) -> tuple[Floats, Limits]:
         """Spread evenly over all combinations, by Roberts's additive sequence."""
@@ -203,39 +187,30 @@ class _Forms:
             values[rates] = np.sort(values[rates], axis=0) * [[1], [1.5]]
         if "logarithm" in roles:  # Of a factor, to the base 10.
             values[at := roles.index("logarithm")] = 0
-            values[at] = np.median(
-                np.log10(np.abs(self._some.seen.y) / curve.values(values.T)), axis=1
-            )
+            factors = np.abs(self._some.seen.y) / curve.values(values.T)
+            values[at] = np.median(np.log10(factors), axis=1)
         return values.T, Limits(low, high)
 
     def _converged(self, entry: _Entry) -> _Entry:
         seen, count = self._judge.seen, len(entry.constants)
-        curve, noise = (
-            Curve(entry.formula, seen.columns),
-            next(e for e in seen.noises if e.knee == entry.noise.knee),
-        )
+        curve = Curve(entry.formula, seen.columns)
+        noise = next(each for each in seen.noises if each.knee == entry.noise.knee)
         kept = noise.sound(curve.values(entry.constants[None])[0], count)
         constants = Descent(curve, [noise], entry.limits).converged(entry.constants, kept, 0.01)
-        is_phase = [
-            entry.standard.constants[n.partition("[")[0]][0] == "phase"
-            for n in entry.formula.constants
-        ]
+        is_phase = np.equal(_roles(entry.standard, entry.formula), "phase")
         constants = np.where(is_phase, (constants + math.pi) % math.tau - math.pi, constants)
         return entry._replace(constants=constants, noise=noise)
 
     def _by_label(self, entry: _Entry) -> _Entry:
         """With one constant after another differing between labels, for as long as that pays."""
         while options := list(self._separated(entry)):
-            best = min(
-                map(self._converged, sorted(options, key=lambda each: each.length)[:2]),
-                key=self._length,
-            )
+            promising = sorted(options, key=lambda each: each.length)[:2]
+            best = min(map(self._converged, promising), key=self._length)
             if not self._length(best) < self._length(entry):
                 break
             # What looked like absolute noise may have been the labels' differences.
-            others = (
-                best._replace(noise=e) for e in self._judge.seen.noises[:2] if e is not best.noise
-            )
+            noises = self._judge.seen.noises[:2]
+            others = (best._replace(noise=each) for each in noises if each is not best.noise)
             entry = min([best, *map(self._converged, others)], key=self._length)
         return entry
 
@@ -243,23 +218,17 @@ class _Forms:
         """Their `length` only ranks them, by Rao's score test."""
         seen, noise, indicators = self._judge.seen, entry.noise, indicators_of(self._data.encoding)
         shared = [name for name in entry.written.constants if "[" not in name]
-        price = (
-            entry.standard.price + Price.BY_LABEL + math.log(max(len(shared) * len(indicators), 1))
-        )
+        n_options = max(len(shared) * len(indicators), 1)
+        price = entry.standard.price + Price.BY_LABEL + math.log(n_options)
         for name, (column, labels) in itertools.product(shared, indicators.items()):
             formula, sources = entry.formula.by_label(entry.formula.constants.index(name), labels)
-            values, slopes = Curve(formula, seen.columns).with_slopes(
-                entry.constants[None, sources]
-            )
-            slopes, residuals = (
-                np.nan_to_num(slopes[0] * noise.precisions(values[0])).T,
-                noise.pearson(values[0]),
-            )
+            curve = Curve(formula, seen.columns)
+            (values,), (slopes,) = curve.with_slopes(entry.constants[None, sources])
+            slopes = np.nan_to_num(slopes * noise.precisions(values)).T
             slopes /= np.abs(slopes).max(axis=0) + 1e-300
+            residuals = noise.pearson(values)
             left = residuals - slopes @ np.linalg.lstsq(slopes, residuals)[0]
-            names = tuple(
-                f"{name}[{column}]" if each == name else each for each in entry.written.constants
-            )
+            names = tuple(e + f"[{column}]" * (e == name) for e in entry.written.constants)
             if len(sources) < seen.n_conditions - 1 and self._gp.allows(formula.tree):
                 yield _Entry(
                     entry.standard._replace(price=price),
@@ -282,9 +251,8 @@ class _Forms:
 
     def _described(self, entry: _Entry) -> Candidate:
         standard, formula, named, is_unseen = entry.standard, entry.formula, [], False
-        for at, (name, value, *ends) in enumerate(
-            zip(formula.constants, entry.constants, *entry.limits, strict=True)
-        ):
+        every = zip(formula.constants, entry.constants, *entry.limits, strict=True)
+        for at, (name, value, *ends) in enumerate(every):
             role, text = standard.constants[name.partition("[")[0]]
             meaning = text.format(
                 half_life=f"{np.log(2) / value:.4g}", fwhm=f"{2.35482 * value:.4g}", **self._names
@@ -298,6 +266,10 @@ class _Forms:
         return Candidate(formula.with_values(entry.constants), "form", price, form)
 
 
+def _roles(standard: StandardForm, formula: Formula) -> list[str]:
+    return [standard.constants[name.partition("[")[0]][0] for name in formula.constants]
+
+
 def _rates_in_order(roles: list[str]) -> list[int]:
     """The positions of the slower and the faster of two rates, which could otherwise swap."""
     pair = ("slower rate", "rate") if "slower rate" in roles else ("rate", "faster rate")
@@ -306,8 +278,6 @@ def _rates_in_order(roles: list[str]) -> list[int]:
 
 def _is_sound(entry: _Entry) -> bool:
     """A constant that ends at a limit no longer means what its name says."""
-    roles = [
-        entry.standard.constants[name.partition("[")[0]][0] for name in entry.formula.constants
-    ]
+    roles = _roles(entry.standard, entry.formula)
     is_within = (entry.limits.low < entry.constants) & (entry.constants < entry.limits.high)
     return bool(is_within.all() and (np.diff(entry.constants[_rates_in_order(roles)]) > 0).all())

@@ -25,7 +25,7 @@ from roids.expression.form import Form, Rival
 from roids.expression.prediction import evaluated
 from roids.expression.trees import Tree
 from roids.search.fitting.fit import Fit, refitted
-from roids.search.fitting.noise import Mask, Misfit, Noise
+from roids.search.fitting.noise import Mask, Misfit, Noise, sigma_of
 from roids.search.fitting.observations import MOST_ROWS, Observations
 from roids.search.fitting.tidying import fitted_places, tidied, with_fewest_digits
 from roids.search.judging.plausibility import grid_along, has_pole, probes, turns
@@ -44,7 +44,7 @@ class Price:
     # On noisy data some curve of thousands fits by luck. So the 6th to 20th node cost this more.
     LUCK, LUCKY_NODES = 0.9, (5, 20)
     # Real measurements stray a little from any law, and to follow that is worth no loss of meaning.
-    # This is for being no standard form, and for each of up to 30 rows. It is shared by the columns.
+    # This is for being no standard form, and for each of up to 30 rows. The columns share it.
     UNNAMED, UNNAMED_A_ROW = 2.0, 0.15
     # On a large table a slight gain is real but no use. A node must gain this for each row, and
     # one past the 50th twice as much.
@@ -117,9 +117,8 @@ class Judge:
         def tidy(each: Judged) -> Candidate:
             """A sum was fitted to more rows than are here, and keeps its constants."""
             own, noise = each.candidate, self.seen.noises[0] if is_rough else each.noise
-            return replace(
-                own, tree=tidied(own.tree, self.seen.columns, noise, own.origin == "law")
-            )
+            tree = tidied(own.tree, self.seen.columns, noise, may_refit=own.origin == "law")
+            return replace(own, tree=tree)
 
         ranked = sorted(map(aimed, ranked), key=_length)
         for place, each in enumerate(ranked[:_TIDIED]):
@@ -129,17 +128,12 @@ class Judge:
         for best in (each for each in ranked if each.length < math.inf):
             model = tidy(best) if best.candidate.origin == "sum" else best.candidate
             if model.origin == "law" and not is_rough:
-                fit = refitted(
-                    model.tree, None, self._data, self._gp.noise, fitted_places(model.tree)
-                )
+                places = fitted_places(model.tree)
+                fit = refitted(model.tree, None, self._data, self._gp.noise, places)
                 model = replace(model, tree=fit.tree)
-            model = (
-                self._with_rivals(best, ranked) if model.form else self._short(model, best.noise)
-            )
-            if (
-                self._gp.allows(model.tree)
-                and np.isfinite(evaluated(model.tree, self._data.table.X)).all()
-            ):
+            model = self._with_rivals(best, ranked) if model.form else self._short(model, best)
+            is_finite = np.isfinite(evaluated(model.tree, self._data.table.X)).all()
+            if is_finite and self._gp.allows(model.tree):
                 return [model, *self._front(ranked, len(model.tree.ops))]
         return []
 
@@ -150,16 +144,12 @@ class Judge:
     def judged(self, candidate: Candidate) -> Judged:
         if candidate in self._judged:
             return self._judged[candidate]
-        values, form = (
-            (candidate.judged_by or candidate.tree).evaluate(self.seen.columns),
-            candidate.form,
-        )
+        form, tree = candidate.form, candidate.tree
+        values = (candidate.judged_by or tree).evaluate(self.seen.columns)
         noises = [each for each in self.seen.noises if not form or each.kind == form.noise]
         options = [(*self.evidence(values, candidate, each), each) for each in noises]
         length, own, noise = min(options, key=lambda option: option[0])
-        poles, features = (
-            self._of_features(candidate.tree, values, noise) if length < math.inf else (0, 0)
-        )
+        poles, features = self._of_features(tree, values, noise) if length < math.inf else (0, 0)
         length += self._of_shape(candidate, own.sigma / noise.deviation) + poles + features
         self._judged[candidate] = Judged(length, own.nats + poles, candidate, noise, own, values)
         return self._judged[candidate]
@@ -169,11 +159,10 @@ class Judge:
     ) -> tuple[float, Misfit]:
         """Parts 1 and 2: the negative logarithm of the marginal likelihood.
 
-        Unlike a likelihood at the best σ, it gives no credit for threading a curve through few rows.
+        Unlike a likelihood at the best σ, it gives no credit for threading through few rows.
         """
-        count = candidate.n_constants or len(
-            candidate.form.constants if candidate.form else fitted_places(candidate.tree)
-        )
+        form, tree = candidate.form, candidate.tree
+        count = candidate.n_constants or len(form.constants if form else fitted_places(tree))
         if not np.isfinite(values).all():
             return math.inf, Misfit(math.inf, math.inf, np.ones(len(values), np.bool_))
         own, n_rows = noise.misfit(values, count, kept), len(values)
@@ -187,19 +176,15 @@ class Judge:
         """For each noise, about the ln σ at which a form's evidence would be that length."""
 
         def goal(noise: Noise) -> float:
-            stretch = -np.log(noise.scale.slopes(noise.y) / noise.unit).sum() * (
-                not noise.knows_sigma
-            )
+            slopes = 1 if noise.knows_sigma else noise.scale.slopes(noise.y) / noise.unit
             rest = length - n_constants * self._range(noise, n_constants) - self._of_noise(noise)
-            return (
-                float(rest - stretch) / (len(noise.y) - n_constants)
-                - math.log(math.tau * math.e) / 2
-            )
+            rest += float(np.sum(np.log(slopes)))
+            return rest / (len(noise.y) - n_constants) - math.log(math.tau * math.e) / 2
 
         return np.array([goal(each) for each in noises])
 
     def _range(self, noise: Noise, count: float) -> float:
-        """The logarithm of a constant's range over its error, if σ is 1. They share the variance."""
+        """The logarithm of a constant's range over its error, if σ is 1."""
         return math.log(noise.deviation * math.sqrt(len(noise.y) / max(count, 1))) - 0.5
 
     def _of_noise(self, noise: Noise) -> float:
@@ -211,15 +196,10 @@ class Judge:
             return candidate.price
         tree, n_rows, (first, last) = candidate.tree, self.seen.n_conditions, Price.LUCKY_NODES
         size, numbers = len(tree.ops), np.abs(tree.values[tree.ops == operators.CONSTANT])
-        n_columns, n_fitted = (
-            np.count_nonzero(tree.ops == operators.VARIABLE),
-            len(fitted_places(tree)),
-        )
+        n_columns, n_fitted = np.sum(tree.ops == operators.VARIABLE), len(fitted_places(tree))
         n_plain = np.count_nonzero(np.isin(tree.ops, ARITHMETIC))
         unnamed = Price.UNNAMED + Price.UNNAMED_A_ROW * min(n_rows, 30)
-        unnamed += Price.ROUND_NUMBER * (
-            np.isin(numbers, (0.5, 1, 2, 3), invert=True).sum() - n_fitted
-        )
+        unnamed += Price.ROUND_NUMBER * (np.sum(~np.isin(numbers, (0.5, 1, 2, 3))) - n_fitted)
         # Precise rows can show a law with round numbers and hardly any other, such as Kepler's.
         unnamed *= min((noisiness / PRECISE) ** 2 + max(n_fitted - 1, 0) / 2, 1)
         return float(
@@ -246,24 +226,17 @@ class Judge:
         if has_pole(tree, grid):
             return 3 * pole, 0
         curve = tree.evaluate(grid)
-        sigma = (
-            float(np.median(np.abs(noise.scale.bent(noise.start) - noise.scale.bent(values))))
-            / 0.6745
-        )
+        sigma = sigma_of(np.abs(noise.scale.bent(noise.start) - noise.scale.bent(values)))
         n_shown, n_others = turns(noise.scale.bent(curve), is_observed, sigma)
-        price = Price.TURN * min(n_others, 3) + Price.CHANGE_OF_SIGN * (
-            noise.start.min() > 0 > curve[-1]
-        )
-        price += Price.TURN * (
-            noise.kind == "binomial" and not 0 <= curve.min() <= curve.max() <= 1
-        )
+        is_no_share = noise.kind == "binomial" and not 0 <= curve.min() <= curve.max() <= 1
+        price = Price.TURN * (min(n_others, 3) + is_no_share)
+        price += Price.CHANGE_OF_SIGN * (noise.start.min() > 0 > curve[-1])
         if 0 < places[is_observed][0] < places[is_observed][-1] / 20:
             grid[numbers[0]] = 0
             price += Price.POLE_AT_ZERO * np.isinf(tree.evaluate(grid[:, :1])[0])
-        is_false_wave = np.isin(tree.ops, _WAVES).any() and n_shown < 2 and len(tree.inputs) == 1
-        return 0, float(
-            price + is_false_wave * (Price.FALSE_WAVE + Price.FALSE_WAVE_A_ROW * len(values))
-        )
+        if np.isin(tree.ops, _WAVES).any() and n_shown < 2 and len(tree.inputs) == 1:
+            price += Price.FALSE_WAVE + Price.FALSE_WAVE_A_ROW * len(values)
+        return 0, float(price)
 
     def _aim(self, ranked: list[Judged]) -> tuple[float, bool, Mask]:
         """The squared errors' share, whether no law was found, and the rows on which they count.
@@ -282,7 +255,8 @@ class Judge:
             trusted |= np.minimum(np.abs(first), np.abs(second)) <= np.abs(first - second)
         if not noise.knee or own.sigma > _ROUGH[size <= _SHORT]:
             return _MOST_SHARE, bool(noise.knee), trusted
-        squares = (plain.y[trusted] / np.abs(plain.y[trusted]).max()) ** 2
+        sizes = np.abs(plain.y[trusted]) + 1e-300
+        squares = (sizes / sizes.max()) ** 2
         n_large = float(squares.sum() ** 2 / (squares**2).sum()) * (4 if size > _LONG else 1)
         return min(n_large / len(values), _MOST_SHARE), False, trusted
 
@@ -291,37 +265,29 @@ class Judge:
         ranked = self.ranked(candidates)
         return self._aim(ranked)[2] if ranked else np.ones(len(self.seen.y), np.bool_)
 
-    def _short(self, candidate: Candidate, noise: Noise) -> Candidate:
-        tree = with_fewest_digits(
-            with_fewest_signs(candidate.tree), self.seen.columns, [noise, self.seen.noises[0]]
-        )
-        return replace(candidate, tree=tree)
+    def _short(self, candidate: Candidate, judged: Judged) -> Candidate:
+        """With no more digits than its fit needs. A form keeps them all."""
+        if candidate.form:
+            return candidate
+        tree, noises = with_fewest_signs(candidate.tree), [judged.noise, self.seen.noises[0]]
+        return replace(candidate, tree=with_fewest_digits(tree, self.seen.columns, noises))
 
     def _with_rivals(self, best: Judged, ranked: list[Judged]) -> Candidate:
-        assert best.candidate.form
+        own = best.candidate.form
+        assert own
         rivals: dict[str | None, Rival] = {}
         for length, _, each, *_ in ranked:
-            form, is_alike = each.form, length < best.length + _ALIKE and len(rivals) < _MOST_RIVALS
-            if (
-                form
-                and form.name
-                and form.name not in (best.candidate.form.name, *rivals)
-                and is_alike
-            ):
+            form, lag = each.form, length - best.length
+            is_wanted = lag < _ALIKE and len(rivals) < _MOST_RIVALS
+            if is_wanted and form and form.name and form.name not in (own.name, *rivals):
                 errors = Fit(each.tree, form, self._data, self._gp.noise).standard_errors.tolist()
                 constants = tuple(
-                    (
-                        one.name,
-                        float(each.tree.values[one.places[0]]),
-                        error if error >= 0 else None,
-                    )
-                    for one, error in zip(form.constants, errors, strict=True)
+                    (e.name, float(each.tree.values[e.places[0]]), error if error >= 0 else None)
+                    for e, error in zip(form.constants, errors, strict=True)
                 )
-                rivals[form.name] = Rival(
-                    form.name, form.text or "", length - best.length, constants
-                )
+                rivals[form.name] = Rival(form.name, form.text or "", lag, constants)
         ranking = tuple(rivals.values())
-        form = replace(best.candidate.form, rivals=tuple(e.name for e in ranking), ranking=ranking)
+        form = replace(own, rivals=tuple(e.name for e in ranking), ranking=ranking)
         return replace(best.candidate, form=form)
 
     def _front(self, ranked: list[Judged], own_size: int) -> list[Candidate]:
@@ -335,11 +301,7 @@ class Judge:
         front, to_beat = [], math.inf
         for each in sorted(ranked, key=lambda each: (len(each.candidate.tree.ops), misfit(each))):
             if misfit(each) < to_beat and len(each.candidate.tree.ops) != own_size:
-                own = (
-                    each.candidate
-                    if each.candidate.form
-                    else self._short(each.candidate, each.noise)
-                )
+                own = self._short(each.candidate, each)
                 front += [own] * self._gp.allows(own.tree)
             to_beat = min(to_beat, misfit(each) - _LEAST_GAIN_ON_THE_FRONT)
         return front

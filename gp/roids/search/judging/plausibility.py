@@ -33,11 +33,8 @@ def has_pole(tree: Tree, columns: Floats) -> bool:
         return values, _crosses(values) or (keeps_zeros and any(zero for _, zero in operands))
 
     def leaf(op: int, value: float) -> tuple[Any, bool]:
-        return (
-            (columns[int(value)], _crosses(columns[int(value)]))
-            if op == VARIABLE
-            else (value, False)
-        )
+        values = columns[int(value)] if op == VARIABLE else value
+        return values, _crosses(values)
 
     with np.errstate(all="ignore"):
         values, _ = tree.fold(leaf, applied)
@@ -49,9 +46,8 @@ def probes(columns: Floats, random: np.random.RandomState) -> Floats:
     rows = random.randint(columns.shape[1], size=(len(columns), _PROBES))
     mixed = np.take_along_axis(columns, rows, axis=1)
     places = random.randint(_PROBES, size=(2, len(columns), 8))
-    for own, end in zip(
-        places, _ends(columns.min(axis=1), columns.max(axis=1), _BEFORE), strict=True
-    ):
+    ends = _ends(columns.min(axis=1), columns.max(axis=1), _BEFORE)
+    for own, end in zip(places, ends, strict=True):
         np.put_along_axis(mixed, own, end[:, None], 1)
     return mixed
 

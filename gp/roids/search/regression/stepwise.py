@@ -20,12 +20,11 @@ from roids.search.judging.judge import Candidate, Price
 from roids.search.regression.terms import Nodes, curved_terms, weighted_sum
 from roids.search.settings import GpSettings
 
-_LEAST_RIDGE = (
-    0.25  # Of standardised terms. It keeps the weights finite where classes can be parted.
-)
+_LEAST_RIDGE = 0.25  # Of standardised terms. It keeps weights finite where classes can be parted.
 _RIDGES = np.geomspace(1e-3, 3, 12)  # Of the mean information in a term.
 _NODES_A_WEIGHT, _PATIENCE, _NEWTON_STEPS = 3, 3, 25
 _EXP = (NAMES.index("exp"), 0.0)
+_LOGISTIC = (DIVIDE, 0.0), (CONSTANT, 1.0), (ADD, 0.0), (CONSTANT, 1.0), _EXP, (NEGATE, 0.0)
 
 
 class _Fit(NamedTuple):
@@ -42,9 +41,8 @@ def regressions(
     noise, exposures = seen.noises[0], [-1]
     if noise.kind == "counts":  # A column that counts are in proportion to, such as a time at risk.
         rates = seen.columns * (noise.y.sum() / seen.columns.sum(axis=1, keepdims=True))
-        deviances = np.where(
-            rates.min(axis=1) >= 0, (noise.residuals(rates) ** 2).sum(axis=1), np.inf
-        )
+        deviances = (noise.residuals(rates) ** 2).sum(axis=1)
+        deviances[~(rates.min(axis=1) >= 0)] = np.inf
         exposures += [int(deviances.argmin())] * bool(deviances.min() < np.inf)
     return [each for at in exposures for each in _Regression(seen, kept, at, gp).candidates(found)]
 
@@ -53,16 +51,16 @@ class _Regression:
     def __init__(self, seen: Observations, kept: Mask, exposure: int, gp: GpSettings) -> None:
         self._seen, self._gp, self._exposure = seen, gp, exposure
         self._noise: Noise = seen.noises[0]
-        self._weights = (
-            kept
-            * (self._noise.precisions(seen.y) if not self._noise.is_discrete else self._noise.roots)
-            ** 2
-        )
+        roots = self._noise.roots
+        if not self._noise.is_discrete:
+            roots = self._noise.precisions(seen.y)
+            roots = roots / roots.max()
+        self._weights = kept * roots**2
         self._weights /= 1 if self._noise.is_discrete else self._weights.mean()
         self._y = seen.y / self._noise.unit
         self._terms: list[Nodes] = [()]
         self._matrix, self._centres, self._spreads = np.ones((1, len(kept))), [0.0], [1.0]
-        self._add([((VARIABLE, float(at)),) for at in range(len(seen.columns))])
+        self._add([((VARIABLE, float(at)),) for at in range(len(seen.columns)) if at != exposure])
         self._n_lines = len(self._terms) - 1
 
     def candidates(self, found: list[Tree]) -> Iterator[Candidate]:
@@ -74,10 +72,8 @@ class _Regression:
         leading = [int(self._terms[at][0][1]) for at in order]
         self._add(curved_terms(self._seen.columns.T, leading, found, self._gp.primitives))
         for start in lines[0], min(lines, key=self._length):
-            path = [each for each in self._path(start) if max(each.chosen) > self._n_lines]
-            yield from map(
-                self._candidate, [*path, self._pruned(min(path, key=self._length))] if path else ()
-            )
+            if path := [each for each in self._path(start) if max(each.chosen) > self._n_lines]:
+                yield from map(self._candidate, [*path, self._pruned(min(path, key=self._length))])
 
     def _add(self, terms: list[Nodes]) -> None:
         rows = [self._matrix]
@@ -89,10 +85,8 @@ class _Regression:
                 self._terms.append(term)
                 self._centres.append(float(scaled.mean() * largest))
                 self._spreads.append(float(spread * largest))
-        self._matrix = np.concatenate(rows)
-        self._fixed = (
-            None if self._noise.is_discrete else (self._matrix * self._weights) @ self._matrix.T
-        )
+        self._matrix = matrix = np.concatenate(rows)
+        self._fixed = None if self._noise.is_discrete else (matrix * self._weights) @ matrix.T
 
     def _means(self, sums: Floats) -> tuple[Floats, Floats]:
         """And their variances, which are also their slopes."""
@@ -136,18 +130,16 @@ class _Regression:
 
     def _path(self, fit: _Fit) -> Iterator[_Fit]:
         every = list(range(len(self._terms)))
-        prices, sizes = np.array(
-            [(self._price(at), len(self._terms[at]) + _NODES_A_WEIGHT) for at in every]
-        ).T
+        prices = np.array([self._price(at) for at in every])
+        sizes = np.array([len(each) + _NODES_A_WEIGHT for each in self._terms])
         shortest, n_stalled = self._length(fit), 0
         yield fit
         while n_stalled < _PATIENCE and len(fit.chosen) < self._seen.n_conditions - 1:
             (gram, slopes), own = self._normal_equations(every, fit.sums), fit.chosen
             along = np.linalg.solve(gram[np.ix_(own, own)] + 1e-9 * np.eye(len(own)), gram[own])
             norms = gram.diagonal() - (gram[own] * along).sum(axis=0)
-            is_new = (norms > 1e-8 * gram.diagonal()) & (
-                sizes[own].sum() - 2 + sizes <= self._gp.max_size
-            )
+            is_new = norms > 1e-8 * gram.diagonal()
+            is_new &= sizes[own].sum() - 2 + sizes <= self._gp.max_size
             is_new[own] = False
             if not is_new.any():
                 return
@@ -155,9 +147,8 @@ class _Regression:
             if not self._noise.is_discrete:
                 variance = float(np.mean(self._weights * (self._y - fit.sums) ** 2)) + 1e-300
             gains = (slopes - slopes[own] @ along) ** 2 / (2 * variance * norms) - prices
-            fit = self._fit(
-                [*own, int(np.where(is_new, gains, -np.inf).argmax())], np.append(fit.weights, 0)
-            )
+            best = int(np.where(is_new, gains, -np.inf).argmax())
+            fit = self._fit([*own, best], np.append(fit.weights, 0))
             shortest, n_stalled = min((shortest, n_stalled + 1), (self._length(fit), 0))
             yield fit
 
@@ -173,15 +164,12 @@ class _Regression:
         """With the ridge that promises the least error on new rows, by Akaike's criterion."""
         chosen, weights = list(range(1 + self._n_lines)), np.zeros(1 + self._n_lines)
         weights[start.chosen] = start.weights
-        strengths = np.linalg.eigvalsh(self._normal_equations(chosen, start.sums)[0][1:, 1:]).clip(
-            0
-        )
+        gram = self._normal_equations(chosen, start.sums)[0]
+        strengths = np.linalg.eigvalsh(gram[1:, 1:]).clip(0)
         options, n_rows = [], self._seen.n_conditions
         for ridge in _RIDGES * strengths.mean():
-            fit, count = (
-                self._fit(chosen, weights, ridge),
-                1 + (strengths / (strengths + ridge)).sum(),
-            )
+            fit = self._fit(chosen, weights, ridge)
+            count = 1 + (strengths / (strengths + ridge)).sum()
             options.append((fit.nats + count * n_rows / max(n_rows - count - 1, 1e-9), count, fit))
             weights = fit.weights
         _, count, fit = min(options, key=lambda option: option[0])
@@ -191,54 +179,32 @@ class _Regression:
         """A linear term's is Akaike's. Any other is the best of many, and may be hard to read."""
         if term <= self._n_lines:
             return 1.0
-        nodes, noise = self._terms[term], self._noise
-        worth = (
-            Price.YES_NO_NODE_A_ROW if noise.is_yes_no else Price.TERM_NODE_A_ROW
-        ) * self._seen.n_conditions
-        own = Price.TERM_NODE * len(nodes) + worth * (len(nodes) + _NODES_A_WEIGHT)
-        return (
-            own
-            + math.log(len(self._terms) - 1 - self._n_lines)
-            + sum(op == CONSTANT for op, _ in nodes)
-        )
+        nodes, n_rows = self._terms[term], self._seen.n_conditions
+        worth = Price.YES_NO_NODE_A_ROW if self._noise.is_yes_no else Price.TERM_NODE_A_ROW
+        own = Price.TERM_NODE * len(nodes) + worth * n_rows * (len(nodes) + _NODES_A_WEIGHT)
+        n_numbers = sum(op == CONSTANT for op, _ in nodes)
+        return own + math.log(len(self._terms) - 1 - self._n_lines) + n_numbers
 
     def _length(self, fit: _Fit) -> float:
         return fit.nats + sum(map(self._price, fit.chosen))
 
     def _candidate(self, fit: _Fit, n_constants: float | None = None) -> Candidate:
-        order = sorted(
-            range(1, len(fit.chosen)),
-            key=lambda at: (len(self._terms[fit.chosen[at]]), fit.chosen[at]),
-        )
+        keys = [(len(self._terms[term]), term) for term in fit.chosen]
+        order = sorted(range(1, len(keys)), key=keys.__getitem__)
         terms, unit = [fit.chosen[at] for at in order], self._noise.unit
         slopes = fit.weights[order] * unit / np.take(self._spreads, terms)
         intercept = float(fit.weights[0] * unit - slopes @ np.take(self._centres, terms))
         nodes = weighted_sum(intercept, slopes, [self._terms[at] for at in terms])
         if self._noise.kind == "binomial":
-            nodes = (
-                (DIVIDE, 0.0),
-                (CONSTANT, 1.0),
-                (ADD, 0.0),
-                (CONSTANT, 1.0),
-                _EXP,
-                (NEGATE, 0.0),
-                *nodes,
-            )
+            nodes = (*_LOGISTIC, *nodes)
         elif self._noise.kind == "counts":
-            nodes = (
-                *((MULTIPLY, 0.0), (VARIABLE, self._exposure)) * (self._exposure >= 0),
-                _EXP,
-                *nodes,
-            )
+            factor = ((MULTIPLY, 0.0), (VARIABLE, self._exposure)) * (self._exposure >= 0)
+            nodes = (*factor, _EXP, *nodes)
         curved = [at for at in terms if at > self._n_lines]
         n_lines = len(terms) - len(curved)
-        unnamed = bool(curved) * Price.UNNAMED * 2 / self._n_lines
+        price = math.log(math.comb(self._n_lines, n_lines) * (1 + n_lines))
+        price += sum(map(self._price, curved))
+        price += bool(curved) * Price.UNNAMED * 2 / max(self._n_lines, 1)
         # For counts, rates that multiply are themselves the standard form.
-        price = (
-            unnamed
-            + Price.REGRESSION * (self._noise.kind != "counts")
-            + math.log(math.comb(self._n_lines, n_lines) * (1 + n_lines))
-        )
-        return Candidate(
-            tree_of(nodes), "regression", price + sum(map(self._price, curved)), None, n_constants
-        )
+        price += Price.REGRESSION * (self._noise.kind != "counts")
+        return Candidate(tree_of(nodes), "regression", price, None, n_constants)

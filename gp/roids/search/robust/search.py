@@ -1,7 +1,7 @@
 """The `robust` preset: who proposes candidates in a run.
 
 The user's own form stands alone. Otherwise the standard forms are fitted first. If one of them
-leaves only noise on a small table, that is all, and no kernel is loaded. Otherwise the searches run.
+leaves only noise on a small table, that is all, and no kernel is loaded. If not, the searches run.
 """
 
 import numpy as np
@@ -27,9 +27,7 @@ class RobustSearch:
                 own = None if gp.formula is None else OwnForm(data, gp, gp.formula, gp.bounds)
                 found = [own.fitted()] if own else standard_forms(data, gp)
                 state.proposed = [FittedForm(e.tree, e.form, e.price) for e in found if e.form]
-            self._forms = [
-                Candidate(tree, "form", price, form) for tree, form, price in state.proposed
-            ]
+            self._forms = [Candidate(e.tree, "form", e.price, e.form) for e in state.proposed]
             # Whoever asks for generations, seconds or a way of sampling wants a search.
             is_optional = gp.stop_when_found and not gp.min_seconds and not state.search
             is_optional = is_optional and settings.sampling.method in ("none", "rds")
@@ -70,6 +68,5 @@ class RobustSearch:
         ranks = np.argsort(np.argsort(residuals))
         is_noise = smoothness(ranks, along) < _MOST_SMOOTHNESS / len(ranks) ** 0.5
         is_precise = np.median(np.abs(residuals)) < _PRECISE * best.noise.deviation
-        return bool(
-            is_noise and not is_precise and best.own.kept[[along.argmin(), along.argmax()]].all()
-        )
+        keeps_ends = best.own.kept[[along.argmin(), along.argmax()]].all()
+        return bool(is_noise and not is_precise and keeps_ends)

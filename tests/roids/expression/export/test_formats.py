@@ -151,7 +151,7 @@ def test_readable_formulas_keep_odd_names_apart_and_round_only_when_asked():
 @pytest.mark.parametrize(
     ("change", "code"),
     [
-        ({"format": 3}, "newer_format"),
+        ({"format": 4}, "newer_format"),
         ({"nodes": []}, "invalid_model"),
         ({"nodes": [["add", 0], ["variable", 0]]}, "invalid_model"),
         ({"nodes": [["variable", 0], ["sin", 0]]}, "invalid_model"),
@@ -163,7 +163,7 @@ def test_readable_formulas_keep_odd_names_apart_and_round_only_when_asked():
 def test_a_damaged_or_newer_model_file_is_refused(change, code):
     stored = {"format": 1, "features": ["a"], "nodes": [["sin", 0], ["variable", 0]]}
     assert roids.Model.from_json(json.dumps(stored)).formula == "sin(x0)"
-    assert json.loads(roids.Model.from_json(json.dumps(stored)).to_json()) == stored | {"format": 2}
+    assert json.loads(roids.Model.from_json(json.dumps(stored)).to_json()) == stored | {"format": 3}
     with pytest.raises(roids.InvalidInputError) as refusal:
         roids.Model.from_json(json.dumps(stored | change))
     assert refusal.value.code == code

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from roids.search.paper.search import count_with_margin
 
+from roids.search.paper.search import count_with_margin
 from tests.roids.search.runs import finish, prepare
 
 Y = np.linspace(-1.6, 1.6, 100)  # Its spread, going by the deciles, is 1.

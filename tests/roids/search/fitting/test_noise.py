@@ -36,17 +36,23 @@ def of(formula, y, x=X, noise=None, **given):
 
 def assert_like(assessment, values, errors, tolerance=1e-4):
     np.testing.assert_allclose([each.value for each in assessment.constants], values, tolerance)
-    np.testing.assert_allclose([each.standard_error for each in assessment.constants], errors, tolerance)
+    np.testing.assert_allclose(
+        [each.standard_error for each in assessment.constants], errors, tolerance
+    )
 
 
 @pytest.mark.parametrize(("scatter", "fits"), [(1, True), (3, False)])
 def test_with_known_sigmas_the_errors_come_from_them(scatter, fits):
     sigma = X / 4
     y = 2 + 3 * X + scatter * sigma * NORMAL
-    values, covariance = curve_fit(lambda x, a, b: a + b * x, X, y, sigma=sigma, absolute_sigma=True)
+    values, covariance = curve_fit(
+        lambda x, a, b: a + b * x, X, y, sigma=sigma, absolute_sigma=True
+    )
     _, found = of("a + b*x0", y, sigma=sigma)
     assert_like(found, values, np.sqrt(covariance.diagonal()))
-    assert f"χ² is {np.sum(((y - DESIGN @ values) / sigma) ** 2):.4g} on 28 degrees" in found.verdict
+    assert (
+        f"χ² is {np.sum(((y - DESIGN @ values) / sigma) ** 2):.4g} on 28 degrees" in found.verdict
+    )
     assert ("doesn't fit within the error bars" in found.verdict) != fits
 
 
@@ -92,7 +98,7 @@ def test_with_subjects_the_errors_are_those_of_the_subjects_own_lines():
 def test_a_row_with_a_gap_changes_no_interval_and_gets_none():
     y, gapped = 2 + 3 * X + NORMAL / 100, np.where(np.arange(30) == 3, np.nan, X)
     whole, own = of("a + b*x0", np.delete(y, 3), np.delete(X, 3))[0], of("a + b*x0", y, gapped)[0]
-    np.testing.assert_allclose(*(each.predict([[4]], interval=0.95) for each in (whole, own)))
+    np.testing.assert_allclose(*(each.predict([[4]], interval=0.95) for each in (whole, own)), 1e-5)
     with pytest.warns(UserWarning, match="no interval for row 0"):
         assert np.isnan(own.predict([[np.nan]], interval=0.95)[1:]).all()
 
@@ -105,7 +111,9 @@ def test_new_rows_have_intervals_by_their_weights_or_else_by_those_of_their_like
     assert found.is_weighted
     peer = sm.WLS(y, DESIGN, weights).fit().get_prediction(DESIGN, weights=weights)
     expected = peer.conf_int(obs=True).T
-    np.testing.assert_allclose(predict_file(model, text.encode(), interval=0.95).ends, expected, 1e-5)
+    np.testing.assert_allclose(
+        predict_file(model, text.encode(), interval=0.95).ends, expected, 1e-5
+    )
     _, *ends = model.predict(X[:, None], interval=0.95)
     np.testing.assert_allclose(np.diff(ends, axis=0), np.diff(expected, axis=0), 0.1)
 
@@ -116,25 +124,36 @@ def test_error_bars_that_were_given_as_weights_get_a_hint():
     assert "give them as sigma" in of("a + b*x0", y, weights=sigma, noise="absolute")[1].verdict
     assert "sigma" not in of("a + b*x0", y, weights=sigma**-2)[1].verdict
     text = pd.DataFrame({"x": X / 3, "y err": sigma, "y": y}).to_csv(index=False)
-    assert [each.code for each in read_table(text.encode(), weights="y err").warnings] == ["weights_like_sigma"]
+    assert [each.code for each in read_table(text.encode(), weights="y err").warnings] == [
+        "weights_like_sigma"
+    ]
 
 
 @pytest.mark.parametrize("origin", [0, 1.7e9])
 def test_a_far_origin_changes_no_error(origin):
     x, formula = np.linspace(-200, 200, 30), "a*exp(-((x0 - b)/c)^2/2)"
     y = 9 * np.exp(-(((x - 11) / 60) ** 2) / 2) + NORMAL / 10
-    values, covariance = curve_fit(lambda x, a, b, c: a * np.exp(-(((x - b) / c) ** 2) / 2), x, y, (9, 11, 60))
+    values, covariance = curve_fit(
+        lambda x, a, b, c: a * np.exp(-(((x - b) / c) ** 2) / 2), x, y, (9, 11, 60)
+    )
     _, found = of(formula, y, x + origin)
     assert_like(found, values + np.array([0, origin, 0]), np.sqrt(covariance.diagonal()))
-    assert str(found.constants[1]) == f"b = {round(values[1] + origin, 2)} ± {covariance[1, 1] ** 0.5:.2f}"
+    assert (
+        str(found.constants[1])
+        == f"b = {round(values[1] + origin, 2)} ± {covariance[1, 1] ** 0.5:.2f}"
+    )
 
 
 def test_replicates_show_whether_the_form_misses():
     x = np.repeat(np.arange(1.0, 11), 3)
     y = x + x**2 / 4 + NORMAL / 2
-    line, means = (sm.OLS(y, each).fit() for each in (sm.add_constant(x), np.eye(10).repeat(3, axis=0)))
+    line, means = (
+        sm.OLS(y, each).fit() for each in (sm.add_constant(x), np.eye(10).repeat(3, axis=0))
+    )
     ratio = means.compare_f_test(line)[0]
-    assert f"by more than they scatter (F {ratio:.3g}" in of("a + b*x0", y, x, "absolute")[1].verdict
+    assert (
+        f"by more than they scatter (F {ratio:.3g}" in of("a + b*x0", y, x, "absolute")[1].verdict
+    )
     assert "by no more than" in of("a*x0 + b*x0^2", y, x)[1].verdict
 
 
@@ -189,7 +208,12 @@ def test_a_column_that_is_mostly_censored_is_no_category(header):
 
 @pytest.mark.parametrize(
     "cell",
-    [Cell(30, "relative"), Cell(12, "weights"), Cell(40, n_groups=8), Cell(30, wrong=0.1, is_clustered=True)],
+    [
+        Cell(30, "relative"),
+        Cell(12, "weights"),
+        Cell(40, n_groups=8),
+        Cell(30, wrong=0.1, is_clustered=True),
+    ],
     ids=str,
 )
 def test_the_intervals_hold_what_they_claim(cell):

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import curve_fit
+from sklearn.linear_model import LogisticRegression
 
 from roids import InvalidInputError
-from sklearn.linear_model import LogisticRegression
 from roids.data.files import read_table
 from roids.data.split import split
 from roids.expression.export.text import legend
@@ -101,7 +101,9 @@ def test_for_yes_and_no_it_gives_the_log_odds_or_the_probability(formula, left_s
     peer = LogisticRegression(C=np.inf, tol=1e-10).fit(X[:, None], y)
     own = ROIDSClassifier(gp={"formula": formula}, random_state=0).fit(X[:, None], y)
     assert own.model_.constants["b"] == pytest.approx(peer.coef_.item(), rel=1e-4)
-    np.testing.assert_allclose(own.predict_proba(X[:, None]), peer.predict_proba(X[:, None]), atol=1e-5)
+    np.testing.assert_allclose(
+        own.predict_proba(X[:, None]), peer.predict_proba(X[:, None]), atol=1e-5
+    )
     assert legend.left_side(own.model_).startswith(left_side)
     exec(own.model_.export("python"), module := {})
     np.testing.assert_allclose(module["predict"](X[:, None]), own.predict_proba(X[:, None])[:, 1])

@@ -85,7 +85,9 @@ def test_the_verdict_names_forms_that_fit_as_well():
     assert assessment.form.rivals[0] in assessment.verdict
     first = assessment.form.ranking[0]
     own = assess(fit(x, data.table.y, formula=first.formula, noise=None)[2].model, data)
-    assert [each.value for each in first.constants] == pytest.approx([each.value for each in own.constants], rel=0.02)
+    assert [each.value for each in first.constants] == pytest.approx(
+        [each.value for each in own.constants], rel=0.02
+    )
     assert assessment.errors[-1].part == "cross-validation"
 
 
@@ -210,7 +212,9 @@ def test_a_designed_experiment_gets_its_surface():
 def test_six_wrong_years_in_a_row_are_the_suspects(formula):
     frame = from_r("MASS", "phones")
     run = fit(frame[["year"]], frame["calls"], formula=formula)[2]
-    assert set(frame["year"][[each.row for each in run.result.outliers]]) - {70} == set(range(64, 70))
+    assert set(frame["year"][[each.row for each in run.result.outliers]]) - {70} == set(
+        range(64, 70)
+    )
 
 
 def test_one_form_gets_one_verdict_on_every_seed_and_after_a_longer_search():
@@ -219,7 +223,9 @@ def test_one_form_gets_one_verdict_on_every_seed_and_after_a_longer_search():
     for seed in 1, 2:
         data, settings, run = fit(x, 21 + 64 * np.exp(-x / 18) + NOISE[:14], seed, "auto")
         longer = advance(data, extended(settings, run.checkpoint, 0.05), run.checkpoint)
-        verdicts |= {assess(e.model, data, folds=held_out(e.checkpoint)).verdict for e in (run, longer)}
+        verdicts |= {
+            assess(e.model, data, folds=held_out(e.checkpoint)).verdict for e in (run, longer)
+        }
     assert len(verdicts) == 1
     assert "R² could lie from" in verdicts.pop()
 

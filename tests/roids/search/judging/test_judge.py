@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from roids.search.judging.judge import Candidate, Judge
 
 from roids.data.table import Table
 from roids.expression import operators
 from roids.expression.trees import Tree
+from roids.search.judging.judge import Candidate, Judge
 from tests.roids.search.runs import prepare
 
 
@@ -24,5 +24,7 @@ def test_a_long_law_may_miss_only_the_rows_that_the_sum_misses_too(the_sum_fits_
     X = np.column_stack([(y - shared.sum(axis=1))[:, None] + misses, shared])
     law, terms = (sum_of([own, *range(2, 23)]) for own in (0, 1))
     data, settings = prepare(Table.from_arrays(X, y), preset="robust", max_size=45)
-    model = Judge(data, settings.gp).decide([Candidate(law, "law"), Candidate(terms, "sum")])[0].tree
+    model = (
+        Judge(data, settings.gp).decide([Candidate(law, "law"), Candidate(terms, "sum")])[0].tree
+    )
     assert set(model.values[model.ops == operators.VARIABLE]) == {chosen, *range(2, 23)}

@@ -5,13 +5,11 @@ import warnings
 
 import numpy as np
 import pytest
-from roids.search.fitting.linear import linear_formulas
 
 from roids.data.split import split
 from roids.data.table import Table
 from roids.expression.operators import FUNCTIONS
 from roids.report.measures.digits import enough_digits
-from roids.search.fitting.noise import Targets
 from roids.search.presets import resolve_settings
 from roids.search.run import advance, extended
 from tests.roids.search.runs import evaluate_formula
@@ -147,8 +145,7 @@ def test_a_run_that_found_its_law_goes_on_for_the_time_asked():
     assert second.result.formula == first.result.formula == "x0**2"
 
 
-def test_a_rare_group_of_far_rows_gets_its_term_in_the_linear_formula():
-    x, is_rare = uniform(0, 1, 200), np.arange(200) < 4
-    targets = Targets(x + 50 * is_rare + 0.1 * noise(200), np.ones(200))
-    longest = linear_formulas(np.array([x, is_rare]), targets, 100)[-1]
-    assert longest.evaluate(np.array([[0.0], [1.0]])) == pytest.approx(50, abs=0.3)
+def test_a_rare_group_of_far_rows_gets_its_term():
+    x, is_rare = uniform(0, 1, 200), np.arange(200) < 6
+    model = fit(np.c_[x, is_rare], x + 50 * is_rare + 0.1 * noise(200), **SHORT).model
+    assert model.predict([[0.5, 1]]) == pytest.approx(50.5, abs=0.3)

@@ -72,9 +72,9 @@ class Frame:
             faults = self.faults(column, text, "a number")
             if column.is_censored(self.is_data):
                 way_out = (
-                    "Such a value is censored: only a limit is known. Leaving those rows out biases "
-                    "a fit. Use the instrument's own readings, or fit only the range in which none "
-                    "is censored, or, if they are few, put in half the limit."
+                    "Such a value is censored: only a limit is known. Leaving those rows out "
+                    "biases a fit. Use the instrument's own readings, or fit only the range where "
+                    "none is censored, or, if they are few, put in half the limit."
                 )
             raise InvalidInputError("not_a_number", f"{faults} {self._others(column)}{way_out}")
         if column.problem:

@@ -61,8 +61,8 @@ def table_of(frame: Frame, roles: Roles) -> tuple[Table, list[FileWarning]]:
         )
     if not is_number and _ERROR_BARS.fullmatch(weights_name or ""):
         detail = (
-            f"The weights, {quoted(weights_name or '')}, are named like error bars. As weights, they "
-            "make the worst rows count most. If they are error bars, give the column as sigma."
+            f"The weights, {quoted(weights_name or '')}, are named like error bars. As weights, "
+            "they make the worst rows count most. If they are error bars, give the column as sigma."
         )
         target_warnings.append(FileWarning("weights_like_sigma", detail))
     needed[index] = target.values

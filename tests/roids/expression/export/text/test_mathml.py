@@ -1,5 +1,6 @@
 """The typeset formula, read back by the rules of notation, must compute what the model does."""
 
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -21,9 +22,9 @@ def python(node):
         case "mtext":
             return f"x[{NAMES.index(node.text)}]"
         case "mi":
-            return f"np.{node.text}"
+            return f"np.{node.text}" + "imum" * (node.text in ("min", "max"))
         case "mn" | "mo":
-            return node.text.translate(SIGNS)
+            return re.sub(r"[\d.]+", r"np.float64(\g<0>)", node.text.translate(SIGNS))
         case "msup":
             return f"{parts[0]}**({parts[1]})"
         case "mfrac":
