@@ -62,8 +62,8 @@ def overview_of(log: Driver) -> Overview:
     )
     if isinstance(sampler, Adaptive):
         # A case's loss is kept in half precision.
-        worst = np.fmax.reduce(sampler.panel.loss) * sampler.progress.first_loss
-        found.are_passes = bool(sampler.progress.are_whole and abs(worst) < 1.01)
+        worst, progress = np.fmax.reduce(sampler.panel.loss), sampler.progress
+        found.are_passes = bool(progress.are_whole and progress.first_loss == 1 and worst < 1.01)
 
     kept = [u for u in updates if u.refreshed_at is not None and u.base == u.number and u.is_kept]
     if not (plan.refreshes and kept):

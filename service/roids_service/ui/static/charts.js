@@ -61,7 +61,8 @@ function errorScale(values) {
   );
   if (!(low > 0 && high > 20 * low)) return {};
   const dtick = high < 300 * low ? "D2" : high < 1e5 * low ? 1 : undefined;
-  return { type: "log", dtick, minorloglabels: "complete" };
+  const exponentformat = low > 1e-4 && high < 1e5 ? "none" : "power";
+  return { type: "log", dtick, exponentformat, minorloglabels: "complete" };
 }
 
 function curve(history, key, name, color) {

@@ -60,7 +60,7 @@ export function outlierWarning({ info: { settings }, findings, overview: { count
   const percent = (value) => `${figure(100 * value, 2)}%`;
   const remedy = settings.method === "roids" ? "raise outlier_rate, or use" : "use";
   return [
-    `The subsets favour likely outliers. ${top.filter((index) => kept.has(index)).length} of the ` +
+    `The subsets favour cases that may be outliers. ${top.filter((index) => kept.has(index)).length} of the ` +
       `${top.length} most picked cases have extreme errors. Such cases are ` +
       `${percent(kept.size / included.length)} of all, but ${percent(share)} of the picks. ` +
       `Check them in your data. If they are wrong, ${remedy} the method adaptive.`,
@@ -85,6 +85,7 @@ function whyUnchecked({ info: { settings }, findings, overview }) {
 
 function whyUnexamined({ info: { settings }, findings, overview }) {
   if (settings.method === "rds") return "The method rds keeps nothing about single cases.";
+  if (overview.losses.length) return "Cases were added, and it waits for errors on all of them.";
   if (overview.told_up_to == null || !findings.history.some((point) => point.estimate != null))
     return "No case has been examined yet.";
   return settings.method === "adaptive"

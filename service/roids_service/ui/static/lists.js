@@ -131,7 +131,7 @@ export const sessionsPage = (main) =>
   listPage(main, {
     title: "Sessions",
     kind: "sessions",
-    header: ["session", "method", "cases", "subsets drawn up to", "created"],
+    header: ["session", "method", "cases", "drawn up to", "created"],
     cells: (session) => [
       named("sessions", session, session.name),
       session.settings.method,

@@ -60,6 +60,8 @@ export function historyOf({ info, findings, overview: { parents, counts, trusted
 }
 
 function absenceOf({ findings }) {
+  if (findings.history.length && !findings.history.some((point) => point.size))
+    return "There is no estimate, since these generations were told to an earlier release.";
   return findings.evaluations
     ? "There is no estimate, since no member has a usable result."
     : "No generation has been told yet. Once your loop calls tell, this shows whether the run is improving.";
