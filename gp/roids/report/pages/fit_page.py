@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import get_args
 
 from roids.errors import InvalidInputError
 from roids.expression.export.text.mathml import mathml
@@ -9,7 +10,7 @@ from roids.expression.model import Model
 from roids.report.assessment import Assessment, constant_table, error_table, suspect_table
 from roids.report.measures.constants import CAVEAT
 from roids.report.pages.fit_picture import fit_picture
-from roids.report.pages.pictures import Picture
+from roids.report.pages.pictures import PictureFormat, data_url
 from roids.report.pages.templates import render
 
 
@@ -29,10 +30,10 @@ class FitReport:
             "report/pages/fit_page.html",
             **vars(self),
             typeset=mathml(self.model, self.assessment.digits),
-            picture=Picture(
-                fit_picture(self.assessment, self.target, "png"),
-                "The rows beside the formula, and their residuals",
-            ),
+            pictures={
+                each: data_url(fit_picture(self.assessment, self.target, each), each)
+                for each in get_args(PictureFormat)
+            },
             spreadsheet=self._spreadsheet(),
             errors=error_table(self.assessment),
             constants=constant_table(self.assessment),

@@ -28,7 +28,12 @@ class Picture:
 
     @property
     def data_url(self) -> str:
-        return "data:image/png;base64," + base64.b64encode(self.png).decode()
+        return data_url(self.png, "png")
+
+
+def data_url(content: bytes, format: PictureFormat) -> str:
+    kind = "svg+xml" if format == "svg" else format
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
 
 
 def saved(figure: Figure, format: PictureFormat = "png", dpi: int = 130) -> bytes:
