@@ -459,6 +459,10 @@ class FilePrediction(Prediction):
     columns: dict[str, list[str | None]] | None = Field(
         default=None, description="With `with_columns`: the file's own cells in those rows."
     )
+    column_names: list[str] | None = Field(default=None, description="`columns`' keys, in order.")
+    separator: str | None = Field(
+        default=None, description="With `with_columns`: that of the cells, if the file is text."
+    )
 
 
 class Problem(Reply):

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from roids.data.files import FileLimits
 from roids.data.split import Dataset, split
 from roids.data.table import Table
 from roids.errors import ConflictError, InvalidInputError
@@ -91,8 +92,12 @@ class RunResults:
             found = predict_file(
                 model, content, fields.encoding, fields.sheet, most, fields.interval
             )
-        columns = found.cells() if fields.with_columns else None
-        return FilePrediction(**_reply(found), file_rows=found.numbers.tolist(), columns=columns)
+        reply = FilePrediction(**_reply(found), file_rows=found.numbers.tolist())
+        if not fields.with_columns:
+            return reply
+        cells, separator = found.cells(), _separator(content, fields.encoding, most)
+        own = {"columns": cells, "column_names": list(cells), "separator": separator}
+        return reply.model_copy(update=own)
 
     def invert(self, request: InvertRequest) -> Inversion:
         found = self.model_with_intervals(request.size).invert(
@@ -145,6 +150,15 @@ class RunResults:
         return split(
             table, settings.seed, settings.test_fraction, settings.split, settings.gp.get("formula")
         )
+
+
+def _separator(content: bytes, encoding: str | None, most: FileLimits) -> str | None:
+    from roids.data.files.formats.detection import Source, is_parquet, read_grid, unpacked
+
+    content = unpacked(content, most)
+    if is_parquet(content) or content.startswith(b"PK\x03\x04"):  # The latter is a workbook.
+        return None
+    return read_grid(Source(content, encoding), most)[0].separator
 
 
 def _reply(found: Predicted) -> dict[str, Any]:

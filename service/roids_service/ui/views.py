@@ -1,7 +1,7 @@
 """What the dashboard's pages need beyond the API."""
 
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any, get_args
 
 from fastapi import APIRouter
@@ -26,18 +26,26 @@ def run_table(id: str, runs: TheRuns, datasets: TheDatasets) -> dict[str, Any]:
     if not warnings and (dataset_id := runs.store.get(id).dataset_id):
         with suppress(NotFoundError):
             warnings = [warning.detail for warning in datasets.store.get(dataset_id).warnings]
-    return {"n_rows": len(table.y), "warnings": warnings, "has_classes": bool(table.classes)}
+    return {
+        "n_rows": len(table.y),
+        "warnings": warnings,
+        "has_classes": bool(table.classes),
+        table.weighting: table.weights is not None and (table.weights_name or True),
+        "group": table.groups is not None and (table.group or True),
+    }
 
 
 @router.get("/runs/{id}/fit")
 def run_fit(id: str, runs: TheRuns, size: int | None = None) -> dict[str, Any]:
     """All that is shown of one formula, in one reply, since a running search keeps changing it."""
+    from roids.expression.curves import curves_of
     from roids.expression.export.text.mathml import mathml
     from roids.expression.prediction import used_columns
+    from roids.report.assessment import constant_table
     from roids.report.measures.band import LEVEL
 
     model, data, assessment = runs.results(id).assessed(size)
-    used = used_columns(model)
+    used, ranking = used_columns(model), assessment.form.ranking if assessment.form else []
     return {
         "mathml": mathml(model, assessment.digits),
         "size": model.size,
@@ -52,7 +60,11 @@ def run_fit(id: str, runs: TheRuns, size: int | None = None) -> dict[str, Any]:
         },
         "interval": LEVEL if model.uncertainty and model.uncertainty.degrees else None,
         "has_file_rows": data.table.file_rows is not None,
-        **asdict(assessment),
+        **asdict(replace(assessment, others=[], band=None, bands=[])),
+        "along": next((curve.column for curve in curves_of(model)), None),
+        "has_band": bool(assessment.bands),
+        "constant_rows": constant_table(assessment)[1:],
+        "rival_constants": [list(map(str, each.constants)) for each in ranking],
     }
 
 

@@ -1,10 +1,12 @@
 import os
 import re
 
+import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from tests.roids.data.files.samples import xlsx
-from tests.support.pages import button, section, take_refusals
+from tests.support.pages import PHONE, assert_fits, button, downloaded, section, take_refusals
 from tests.support.tables import BRAKING
 
 
@@ -14,9 +16,7 @@ def choose(page, server, file):
     expect(page.get_by_label("Column to predict")).to_be_visible()
 
 
-def test_a_mended_file_is_asked_for_again_and_back_gives_the_form(
-    page, server, client, tmp_path, complaints
-):
+def test_a_mended_file_is_asked_for_again(page, server, client, tmp_path, complaints):
     file = tmp_path / "mended.csv"
     rows = "x,z,y\n" + "".join(f"{i},{i % 3},{2 * i}\n" for i in range(30))
     file.write_text(rows + '"12,3O",1,2\n')
@@ -36,11 +36,8 @@ def test_a_mended_file_is_asked_for_again_and_back_gives_the_form(
     (run,) = client.runs.list(name=file.name)
     assert client.datasets.get(run.dataset_id).features == ["x"]
 
-    page.go_back()
-    expect(page.get_by_label("Column to predict")).to_be_visible()
 
-
-def test_bad_settings_are_explained_in_the_words_of_the_page(page, server, complaints):
+def test_bad_entries_are_explained_in_the_words_of_the_page(page, server, tmp_path, complaints):
     choose(page, server, BRAKING)
     page.get_by_text("More settings").click()
     page.get_by_label("Generations").fill("0")
@@ -60,55 +57,118 @@ def test_bad_settings_are_explained_in_the_words_of_the_page(page, server, compl
     button(page, "Find a formula").click()
     expect(page.get_by_role("alert")).to_have_text("Tick at least one column to predict from.")
 
-
-def test_the_sheet_that_is_shown_is_fitted_with_its_groups(page, server, client, tmp_path):
-    file, header = tmp_path / "two.xlsx", ["x", "mouse", "y"]
-    rows = [[row / 2, f"m{row // 4}", 3 * row] for row in range(40)]
-    file.write_bytes(xlsx(Calibration=[header, *rows[:8]], Measurements=[header, *rows]))
-    choose(page, server, file)
-    expect(page.get_by_role("combobox", name="Sheet")).to_have_value("Measurements")
-    page.get_by_label("Column of groups").select_option(label="mouse")
-    expect(page.get_by_role("checkbox", name="mouse")).to_have_count(0)
-    button(page, "Find a formula").click()
-    name = 'two.xlsx, sheet "Measurements"'
-    expect(page.get_by_role("heading", name=name)).to_be_visible()
-    (run,) = client.runs.list(name=name)
-    dataset = client.datasets.get(run.dataset_id)
-    assert (dataset.sheet, dataset.n_rows) == ("Measurements", 40)
-    assert (dataset.group, dataset.features) == ("mouse", ["x"])
-
-    page.goto(f"{server.url}/ui/studies/new")
-    expect(page.get_by_role("checkbox", name=name)).to_have_accessible_name(re.compile("by mouse"))
-
-
-def test_an_ambiguous_date_is_explained_in_the_words_of_the_page(page, server, tmp_path):
     lines = ["sold,price", *(f"0{1 + i % 9}/0{1 + i * 5 % 7}/2024,{i}" for i in range(12))]
     (file := tmp_path / "dates.csv").write_text("\n".join(lines))
-    page.goto(f"{server.url}/ui")
     page.get_by_label("Your file").set_input_files(file)
     expect(page.locator(".problem")).to_contain_text("read it as “dates, day first” or “dates,")
 
 
-def test_an_own_form_is_mended_and_fitted_and_a_standard_one_shows_its_errors_whole(
+def test_back_and_a_second_fit_have_all_that_was_entered(page, server, client, tmp_path):
+    file, header = tmp_path / "two.xlsx", ["y", "x", "mouse", "trust", "room", "age"]
+    rows = [
+        [3 * i + np.sin(i * i), i / 2, f"m{i // 4}", 1 + i % 3, i % 2, i % 7] for i in range(40)
+    ]
+    file.write_bytes(xlsx(Measurements=[header, *rows], Pilot=[header, *rows[:24]]))
+    choose(page, server, file)
+    sheet = page.get_by_role("combobox", name="Sheet")
+    expect(sheet).to_have_value("Measurements")
+    with page.expect_response("**/preview"):
+        sheet.select_option("Pilot")
+    chosen = {"to predict": "y", "of groups": "mouse", "of weights": "trust"}
+    chosen = {f"Column {role}": name for role, name in chosen.items()}
+    chosen |= {"Noise": "absolute: alike in all rows", "Read room as": "categories"}
+    typed = {"Your own form": "a[room] + b*x", "Constant": "b", "At most": "7,5", "Seed": "3"}
+    page.get_by_text("More settings").click()
+    for label, text in typed.items():
+        if label == "Constant":
+            button(page, "Add a bound").click()
+        page.get_by_role("textbox", name=re.compile(f"^{label}")).fill(text)
+    for label, name in chosen.items():
+        page.get_by_role("combobox", name=label).select_option(label=name)
+    page.get_by_role("checkbox", name="age").uncheck()
+
+    def assert_entered():
+        expect(page.get_by_role("checkbox", name="age")).not_to_be_checked()
+        expect(sheet).to_have_value("Pilot")
+        for label, name in chosen.items():
+            expect(page.get_by_role("combobox", name=label).locator(":checked")).to_have_text(name)
+        for label, text in typed.items():
+            expect(page.get_by_role("textbox", name=re.compile(f"^{label}"))).to_have_value(text)
+
+    def fitted():
+        button(page, "Find a formula").click()
+        expect(page.get_by_role("heading", name='two.xlsx, sheet "Pilot"')).to_be_visible()
+        return client.runs.get(page.url.rpartition("/")[2])
+
+    first = fitted()
+    said = "24 rows. With weights from “trust”. With groups from “mouse”. Bounds: b ≤ 7.5."
+    expect(page.get_by_text(said)).to_be_visible()
+    assert client.datasets.get(first.dataset_id).features == ["x", "room"]
+    address = page.url
+    page.go_back()
+    assert_entered()
+    page.goto(address)
+    button(page, "Change and fit again").click()
+    assert_entered()
+    second = fitted()
+    assert (second.dataset_id, second.settings) == (first.dataset_id, first.settings)
+
+    page.evaluate("sessionStorage.clear()")  # As in another tab, which has no copy of the file.
+    button(page, "Change and fit again").click()
+    expect(page.locator(".notice")).to_contain_text("choose two.xlsx again")
+    third = fitted()
+    assert (third.dataset_id, third.settings) == (first.dataset_id, first.settings)
+    page.go_back()
+    page.get_by_label("Your file").set_input_files(file)
+    typed["At most"] = "7.5"
+    assert_entered()
+
+
+def test_two_treatments_with_error_bars_give_a_picture_a_difference_and_their_doses(
     page, server, tmp_path, complaints
 ):
-    file = tmp_path / "enzyme.csv"
-    rates = {conc: 200 * conc / (4 + conc) + (-1) ** conc for conc in range(1, 21)}
-    file.write_text("concentration,rate\n" + "".join(f"{x},{y}\n" for x, y in rates.items()))
+    halves, rng = {"mutant": 6, "<i>wild": 0.8}, np.random.default_rng(0)
+    lines = [
+        f"{dose},{strain},2,{100 / (1 + dose / half) + rng.normal(0, 2):.2f}"
+        for strain, half in halves.items()
+        for dose in (0, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
+    ]
+    (file := tmp_path / "doses.csv").write_text("\n".join(["dose,strain,sd,growth", *lines]))
     choose(page, server, file)
-    page.get_by_label("Your own form").fill("top*concentration/(half + concentration")
+    page.get_by_label("Column of error bars").select_option(label="sd")
+    page.get_by_label("Your own form").fill("top/(1 + dose/half[strain]")
     button(page, "Find a formula").click()
     expect(page.get_by_role("alert")).to_contain_text('a ")" is missing')
     take_refusals(complaints, 422)
-    page.get_by_label("Your own form").fill("top*concentration/(half + concentration)")
+    page.get_by_label("Your own form").fill("top/(1 + dose/half[strain])")
     button(page, "Find a formula").click()
-    constants = section(page, "Constants")
-    expect(constants).to_contain_text("The form is your own")
-    top = constants.get_by_role("row").filter(has_text="top").get_by_role("cell").nth(1)
-    assert 198 < float(top.text_content()) < 202
 
-    choose(page, server, file)
-    page.get_by_label("Your own form").fill("")
-    button(page, "Find a formula").click()
-    expect(constants).to_contain_text("Km: the concentration that gives half of it")
-    assert constants.locator(".scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
+    expect(page.locator(".verdict")).to_contain_text("χ²")
+    expect(page.get_by_text("With error bars from “sd”")).to_be_visible()
+    expect(button(page, "Search a minute longer")).to_be_hidden()
+    constants = section(page, "Constants")
+    difference = constants.get_by_role("row", name="half[mutant] - half[<i>wild]")
+    low, high = map(float, difference.get_by_role("cell").last.text_content().split(" to "))
+    assert low < 6 - 0.8 < high < low + 3
+
+    page.wait_for_function("() => document.querySelector('.picture').naturalWidth > 0")
+    name, svg = downloaded(page, page.get_by_role("link", name="Download SVG"))
+    assert name.endswith(".svg")
+    assert ">&lt;i&gt;wild<" in svg
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download PNG").click()
+    assert download.value.path().read_bytes().startswith(b"\x89PNG")
+
+    inverse = section(page, "Which input gives a target")
+    page.get_by_label("Target: growth").fill("50")
+    button(page, "Find the input").click()
+    for strain, half in halves.items():
+        found = inverse.get_by_role("cell", name=f"for {strain}").text_content().split()[2]
+        assert float(found) == pytest.approx(half, rel=0.2)
+    page.set_viewport_size(PHONE)
+    assert_fits(page)
+    for box in *constants.locator(".scroll").all(), inverse.locator(".scroll"):
+        assert box.evaluate("box => box.scrollWidth <= box.clientWidth")
+    page.get_by_label("Target: growth").fill("500")
+    button(page, "Find the input").click()
+    expect(inverse).to_contain_text("No dose within the data's range gives 500.")

@@ -18,29 +18,27 @@ def page(browser, language):
         yield context.new_page()
 
 
-def type_in(field, text):
-    field.clear()
-    field.press_sequentially(text)
-
-
-def test_predict_takes_either_decimal_mark(page, language, server, client):
+@pytest.fixture(scope="module")
+def run(client):
     X = np.linspace(1, 9, 40)[:, None]
-    gp = {"population_size": 50, "generations": 3}
-    run = client.runs.create(X=X, y=X[:, 0], feature_names=["dose"], preset="paper", seed=1, gp=gp)
-    run.wait()
+    gp = {"formula": "slope*dose"}
+    return client.runs.create(X=X, y=X[:, 0], feature_names=["dose"], folds=0, gp=gp).wait()
+
+
+def test_predict_takes_either_decimal_mark(page, language, server, run):
     page.goto(f"{server.url}/ui/runs/{run.id}")
     card = section(page, "Predict from values")
     own, other = ("1.234", "1,234") if language == "en-US" else ("1,234", "1.234")
     meant = {"2,5": 2.5, "2.5": 2.5, "-0,125": -0.125, " 1,5e3": 1500, own: 1.234}
     for text, value in meant.items():
-        type_in(card.get_by_label("dose"), text)
+        card.get_by_label("dose").fill(text)
         expect(card.locator(".verdict")).to_have_count(0)
         with page.expect_request("**/predict") as sent:
             button(page, "Predict").click()
         assert sent.value.post_data_json["X"] == [[value]]
         expect(card.locator(".verdict")).to_be_visible()
     for text in other, "1.234,5", "2 5", "10 kg", "0x10", "1e999":
-        type_in(card.get_by_label("dose"), text)
+        card.get_by_label("dose").fill(text)
         button(page, "Predict").click()
         expect(card.get_by_role("alert")).to_contain_text(text)
 
@@ -52,12 +50,12 @@ def test_so_do_the_settings(page, server):
     page.get_by_text("More settings").click()
     refused = [("Repetitions", "2,5"), ("Population size", "1.000"), ("Population size", "1,000")]
     for label, text in refused:
-        type_in(page.get_by_label(label), text)
+        page.get_by_label(label).fill(text)
         button(page, "Start the study").click()
         expect(page.get_by_role("alert")).to_contain_text(f"“{label}”: Write a whole number")
-        type_in(page.get_by_label(label), "20")
-    type_in(page.get_by_label("Share of cases"), "0,1")
-    type_in(page.get_by_label("Share of rows held out"), ",25")
+        page.get_by_label(label).fill("20")
+    page.get_by_label("Share of cases").fill("0,1")
+    page.get_by_label("Share of rows held out").fill(",25")
     with page.expect_request("**/studies") as sent:
         button(page, "Start the study").click()
     body = sent.value.post_data_json

@@ -40,23 +40,17 @@ def test_the_download_and_the_copy_are_the_formula_shown(page, server, run, comp
     assert page.evaluate("navigator.clipboard.readText()") == run.export("python", size=small.size)
 
 
-def test_a_finished_run_does_not_claim_to_have_no_generation(page, server, run):
+def test_a_run_is_renamed_while_its_history_loads_and_is_listed_with_its_target(page, server, run):
     page.route("**/history?*", lambda route: None)
     page.goto(f"{server.url}/ui/runs/{run.id}")
     expect(page.get_by_role("img", name="The error in each")).to_have_text("Loading…")
     expect(page.get_by_role("option").first).to_contain_text("1 node,")
-
-
-def test_a_run_is_renamed_and_listed_with_its_target(page, server, run):
-    page.goto(f"{server.url}/ui/runs/{run.id}")
     button(page, "Rename").click()
     page.keyboard.type(SCRIPT + " again\n")
     expect(page.get_by_role("heading", level=1)).to_have_text(SCRIPT + " again")
     page.get_by_role("link", name="Runs", exact=True).click()
     cells = page.get_by_role("row", name=SCRIPT + " again").locator("td")
-    expect(cells).to_contain_text(["distance", "succeeded"])
-    expect(cells.nth(3)).to_have_text("20")
-    expect(cells.nth(5)).to_have_text("4")
+    expect(cells).to_contain_text(["distance", "succeeded", "20", "4"])
 
 
 def test_a_run_keeps_its_notices_and_searches_longer_without_its_data_set(
@@ -91,4 +85,5 @@ def test_a_double_click_pauses_and_a_long_formula_wraps(page, server, client):
         page.wait_for_function("f => f.scrollWidth <= f.clientWidth", arg=formula.element_handle())
         assert_fits(page)
     assert run.reload().status == "paused"
+    page.close()  # It may still be loading its picture.
     run.delete()

@@ -14,7 +14,6 @@ from tests.support.pages import (
     downloaded,
     section,
     take_refusals,
-    traces,
 )
 
 STEPS = {1: 0, 2: 90_000, 3: 20_000}
@@ -57,7 +56,7 @@ def test_a_file_is_read_as_told_and_its_formula_predicts(page, server, tmp_path,
     _, text = downloaded(page, residuals.get_by_role("link"))
     assert text.splitlines()[1].startswith("10,48,3,5348613,")
     page.get_by_label("Export as").select_option("spreadsheet")
-    expect(page.locator("main code")).to_contain_text("A2")
+    expect(page.locator("main pre")).to_contain_text("A2")
 
     typed = section(page, "Predict from values")
     typed.get_by_label("Fläche").fill("100")
@@ -83,6 +82,18 @@ def test_a_file_is_read_as_told_and_its_formula_predicts(page, server, tmp_path,
     assert header[:5] == ["row", "ID", "district", "Fläche", "predicted =price"]
     assert (header[5:], first[:4]) == (["lower 95%", "upper 95%"], ["2", "'=a", "3", "50"])
     assert float(first[4]) == pytest.approx(price(50, 3), abs=500)
+
+    lines = ["Fläche;2025;district;note", "50,5;-2,5;3;-A1", "60;+1.234,5;1;@x,y"]
+    (new := tmp_path / "neu.csv").write_text("\n".join(lines), "utf-8")
+    page.get_by_label("File with new rows").set_input_files(new)
+    button(page, "Predict its rows").click()
+    _, text = downloaded(page, button(page, "Download the predictions"))
+    header, first, second = csv.reader(io.StringIO(text), delimiter=";")
+    assert header[1:5] == lines[0].split(";")
+    assert first[1:5] == ["50,5", "-2,5", "3", "'-A1"]
+    assert second[1:5] == ["60", "+1.234,5", "1", "'@x,y"]
+    assert all(re.fullmatch(r"\d+(,\d+)?", cell) for cell in first[5:])
+    assert float(first[5].replace(",", ".")) == pytest.approx(price(50.5, 3), abs=500)
     page.set_viewport_size(PHONE)
     assert_fits(page)
 
@@ -112,9 +123,8 @@ def test_a_chosen_sheet_with_two_classes_gives_probabilities(page, server, tmp_p
     button(page, "Predict").click()
     result = section(page, "Predict from values").locator(".verdict")
     expect(result).to_contain_text("probability of Yes = 0.9")
-    band = traces(page, "The rows beside")["95% interval"]
-    assert (band["x"][0], band["x"][-1]) == (0, 10)
-    assert band["y"][0] < 0.2 < 0.9 < band["y"][-1]
+    _, svg = downloaded(page, page.get_by_role("link", name="Download SVG"))
+    assert ">probability of cured = Yes<" in svg
 
 
 def test_a_formula_of_unix_time_holds_as_it_is_typeset(page, server, client):

@@ -1,6 +1,6 @@
 // How good a formula is: its errors beside a baseline's, its constants, and the rows it fits worst.
 
-import { count, el, figure, quiet, row, table } from "./dom.js";
+import { card, count, el, figure, quiet, row, table } from "./dom.js";
 import { url } from "./paths.js";
 
 const FIGURES = {
@@ -57,7 +57,7 @@ export function headlineOf(fit) {
   return [
     el("p", { className: "verdict" }, fit.verdict),
     el("div", { className: "tiles" }, tiles),
-    quiet(`${rows}${without}.`),
+    quiet(`${rows}${without}${fit.is_weighted ? ", weighted" : ""}.`),
   ];
 }
 
@@ -74,7 +74,7 @@ export function errorsOf(fit) {
     ...names.map((name) => [shown(name, model[name]), el("small", {}, shown(name, linear[name]))]),
   ]);
   return [
-    table(["rows", ...names.map((name) => FIGURES[name][0])], rows, "wrapped", 1),
+    table(["rows", ...names.map((name) => FIGURES[name][0])], rows, "", 1),
     quiet(
       `The small figures are those of a ${baselineOf(fit)}. `,
       fit.errors.map(({ part }) => PARTS[part]).join(" "),
@@ -87,26 +87,41 @@ export function errorsOf(fit) {
   ];
 }
 
-export function constantsOf({ constants, form, left_side }) {
+/** The server has rounded each to the digits that its error leaves. */
+export function constantsOf({ constants, constant_rows, form, left_side, noise_text }) {
   if (!constants.length) return quiet("The formula has none that was fitted.");
-  const rows = constants.map(({ name, meaning, value, standard_error }) => [
-    ...(form ? [meaning ? `${name}: ${meaning}` : name] : []),
-    figure(value, digitsFor(value, standard_error)),
-    figure(standard_error, 2),
+  const rows = constant_rows.map(([value, ends, meaning]) => [
+    [value, meaning && el("small", {}, meaning)],
+    ends,
   ]);
+  const differences = rows.splice(constants.length);
+  const formula = form && el("code", {}, `${left_side} = ${form.formula}`);
   return [
-    form && el("p", {}, `The form is ${form.name ?? "your own"}: ${left_side} = ${form.formula}`),
-    form
-      ? table(["constant", "value", "standard error"], rows, "wrapped", 1)
-      : table(["constant", "standard error"], rows, "", 0),
+    form && el("p", {}, `The form is ${form.name ? `“${form.name}”` : "your own"}: `, formula),
+    table(["constant ± standard error", "95% interval"], rows, "wrapped long"),
+    differences.length > 0 &&
+      table(["difference between labels", "95% interval"], differences, "wrapped long found"),
     quiet(
-      "A standard error says how well the data pin a constant down. It assumes that the formula has the right form.",
+      "The errors and intervals assume that the formula has the right form. ",
+      differences.length > 0 && "Two labels differ clearly where their interval leaves out 0. ",
+      noise_text,
     ),
   ];
 }
 
+export function rivalsOf({ form, rival_constants }) {
+  const rows = (form?.ranking ?? []).map(({ name, formula, odds }, at) => [
+    [name, el("small", {}, `odds of ${odds.toFixed(1)} to 1 against it`)],
+    [el("code", {}, formula), el("small", {}, rival_constants[at].join(", "))],
+  ]);
+  return (
+    rows.length > 0 &&
+    card("Forms that fit about as well", table(["form", "formula"], rows, "wrapped long stacked"))
+  );
+}
+
 /** Enough to show two digits of `difference`. */
-function digitsFor(value, difference) {
+export function digitsFor(value, difference) {
   const needed = Math.ceil(Math.log10(Math.abs(value / difference))) + 2;
   return Number.isFinite(needed) ? Math.min(15, Math.max(4, needed)) : 4;
 }
@@ -122,15 +137,15 @@ export function suspectsOf(id, fit) {
       classes ? classes[actual] : String(actual),
       figure(predicted, classes ? 3 : digitsFor(predicted, residual)),
       figure(residual, 3),
-      listed.has(row) ? figure(score, 3) : "",
+      ...(n_suspects ? [listed.has(row) ? figure(score, 3) : ""] : []),
     ];
   });
   const header = [
     fit.has_file_rows ? "row in the file" : "row, from 0",
     "actual",
-    classes ? `probability of ${classes[1]}` : "predicted",
+    classes ? `P(${classes[1]})` : "predicted",
     "residual",
-    "score",
+    ...(n_suspects ? ["score"] : []),
   ];
   const cut =
     n_suspects > suspects.length ? `, of which the worst ${count(suspects.length)} are listed` : "";

@@ -15,18 +15,52 @@ const KINDS = {
 const READ_AS = { ...KINDS, boolean: "yes or no", unused: "left out" };
 const MOST_LABELS_SHOWN = 8;
 
-/** The choices outlast a new preview of the same file. `reread` is called when a kind changes. */
-export function columnChoices(reread) {
+// By an upload's field: what such a column holds, the field's label, and its hint.
+const ROLES = {
+  target: ["to predict", "Column to predict"],
+  group: [
+    "groups",
+    "Column of groups",
+    "Such as subjects, batches or sites, each held out whole. Not for treatments to compare.",
+  ],
+  sigma: ["error bars", "Column of error bars", "Each value's known standard deviation, σ."],
+  trials: ["trials", "Column of trials", "If you predict successes out of so many."],
+  weights: ["weights", "Column of weights", "A row of weight 2 counts twice."],
+};
+
+/** A sentence for each role that a table has. One without a column's name is just `true`. */
+export const rolesOf = (table) =>
+  ["sigma", "trials", "weights", "group"]
+    .filter((role) => table[role])
+    .map(
+      (role) => `With ${ROLES[role][0]}${table[role] === true ? "" : ` from “${table[role]}”`}. `,
+    )
+    .join("");
+
+/**
+ * The choices outlast a new preview of the same file. `reread` is called when a kind changes.
+ * `earlier` has `entries()` to start from, or else names the columns, with the `features` to keep.
+ */
+export function columnChoices(reread, earlier = {}) {
   const node = el("div");
-  const [kinds, dropped] = [new Map(), new Set()];
-  const target = forms.select([], { onchange: () => draw() });
-  const weights = forms.select([], { onchange: () => draw() });
-  const group = forms.select([], { onchange: () => draw() });
-  const roles = Object.entries({ "to predict": target, weights, groups: group });
+  let { roles = {}, features } = earlier;
+  let kinds = new Map(earlier.kinds);
+  const dropped = new Set(earlier.dropped);
+  const selects = Object.keys(ROLES).map((role) => {
+    const onchange = (event) => {
+      roles[role] = event.target.value;
+      draw();
+    };
+    return [role, forms.select([], { onchange })];
+  });
+  const fields = selects.map(([role, select]) =>
+    forms.field(ROLES[role][1], select, ROLES[role][2]),
+  );
   const rows = el("div");
   let columns = [];
   let changedKind;
-  const roleOf = ({ selector }) => roles.find(([, field]) => field.value === selector)?.[0];
+  const roleOf = ({ selector }) =>
+    ROLES[Object.keys(ROLES).find((is) => roles[is] === selector)]?.[0];
   const isFeature = (column) => !roleOf(column);
   const isTicked = (column) =>
     isFeature(column) && !column.left_out && !dropped.has(column.selector);
@@ -47,7 +81,7 @@ export function columnChoices(reread) {
       reread();
     };
     if (changedKind === selector) queueMicrotask(() => kind.focus());
-    const remark = selector !== group.value && (problem ?? (isFeature(column) && left_out));
+    const remark = selector !== roles.group && (problem ?? (isFeature(column) && left_out));
     return [
       isFeature(column) ? box : [el("strong", {}, name), el("small", {}, roleOf(column))],
       [
@@ -63,51 +97,47 @@ export function columnChoices(reread) {
     changedKind = undefined;
   }
 
-  const groupField = forms.field(
-    "Column of groups",
-    group,
-    "Such as subjects, batches or sites. Each is held out whole.",
-  );
-  const known = (selector) => columns.some((column) => column.selector === selector);
+  const selectorOf = (wanted) =>
+    ["selector", "name"].map((by) => columns.find((each) => each[by] === wanted)).find(Boolean)
+      ?.selector;
   return {
     node,
-    weightsField: forms.field("Column of weights", weights, "A row of weight 2 counts twice."),
+    entries: () => ({ roles, features, kinds: [...kinds], dropped: [...dropped] }),
     forget() {
+      [roles, features] = [{}, undefined];
       kinds.clear();
       dropped.clear();
-      for (const [, field] of roles) fill(field);
     },
     kinds: () => [...kinds].map((each) => each.join("=")),
     show(found) {
       columns = found;
-      const wanted = target.value;
       const options = columns.map(({ selector, name }) => [selector, name]);
-      fill(target, options.map(forms.option));
-      for (const field of [weights, group]) {
-        const chosen = field.value;
-        fill(field, [["", "none"], ...options].map(forms.option));
-        field.value = known(chosen) ? chosen : "";
-      }
       const usual = columns.find((column) => column.is_default_target) ?? columns.at(-1);
-      target.value = known(wanted) ? wanted : usual.selector;
-      fill(node, forms.grid(forms.field("Column to predict", target), groupField), rows);
+      for (const [role, select] of selects) {
+        const isTarget = role === "target";
+        fill(select, [...(isTarget ? [] : [["", "none"]]), ...options].map(forms.option));
+        select.value = roles[role] = selectorOf(roles[role]) ?? (isTarget ? usual.selector : "");
+      }
+      kinds = new Map([...kinds].map(([name, kind]) => [selectorOf(name) ?? name, kind]));
+      for (const column of features ? columns.filter(isFeature) : [])
+        if (!features.includes(column.name)) dropped.add(column.selector);
+      features = undefined;
+      fill(node, forms.grid(...fields), rows);
       draw();
     },
     values() {
       if (!columns.some(isTicked)) throw new Error("Tick at least one column to predict from.");
+      if ([roles.sigma, roles.trials, roles.weights].filter(Boolean).length > 1)
+        throw new Error(
+          "Error bars, trials and weights all say how much a row counts. Choose one.",
+        );
       const drop = columns.filter((column) => isFeature(column) && dropped.has(column.selector));
-      return {
-        target: target.value,
-        weights: weights.value,
-        group: group.value,
-        drop: drop.map(({ selector }) => selector),
-        kind: this.kinds(),
-      };
+      return { ...roles, drop: drop.map(({ selector }) => selector), kind: this.kinds() };
     },
   };
 }
 
-export function columnsOf({ columns }) {
+export function columnsOf({ columns, form }) {
   const rows = columns.map(({ name, kind, labels, unit, has_gaps, is_used }) => {
     const more = labels.length > MOST_LABELS_SHOWN ? `, … (${count(labels.length)} in all)` : "";
     const details = [
@@ -119,6 +149,7 @@ export function columnsOf({ columns }) {
   });
   return [
     table(["column", "read as", "in the formula"], rows, "wrapped"),
-    quiet("The search leaves out a column that does not improve the fit enough."),
+    form?.name !== null &&
+      quiet("The search leaves out a column that does not improve the fit enough."),
   ];
 }

@@ -19,12 +19,29 @@ export function save(name, text) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+// With either decimal mark, and perhaps with marks between thousands.
+const NUMBER =
+  /^ *[-+]?(?=[.,]?\d)(\d{1,3}([., '\u00a0\u202f]\d{3})+|\d*)([.,]\d*)?(e[-+]?\d+)?( ?%)? *$/i;
+
 /** No text in it can be taken for a spreadsheet's formula. The first sign tells Excel it is UTF-8. */
-export function csv(rows) {
-  const quoted = (text) => `"${text.replace(/^\s*[=+\-@]/, "'$&").replaceAll('"', '""')}"`;
-  const isText = (value) => typeof value === "string" && !/^-?[\d.]+(e[-+]?\d+)?$/i.test(value);
-  const cell = (value) => (isText(value) ? quoted(value) : (value ?? ""));
-  return `\ufeff${rows.map((values) => values.map(cell).join(",")).join("\r\n")}\r\n`;
+export function csv(rows, separator = ",", mark = ".") {
+  function cell(value) {
+    const text = typeof value === "number" ? String(value).replace(".", mark) : (value ?? "");
+    if (!text || NUMBER.test(text)) return text.includes(separator) ? `"${text}"` : text;
+    return `"${text.replace(/^\s*[=+\-@]./s, "'$&").replaceAll('"', '""')}"`;
+  }
+  return `\ufeff${rows.map((values) => values.map(cell).join(separator)).join("\r\n")}\r\n`;
+}
+
+/** The one that most of a file's `cells` show. 1,234 shows none, and then the separator decides. */
+export function decimalMarkOf(cells, separator) {
+  const votes = { ".": 0, ",": 0 };
+  for (const cell of cells) {
+    if (!NUMBER.test(cell) || /^ *[-+]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*\D*$/.test(cell)) continue;
+    const mark = cell.match(/[.,]/g)?.at(-1);
+    if (mark) votes[mark]++;
+  }
+  return (votes[","] - votes["."] || (separator === ";" ? 1 : -1)) > 0 ? "," : ".";
 }
 
 /** The Clipboard API is missing from pages served by plain HTTP, as a lab's server often is. */

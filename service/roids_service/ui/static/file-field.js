@@ -1,6 +1,7 @@
 // Choosing a file, with its sheet and encoding.
 
-import { el, fill } from "./dom.js";
+import { el, fill, quiet } from "./dom.js";
+import { identityOf, keepFile, recallFile } from "./entries.js";
 import { field, grid, select } from "./forms.js";
 
 const ENCODINGS = [
@@ -20,10 +21,12 @@ const ENCODINGS = [
 /** `changed` is called when another file is chosen, or another way to read it. */
 export function fileField(label, changed) {
   const input = el("input", { type: "file" });
-  const encoding = select(ENCODINGS, { name: "encoding", onchange: changed });
+  const encoding = select(ENCODINGS, { name: "encoding", autocomplete: "off", onchange: changed });
   const [encodingField, sheetField] = [field("Encoding", encoding), el("div")];
   const options = grid(sheetField, encodingField);
   options.hidden = true;
+  const copied = quiet("This is the file as it was then. If you have edited it, choose it again.");
+  copied.hidden = true;
   let sheet;
 
   function offerSheets(names, read) {
@@ -35,28 +38,53 @@ export function fileField(label, changed) {
     fill(sheetField, field("Sheet", sheet));
   }
 
-  let latestName;
+  function hold(...files) {
+    const holder = new DataTransfer();
+    for (const file of files) holder.items.add(file);
+    input.files = holder.files;
+    [latest] = input.files;
+  }
+
+  let latest, latestName, copy;
   input.onchange = () => {
-    const name = input.files[0]?.name;
+    [latest] = input.files;
+    const name = latest?.name;
     if (name !== latestName) {
       encoding.value = "";
       offerSheets([]);
     }
     latestName = name;
     options.hidden = !name;
+    copied.hidden = !latest || latest !== copy;
     sheetField.hidden = !/\.xls[xm]$/i.test(name);
     encodingField.hidden = /\.(xls[xm]|parquet)$/i.test(name);
     changed();
   };
   // After Back, the browser puts the file into the field again without an event of its own.
   addEventListener("pageshow", () =>
-    setTimeout(() => input.files.length && !latestName && input.onchange()),
+    setTimeout(() => input.files.length && input.files[0] !== latest && input.onchange()),
   );
 
   return {
-    node: el("div", {}, field(label, input), options),
+    node: el("div", {}, field(label, input), copied, options),
     name: () => input.files[0]?.name,
     reading: () => ({ encoding: encoding.value, sheet: sheet?.value }),
+    entries() {
+      return latest && { ...identityOf(latest), ...this.reading() };
+    },
+    keepCopy: () => keepFile(latest),
+    /** Without a copy of the file, its sheet and encoding wait until it is chosen again. */
+    restore(entries) {
+      latestName = entries.name;
+      encoding.value = entries.encoding ?? "";
+      offerSheets([], entries.sheet);
+      const file = recallFile(entries);
+      if (!file) return false;
+      hold(file);
+      copy = latest;
+      input.onchange();
+      return true;
+    },
     showSheets({ sheets, sheet: read }) {
       const hadFocus = document.activeElement === sheet;
       offerSheets(read ? sheets : [], read);
@@ -64,11 +92,7 @@ export function fileField(label, changed) {
       if (hadFocus) sheet.focus();
     },
     /** The field keeps the file's name but forgets its path, so choosing it again is a change. */
-    expectMending() {
-      const holder = new DataTransfer();
-      for (const file of input.files) holder.items.add(new File([file], file.name));
-      input.files = holder.files;
-    },
+    expectMending: () => hold(...[...input.files].map((file) => new File([file], file.name))),
     /** A body with the file and `fields`. A browser refuses to read a file that has changed. */
     async upload(fields, name) {
       const [file] = input.files;

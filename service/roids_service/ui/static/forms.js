@@ -84,11 +84,14 @@ function refuseInvalid(node) {
 
 function inWordsOf(node, error) {
   if (!error.status) return error;
-  const message = error.message.replace(/\b(methods\[\d+\]\.)?(gp|sampling)\.\w+|^\w+(?=:)/g, (path) => {
-    const control = node.querySelector(`[name="${path}"]`);
-    if (!control) return path;
-    reveal(control);
-    return labelOf(control);
-  });
+  const message = error.message.replace(
+    /\b(methods\[\d+\]\.)?(gp|sampling)\.\w+|^\w+(?=:)/g,
+    (path) => {
+      const control = node.querySelector(`[name="${path}"]`);
+      if (!control) return path;
+      reveal(control);
+      return labelOf(control);
+    },
+  );
   return new Error(message);
 }

@@ -1,23 +1,18 @@
 // A run's model, or another from its front: the formula, its errors, its suspects, its exports.
 
 import { get } from "./api.js";
-import { constantsOf, errorsOf, headlineOf, suspectsOf } from "./assessment.js";
-import { chart, drawFront, drawRows } from "./charts.js";
+import { constantsOf, errorsOf, headlineOf, rivalsOf, suspectsOf } from "./assessment.js";
+import { chart, drawFront } from "./charts.js";
 import { columnsOf } from "./columns.js";
 import { card, counted, el, errorLine, figure, fill, onChange, pair, quiet } from "./dom.js";
 import { exportsView } from "./exports.js";
 import { field, option, select } from "./forms.js";
 import { formulaView } from "./formula.js";
+import { invertView } from "./invert.js";
 import { ENDED } from "./job.js";
 import { asked, here, url } from "./paths.js";
+import { pictureView } from "./picture.js";
 import { predictView } from "./predict.js";
-
-function captionOf({ band, target, classes }) {
-  const axes = `${target} against ${band?.input ?? "its prediction"}.`;
-  if (!band) return axes;
-  const held = classes ? `the probability of ${classes[1]}` : "a new row";
-  return `${axes} The band holds ${held} with ${100 * band.level}% confidence, if the formula has the right form.`;
-}
 
 const NOTATION = {
   label: "A condition in square brackets is 1 in the rows where it holds, and 0 in the others.",
@@ -37,38 +32,37 @@ export function modelView(id) {
   const none = quiet();
   const formula = formulaView();
   const exported = exportsView();
-  const predictor = predictView(id);
+  const [predictor, inverter, picture] = [predictView(id), invertView(id), pictureView(id)];
   const sizes = select([], { autocomplete: "off" });
-  const [headline, legend, errorTable, suspects, columns, constants] = Array.from(
-    { length: 6 },
+  const [headline, legend, errorTable, suspects, columns, constants, rivals] = Array.from(
+    { length: 7 },
     () => el("div"),
   );
-  const predictions = chart("The rows beside the formula");
-  const caption = quiet();
-  predictions.classList.add("tall");
   const frontChart = chart("Training error against size");
+  const sizeChoice = el(
+    "div",
+    {},
+    el("div", { className: "filter" }, field("Size", sizes)),
+    quiet(
+      "Each column, number and operation is a node. MSE is the mean squared error on the training rows. A smaller formula is easier to read, and mostly fits less closely.",
+    ),
+  );
+  const frontCard = card(
+    "Size against error",
+    frontChart,
+    quiet("Click a point to see its formula."),
+  );
   const found = el(
     "div",
     { hidden: true },
     card("", headline),
-    card(
-      "Formula",
-      formula.node,
-      legend,
-      el("div", { className: "filter" }, field("Size", sizes)),
-      errors,
-      quiet(
-        "Each column, number and operation is a node. MSE is the mean squared error on the training rows. A smaller formula is easier to read, and mostly fits less closely.",
-      ),
-      exported.node,
-    ),
-    pair(card("Rows and formula", predictions, caption), card("Largest residuals", suspects)),
+    card("Formula", formula.node, legend, sizeChoice, errors, exported.node),
+    pair(card("Rows and formula", ...picture.node), card("Constants", constants)),
+    rivals,
+    inverter.node,
     predictor.node,
-    pair(
-      card("Errors", errorTable),
-      card("Size against error", frontChart, quiet("Click a point to see its formula.")),
-    ),
-    pair(card("Columns", columns), card("Constants", constants)),
+    pair(card("Largest residuals", suspects), card("Errors", errorTable)),
+    pair(card("Columns", columns), frontCard),
   );
   let front = [];
   let latest = 0;
@@ -85,6 +79,8 @@ export function modelView(id) {
     formula.show(fit.classes ? fit.left_side : fit.target, fit.mathml);
     exported.show(fit);
     predictor.show(fit);
+    inverter.show(fit);
+    picture.show(fit, size);
     fill(headline, headlineOf(fit));
     fill(
       legend,
@@ -96,8 +92,9 @@ export function modelView(id) {
     fill(suspects, suspectsOf(id, fit));
     fill(columns, columnsOf(fit));
     fill(constants, constantsOf(fit));
-    caption.textContent = captionOf(fit);
-    await drawRows(predictions, fit);
+    fill(rivals, rivalsOf(fit));
+    sizeChoice.hidden = frontCard.hidden = front.length < 2;
+    if (frontCard.hidden) return;
     await drawFront(frontChart, front, fit.size, (clicked) => pick(offered(String(clicked))));
   }
   const offered = (size) => ([...sizes.options].some(({ value }) => value === size) ? size : "");

@@ -15,12 +15,14 @@ import {
   row,
   table,
 } from "./dom.js";
-import { csv, save } from "./exports.js";
+import { csv, decimalMarkOf, save } from "./exports.js";
 import { explained, fileField } from "./file-field.js";
 import * as forms from "./forms.js";
 import { numberIn, numberInput } from "./number-field.js";
 
 const [DIGITS, MOST_ROWS_SHOWN] = [6, 5];
+
+const OWN_NOISE = { sigma: "Its error bar, σ", binomial: "Its trials" };
 
 export function predictView(id) {
   const [typed, filed] = [typedValues(id), fileRows(id)];
@@ -35,11 +37,15 @@ export function predictView(id) {
   };
 }
 
-const quantity = ({ classes, target }) => (classes ? `probability of ${classes[1]}` : target);
+export const quantity = ({ classes, target, noise }) =>
+  classes
+    ? `probability of ${classes[1]}`
+    : target + (noise === "binomial" ? " (share of the trials)" : "");
 const levelOf = ({ interval }) => `${100 * interval}%`;
 const warningsOf = (reply, reworded = String) =>
   notice(reply.warnings.map(({ detail }) => reworded(plain(detail))));
-const withoutRow = (text) => text.replace(/,? in row 0\b|(?<=^|\. )Row 0, /g, "");
+const withoutRow = (text) =>
+  text.replace(/^weights row 0/, "The last field").replace(/,? in row 0\b|(?<=^|\. )Row 0, /g, "");
 
 function controlFor({ kind, labels, has_gaps }) {
   const required = !has_gaps;
@@ -64,6 +70,8 @@ function valueIn(control, kind) {
 function typedValues(id) {
   const [fields, result] = [forms.grid(), el("div", { role: "status" })];
   const controls = new Map(); // What was typed outlasts a change of formula.
+  const weight = numberInput({ placeholder: "as in similar rows" });
+  const weightField = el("div");
   let fit;
   const used = () => fit.columns.filter((column) => column.is_used);
   const showFields = onChange((columns) => {
@@ -83,6 +91,7 @@ function typedValues(id) {
       feature_names: columns.map(({ name }) => name),
       size: asked.size,
       interval: asked.interval,
+      weights: weight.isConnected && weight.value.trim() ? [numberIn(weight)] : undefined,
     }).catch((error) => Promise.reject(new Error(withoutRow(error.message))));
     const value = reply.y[0] == null ? "not finite" : figure(reply.y[0], DIGITS);
     const label = reply.labels?.[0] ? `, so ${reply.labels[0]}` : "";
@@ -96,13 +105,18 @@ function typedValues(id) {
       warningsOf(reply, withoutRow),
     );
   }
-  const form = forms.form("Predict", errorLine(), predict, fields);
+  const form = forms.form("Predict", errorLine(), predict, fields, weightField);
   form.oninput = () => fill(result);
   const constant = quiet("This formula uses no column, so it gives the same value for every row.");
   return {
     node: [form, constant, result],
     result,
     show(shown) {
+      if (!fit && shown.is_weighted && shown.interval && !shown.classes)
+        fill(
+          weightField,
+          forms.field(OWN_NOISE[shown.noise] ?? "Its weight", weight, "For the interval."),
+        );
       fit = shown;
       form.hidden = !used().length;
       constant.hidden = !form.hidden;
@@ -122,14 +136,18 @@ function fileRows(id) {
   async function predict() {
     fill(result);
     const asked = fit;
-    const body = await file.upload({ size: asked.size, interval: asked.interval, with_columns: true });
+    const body = await file.upload({
+      size: asked.size,
+      interval: asked.interval,
+      with_columns: true,
+    });
     const reply = await post(`/runs/${id}/predict/file`, body).catch((error) =>
       Promise.reject(explained(error)),
     );
     const ends = reply.lower ? ["lower", "upper"] : [];
     const header = [
       "row",
-      asked.classes ? quantity(asked) : `predicted ${asked.target}`,
+      asked.classes ? quantity(asked) : `predicted ${quantity(asked)}`,
       ...ends.map((end) => `${end} ${levelOf(asked)}`),
       ...(reply.labels ? [`predicted ${asked.target}`] : []),
     ];
@@ -145,13 +163,23 @@ function fileRows(id) {
         at,
         ...cells.map((cell) => (typeof cell === "string" ? cell : figure(cell, DIGITS))),
       ]);
-    const own = Object.entries(reply.columns);
-    const withCells = ([at, ...rest], cells) => [at, ...cells, ...rest];
-    const whole = () => [
-      withCells(header, own.map(([name]) => name)),
-      ...rows.map((each, index) => withCells(each, own.map(([, cells]) => cells[index]))),
-    ];
-    const onclick = () => save(`predictions-${asked.size}-nodes.csv`, csv(whole()));
+    function onclick() {
+      const own = reply.column_names.map((name) => reply.columns[name]);
+      const withCells = ([at, ...rest], cells) => [at, ...cells, ...rest];
+      const whole = [
+        withCells(header, reply.column_names),
+        ...rows.map((each, index) =>
+          withCells(
+            each,
+            own.map((cells) => cells[index]),
+          ),
+        ),
+      ];
+      // Between spaces, an empty cell would be lost.
+      const separator = reply.separator?.replace(" ", "\t") ?? ",";
+      const text = csv(whole, separator, decimalMarkOf(own.flat(), separator));
+      save(`predictions-${asked.size}-nodes.${separator === "\t" ? "tsv" : "csv"}`, text);
+    }
     const total = el(
       "span",
       { className: "quiet" },

@@ -2,6 +2,7 @@
 
 import { get, getAll, patch, plain, poll, post } from "./api.js";
 import { chart, drawCases, drawErrors, drawSizes } from "./charts.js";
+import { rolesOf } from "./columns.js";
 import {
   card,
   count,
@@ -31,14 +32,17 @@ export async function runPage(main, id) {
   const longer = forms.action("Search a minute longer", errors, async () => {
     await go(`/ui/runs/${(await post(`${path}/extend`, { seconds: 60 })).id}`);
   });
-  const controls = jobControls("runs", id, () => refresh(), longer);
+  const again = forms.action("Change and fit again", errors, () => go("/ui", { from: first.id }));
+  again.hidden = !first.dataset_id || Boolean(first.study_id);
+  const controls = jobControls("runs", id, () => refresh(), again, longer);
   const model = modelView(id);
   const waiting = first.generation ? "Loading…" : "No generation is complete.";
   const errorChart = chart("The error in each generation", waiting);
   const sizeChart = chart("The mean size in each generation", waiting);
   const caseChart = chart("How often each case was included and excluded", waiting);
-  const { preset, seed, sampling } = first.settings;
-  const source = `${count(table.n_rows)} rows. `;
+  const { preset, seed, sampling, gp } = first.settings;
+  const source = `${count(table.n_rows)} rows. ${rolesOf(table)}${boundsOf(gp)}`;
+  const canGoOn = preset === "robust" && !gp.formula && !first.study_id;
   const isSampled = sampling.method !== "none";
   const search = el(
     "div",
@@ -61,7 +65,8 @@ export async function runPage(main, id) {
     renamable(first),
     quiet(
       source,
-      `Preset ${preset}, down-sampling ${sampling.method}, seed ${seed}. `,
+      gp.formula ? "Your own form" : `Preset ${preset}, down-sampling ${sampling.method}`,
+      `, seed ${seed}. `,
       first.study_id && link(`/ui/studies/${first.study_id}`, "See its study"),
       first.origin_id && link(`/ui/runs/${first.origin_id}`, "See the run that it goes on from"),
     ),
@@ -88,7 +93,7 @@ export async function runPage(main, id) {
   const refresh = poll(errors, async () => {
     const run = await get(path);
     controls.update(run, run.generation, run.settings.gp.generations, progressOf(run));
-    longer.hidden = run.status !== "succeeded" || preset !== "robust" || Boolean(run.study_id);
+    longer.hidden = run.status !== "succeeded" || !canGoOn;
     failure.textContent = plain(run.error?.detail ?? "");
     search.hidden = wasNoSearch(run);
     await model.update(run);
@@ -100,7 +105,15 @@ export async function runPage(main, id) {
 /** A standard form, or the user's own, is fitted in one step. */
 const wasNoSearch = ({ generation, status }) => generation === 1 && ENDED.includes(status);
 
+function boundsOf({ bounds }) {
+  const each = Object.entries(bounds ?? {}).map(([name, [low, high]]) =>
+    [low, name, high].filter((part) => part != null).join(" ≤ "),
+  );
+  return each.length ? `Bounds: ${each.join(", ")}. ` : "";
+}
+
 function progressOf(run) {
+  if (run.settings.gp.formula) return "";
   const time = run.result ? `, in ${figure(Number(run.result.seconds.toFixed(1)))} s` : "";
   return `Generations: ${generationsOf(run)}${time}`;
 }

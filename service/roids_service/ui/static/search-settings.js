@@ -22,7 +22,7 @@ const FIELDS = {
   "gp.formula": [
     "Your own form",
     () => el("input", { placeholder: "optional", maxLength: 2000 }),
-    "Such as top*conc/(half + conc). It is fitted in place of a search. A name that is no column is a constant.",
+    'Such as top*conc/(half + conc). It is fitted in place of a search. A name that is no column is a constant, and half[strain] is one for each label of the column strain. Put a name such as "dose (µM)" in quotes.',
   ],
   "gp.max_size": [
     "Most nodes in the formula",
@@ -32,7 +32,14 @@ const FIELDS = {
   "gp.generations": ["Generations", whole(1)],
   "gp.noise": [
     "Noise",
-    oneOf({ absolute: "absolute: alike in all rows", relative: "relative: grows with the value" }),
+    () =>
+      forms.select([
+        ["", "found from the data"],
+        ["absolute", "absolute: alike in all rows"],
+        ["relative", "relative: grows with the value"],
+        ["counts", "counts: Poisson's"],
+      ]),
+    "With error bars or trials it is known, so leave this as it is.",
   ],
   "gp.population_size": ["Population size", whole(2)],
   "gp.selection": ["Selection", oneOf({ tournament: "tournament", lexicase: "ε-lexicase" })],
