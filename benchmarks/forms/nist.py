@@ -22,7 +22,8 @@ class Problem(NamedTuple):
 
 def problems() -> list[Problem]:
     """`ROIDS_NIST` is a folder with the .dat files of NIST's Statistical Reference Datasets."""
-    paths = sorted(Path(os.environ["ROIDS_NIST"]).glob("*.dat"))
+    if not (paths := sorted(Path(os.environ.get("ROIDS_NIST", ".")).glob("*.dat"))):
+        raise SystemExit("Set ROIDS_NIST to a folder with NIST's .dat files: see CONTRIBUTING.md.")
     texts = {path.stem: path.read_text() for path in paths}
     return [Problem(n, re.findall(r"(\w+) Level", t)[0].lower(), t) for n, t in texts.items()]
 

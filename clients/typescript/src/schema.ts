@@ -594,6 +594,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/runs/{id}/invert": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Invert
+         * @description Which input gives each target, for a formula of one column.
+         */
+        post: operations["invert"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/runs/{id}/picture": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Draw Run
+         * @description The rows with the formula, its bands and the residuals.
+         */
+        get: operations["draw_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/runs/{id}/assessment": {
         parameters: {
             query?: never;
@@ -874,7 +914,7 @@ export interface components {
         Assessment: {
             /**
              * Verdict
-             * @description One plain sentence, and another if `form` has rivals.
+             * @description How well it predicts, and then any cautions.
              */
             verdict: string;
             /**
@@ -900,6 +940,11 @@ export interface components {
              */
             constants: components["schemas"]["Constant"][];
             /**
+             * Differences
+             * @description Between labels.
+             */
+            differences?: components["schemas"]["Constant"][];
+            /**
              * Suspects
              * @description The worst first, and at most 1,000.
              */
@@ -921,9 +966,19 @@ export interface components {
             others: components["schemas"]["Point"][];
             /**
              * Noise
-             * @description `absolute`, or `relative` if errors grow with the target.
+             * @description `absolute`, `relative`, `sigma`, `counts`, `binomial` or `logistic`.
              */
             noise: string;
+            /**
+             * Noise Text
+             * @description The same in words. Default: `""`.
+             */
+            noise_text?: string;
+            /**
+             * Is Weighted
+             * @description Default: `false`.
+             */
+            is_weighted?: boolean;
             /**
              * Digits
              * Format: int64
@@ -932,7 +987,13 @@ export interface components {
             digits: number;
             /** @description Null if the search composed the formula. */
             form?: components["schemas"]["Form"] | null;
+            /** @description The only one of `bands`. */
             band?: components["schemas"]["Band"] | null;
+            /**
+             * Bands
+             * @description One for each label.
+             */
+            bands?: components["schemas"]["Band"][];
         };
         /**
          * Band
@@ -944,6 +1005,8 @@ export interface components {
              * @description What `x` is. If null, it is a typical row's prediction.
              */
             input: string | null;
+            /** Label */
+            label?: string | null;
             /**
              * Level
              * Format: double
@@ -1009,7 +1072,7 @@ export interface components {
              * Costs
              * @description As the session has them.
              */
-            costs?: number[] | string | null;
+            costs?: unknown;
         };
         /**
          * ColumnInfo
@@ -1111,6 +1174,13 @@ export interface components {
              * @description What it is, in a standard form.
              */
             meaning?: string | null;
+            /**
+             * Lower
+             * @description With `upper`, its 95% interval.
+             */
+            lower?: number | null;
+            /** Upper */
+            upper?: number | null;
         };
         /**
          * DatasetInfo
@@ -1168,6 +1238,16 @@ export interface components {
              * @description The column of the rows' weights.
              */
             weights?: string | null;
+            /**
+             * Sigma
+             * @description The column of the targets' known σ.
+             */
+            sigma?: string | null;
+            /**
+             * Trials
+             * @description The column of the trials.
+             */
+            trials?: string | null;
             /**
              * Group
              * @description The column of the rows' groups.
@@ -1321,6 +1401,16 @@ export interface components {
             columns?: {
                 [key: string]: (string | null)[];
             } | null;
+            /**
+             * Column Names
+             * @description `columns`' keys, in order.
+             */
+            column_names?: string[] | null;
+            /**
+             * Separator
+             * @description With `with_columns`: that of the cells, if the file is text.
+             */
+            separator?: string | null;
         };
         /**
          * Findings
@@ -1466,6 +1556,11 @@ export interface components {
              * @description Other standard forms that fit about as well.
              */
             rivals: string[];
+            /**
+             * Ranking
+             * @description The same, the best first.
+             */
+            ranking?: components["schemas"]["RankedForm"][];
         };
         /**
          * Front
@@ -1579,6 +1674,17 @@ export interface components {
             next_cursor: string | null;
         };
         /**
+         * Inversion
+         * @description Each place where a curve passes a target, within the range that was fitted.
+         * @example {
+         *       "solutions": []
+         *     }
+         */
+        Inversion: {
+            /** Solutions */
+            solutions: components["schemas"]["Solution"][];
+        };
+        /**
          * Measure
          * @description Members of the population that was just told, and the cases to evaluate them on.
          */
@@ -1643,6 +1749,11 @@ export interface components {
             log_loss: number | null;
             /** Auc */
             auc: number | null;
+            /**
+             * R2 Interval
+             * @description Of 95%, over other rows.
+             */
+            r2_interval?: number[] | null;
         };
         /**
          * NextRefresh
@@ -1775,6 +1886,21 @@ export interface components {
              * @description The formula's input, if it has only one.
              */
             x?: number | null;
+            /**
+             * Label
+             * @description That of its curve in `bands`.
+             */
+            label?: string | null;
+            /**
+             * Residual
+             * @description In standard deviations of its noise.
+             */
+            residual?: number | null;
+            /**
+             * Error
+             * @description Its known σ.
+             */
+            error?: number | null;
         };
         /**
          * Prediction
@@ -1924,6 +2050,24 @@ export interface components {
             cost: number;
         };
         /**
+         * RankedForm
+         * @description A standard form that fits about as well as the chosen one.
+         */
+        RankedForm: {
+            /** Name */
+            name: string;
+            /** Formula */
+            formula: string;
+            /**
+             * Odds
+             * Format: double
+             * @description Against it, beside the chosen form.
+             */
+            odds: number;
+            /** Constants */
+            constants: components["schemas"]["Constant"][];
+        };
+        /**
          * Ruled
          * @description The few rows that make over half of the squared error, and the errors without them.
          */
@@ -1969,7 +2113,7 @@ export interface components {
              * Costs
              * @description As the session has them.
              */
-            costs?: number[] | string | null;
+            costs?: unknown;
             /** Rows */
             rows: number[];
             /**
@@ -2190,7 +2334,7 @@ export interface components {
             };
             /**
              * Noise
-             * @description `absolute`, or `relative` if errors grow with the target. Null in old runs.
+             * @description As in the assessment. Null in old runs.
              */
             noise?: string | null;
             /**
@@ -2562,6 +2706,41 @@ export interface components {
              * Format: double
              */
             measure_rate: number;
+        };
+        /**
+         * Solution
+         * @description An end is null where the interval reaches past the range that was fitted.
+         */
+        Solution: {
+            /**
+             * Target
+             * Format: double
+             */
+            target: number;
+            /**
+             * Label
+             * @description That of the curve, if there is one for each label.
+             */
+            label: string | null;
+            /**
+             * X
+             * Format: double
+             */
+            x: number;
+            /**
+             * Lower
+             * @description With `upper`: for a single measurement of the target.
+             */
+            lower: number | null;
+            /** Upper */
+            upper: number | null;
+            /**
+             * Curve Lower
+             * @description With `curve_upper`: for the true curve.
+             */
+            curve_lower: number | null;
+            /** Curve Upper */
+            curve_upper: number | null;
         };
         /**
          * StudyInfo
@@ -2978,15 +3157,22 @@ export interface components {
              */
             formula?: string | null;
             /**
+             * Bounds
+             * @description `[low, high]` for constants of `formula`. Either end may be null.
+             */
+            bounds?: {
+                [key: string]: (number | null)[];
+            } | null;
+            /**
              * Max Nesting
              * @description How many of sin, cos, tanh, exp and log may lie in each other.
              */
             max_nesting?: number | null;
             /**
              * Noise
-             * @description Whether errors are alike for all targets, or grow with them.
+             * @description Whether errors are alike for all targets, grow with them, or are Poisson's.
              */
-            noise?: ("auto" | "absolute" | "relative") | null;
+            noise?: ("auto" | "absolute" | "relative" | "counts") | null;
             /** Primitives */
             primitives?: ("add" | "subtract" | "multiply" | "aq" | "divide" | "sin" | "cos" | "tanh" | "exp" | "log" | "sqrt" | "square" | "abs" | "negative" | "power")[] | null;
             /** Selection */
@@ -3031,6 +3217,26 @@ export interface components {
              * @description Their costs: by default the average.
              */
             costs?: number[] | null;
+        };
+        /**
+         * InvertRequest
+         * @description Targets to find the input for.
+         * @example {
+         *       "targets": [
+         *         50
+         *       ]
+         *     }
+         */
+        InvertRequest: {
+            /** Targets */
+            targets: number[];
+            /**
+             * Size
+             * @description Use the front's model of this size.
+             */
+            size?: number | null;
+            /** Interval */
+            interval?: number | null;
         };
         /**
          * MeasurementRequest
@@ -3118,6 +3324,11 @@ export interface components {
             size?: number | null;
             /** Interval */
             interval?: number | null;
+            /**
+             * Weights
+             * @description For the intervals: each row's weight, σ or trials, as in the fit.
+             */
+            weights?: number[] | null;
         };
         /**
          * ProblemDetails
@@ -3275,7 +3486,7 @@ export interface components {
              * Costs
              * @description Each case's, or `values` if a value is itself the cost.
              */
-            costs?: number[] | "values" | null;
+            costs?: unknown;
             /**
              * Excluded
              * @description Cases that don't count.
@@ -3337,6 +3548,16 @@ export interface components {
              * @description One for each row of `X`.
              */
             sample_weight?: number[] | null;
+            /**
+             * Sigma
+             * @description Each target's known σ.
+             */
+            sigma?: number[] | null;
+            /**
+             * Trials
+             * @description Those whose successes `y` counts.
+             */
+            trials?: number[] | null;
             /**
              * Groups
              * @description Each row's subject, batch or site. No split parts a group.
@@ -3634,7 +3855,7 @@ export interface components {
              * Costs
              * @description Each case's, or `values` if what is told is itself the cost.
              */
-            costs?: number[] | "values" | null;
+            costs?: unknown;
         };
         /**
          * StudyDataset
@@ -5075,6 +5296,10 @@ export interface operations {
                     drop?: string[];
                     /** @description The column of the rows' weights. */
                     weights?: string;
+                    /** @description The column of the targets' known σ. */
+                    sigma?: string;
+                    /** @description The column of the trials whose successes the target counts. */
+                    trials?: string;
                     /** @description The column of subjects, batches or sites, whose rows no split divides. */
                     group?: string;
                     /** @description Has no effect. */
@@ -5180,6 +5405,10 @@ export interface operations {
                     drop?: string[];
                     /** @description The column of the rows' weights. */
                     weights?: string;
+                    /** @description The column of the targets' known σ. */
+                    sigma?: string;
+                    /** @description The column of the trials whose successes the target counts. */
+                    trials?: string;
                     /** @description The column of subjects, batches or sites, whose rows no split divides. */
                     group?: string;
                     /** @description Has no effect. */
@@ -6567,6 +6796,194 @@ export interface operations {
             };
             /** @description Content Too Large */
             413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Too Many Requests */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    invert: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InvertRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Inversion"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Content Too Large */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Too Many Requests */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    draw_run: {
+        parameters: {
+            query?: {
+                /** @description Use the front's model of this size. */
+                size?: number | null;
+                format?: "png" | "svg";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/png": unknown;
+                    "image/svg+xml": unknown;
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description Conflict */
+            409: {
                 headers: {
                     [name: string]: unknown;
                 };

@@ -126,15 +126,18 @@ def assess(
             for at in (curves[0].codes if curves else ())
             if cells[at] >= 0
         )
+        is_complete = fit.is_complete[row]
         return Point(
             int(row if table.file_rows is None else table.file_rows[row]),
             float(table.y[row]),
             finite_or_none(predicted[row]),
             bool(is_test[row]),
             scores.get(row),
-            None if along is None else float(table.X[row, along]),
+            float(table.X[row, along]) if along is not None and is_complete else None,
             ", ".join(labels) or None,
-            finite_or_none(fit.standardised[row]) if row < len(fit.scores) else None,
+            finite_or_none(fit.standardised[row])
+            if is_complete and row < len(fit.scores)
+            else None,
             None if sigmas is None else float(sigmas[row]),
         )
 

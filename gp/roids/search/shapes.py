@@ -183,7 +183,7 @@ SHAPES = (
                "boost": ("positive", "the rise for each unit of {x}, at low ones"),
                "half": ("half", "the {x} around which it falls")} | _HILL, "from zero"),
         _Form("log-logistic share", "1/(1 + (x/half)^b)", 0,
-              {"b": ("exponent", "the slope of the log-odds against -log({x})")} | _HALF,
+              {"b": ("exponent", "the steepness; under 0, the share rises with {x}")} | _HALF,
               "shares of doses"),
         _Form("substrate inhibition", "Vmax*x/(Km + x + x^2/Ki)", 4,
               {"Vmax": ("free", "the maximum without inhibition"),

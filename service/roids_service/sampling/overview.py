@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from roids.sampling.driver import Driver
-from roids.sampling.driver.asking import _OVERDUE
+from roids.sampling.driver.asking import OVERDUE
 from roids.sampling.fitness import Results
 from roids.sampling.order import Floats
 from roids.sampling.records.findings import findings_of
@@ -49,7 +49,7 @@ def overview_of(log: Driver) -> Overview:
     sampler = log.sampler(plan, last, INTEGER_LIMIT)
     overdue_at = plan.schedule.due_after(view.refreshed_at) + plan.settings.refresh_interval
     is_overdue = plan.refreshes and (view.latest_generation or 0) >= overdue_at
-    warnings = (*plan.warnings, *sampler.warnings, *[_OVERDUE] * is_overdue)
+    warnings = (*plan.warnings, *sampler.warnings, *[OVERDUE] * is_overdue)
     findings, sign = Findings(**asdict(findings_of(sampler, updates))), plan.settings.sign
     medians = {each.generation: line[0] for each in updates if (line := each.receipt.line)}
     shown = (point.generation for point in findings.history)

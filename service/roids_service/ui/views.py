@@ -21,12 +21,14 @@ router = APIRouter(prefix="/ui/views", include_in_schema=False)
 def run_table(id: str, runs: TheRuns, datasets: TheDatasets) -> dict[str, Any]:
     """From the run's own copy, which outlasts its data set."""
     table = runs.results(id).dataset().source
-    warnings = [detail for _, detail in table.warnings]
-    # A table that an earlier release stored has its warnings only in the data set.
-    if not warnings and (dataset_id := runs.store.get(id).dataset_id):
+    name, warnings = None, [detail for _, detail in table.warnings]
+    if dataset_id := runs.store.get(id).dataset_id:
         with suppress(NotFoundError):
-            warnings = [warning.detail for warning in datasets.store.get(dataset_id).warnings]
+            dataset = datasets.store.get(dataset_id)
+            # A table that an earlier release stored has its warnings only in the data set.
+            name, warnings = dataset.name, warnings or [each.detail for each in dataset.warnings]
     return {
+        "name": name,
         "n_rows": len(table.y),
         "warnings": warnings,
         "has_classes": bool(table.classes),

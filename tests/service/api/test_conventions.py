@@ -54,7 +54,7 @@ def test_every_declared_error_is_a_problem(document):
 def test_every_route_declares_and_gives_404_for_an_unknown_id(http, document, id):
     bodies = {"rewind": {"generation": 0}, "downsample": {"generation": 0}, "predict": {"X": [[1]]}}
     bodies |= {name: {"generation": 0, "errors": [[1]]} for name in ("tell", "measurements")}
-    bodies |= {"grow": {"n_cases": 1}, "extend": {"seconds": 1}}
+    bodies |= {"grow": {"n_cases": 1}, "extend": {"seconds": 1}, "invert": {"targets": [1]}}
     paths = [path for path in document["paths"] if "{id}" in path]
     assert paths
     for path in paths:

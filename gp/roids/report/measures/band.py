@@ -41,7 +41,7 @@ def bands_of(model: Model, data: Dataset, curves: list[LabelledCurve]) -> list[B
     table, kept = data.table, model.uncertainty
     if kept is None or kept.degrees < 1 or (not curves and model.classes):
         return []
-    is_log_y = kept.knee is not None and table.y.min() > 0 and _is_wide(table.y)
+    is_log_y = (kept.knee or kept.noise == "sigma") and table.y.min() > 0 and _is_wide(table.y)
     if curves:
         position = input_of(model, curves[0])
         name, is_log_x = model.encoding.name(position), _is_wide(table.X[:, position])
@@ -56,20 +56,10 @@ def bands_of(model: Model, data: Dataset, curves: list[LabelledCurve]) -> list[B
         name, is_log_x, x = None, is_log_y, _spaced(table.y, is_log_y)
         lines = [(x, *kept.ends(x, np.median(np.nan_to_num(errors)) / kept.scale.slopes(x), LEVEL))]
     is_log_y = bool(is_log_y and all((lower > 0).all() for _, lower, _ in lines))
-    is_log_x, labels = is_log_x and (is_log_y or bool(curves)), [e.label for e in curves] or [None]
+    logs = bool(is_log_x and (is_log_y or curves)), is_log_y
     return [
-        Band(
-            name,
-            label,
-            LEVEL,
-            x.tolist(),
-            _listed(middle),
-            _listed(lower),
-            _listed(upper),
-            is_log_x,
-            is_log_y,
-        )
-        for label, (middle, lower, upper) in zip(labels, lines, strict=True)
+        Band(name, label, LEVEL, x.tolist(), _listed(y), _listed(low), _listed(high), *logs)
+        for label, (y, low, high) in zip([e.label for e in curves] or [None], lines, strict=True)
     ]
 
 

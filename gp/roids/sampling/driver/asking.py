@@ -24,7 +24,7 @@ from roids.sampling.values.matrix import as_matrix, by_individual, identified
 
 _MOST_GENERATIONS_AHEAD = 100
 _MOST_INDICES_AHEAD = 2_000_000
-_OVERDUE = SamplingWarning(
+OVERDUE = SamplingWarning(
     "errors_overdue",
     "The method needs a few parents' errors on all cases, and has long had none. Give `tell` a "
     "function measure, or `cases` a function errors_of.",
@@ -96,7 +96,7 @@ def ask(log: Replay, question: Question) -> Answer:
     if view.update and listing != view.update.listing:
         excluded = excluded[:0] if listing is None else log.storage.excluded(listing)
     is_overdue = due is not None and generation >= due + plan.settings.refresh_interval
-    warnings = (*plan.warnings, *sampler.warnings, *[_OVERDUE] * is_overdue)
+    warnings = (*plan.warnings, *sampler.warnings, *[OVERDUE] * is_overdue)
     draws = {at: each.draw for at, each in served.items()}
     return Answer(plan.settings, draws, excluded, warnings, plan.refresh_at(due))
 

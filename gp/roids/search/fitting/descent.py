@@ -193,7 +193,8 @@ class Descent:
         after = self._each(Noise.residuals, values.reshape(*tried.shape[:2], -1), noises) * counts
         losses = np.log1p((after / widths[:, None, None]) ** 2).sum(axis=2)
         each, best = np.arange(len(losses)), losses.argmin(axis=1)
-        gains = len(counts) / 2 * (1 - losses[each, best] / np.log1p(squares).sum(axis=1))
+        before = np.log1p(squares).sum(axis=1)
+        gains = len(counts) / 2 * (before - losses[each, best]) / (before + 1e-300)
         is_better = (gains > 0)[:, None]
         constants = np.where(is_better, tried[each, best], constants)
         return constants, np.where(is_better, after[each, best], residuals), np.fmax(gains, 0)

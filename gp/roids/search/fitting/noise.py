@@ -48,6 +48,7 @@ class Misfit(NamedTuple):
     nats: float  # The negative log-likelihood, with an unknown σ integrated out.
     sigma: float
     kept: Mask
+    inflation: float = 1.0  # Of the constants' errors, where replicates share an error.
 
 
 @dataclass(frozen=True, eq=False)
@@ -199,6 +200,7 @@ class Noise:
         residuals, n_kept = self.residuals(values), int(np.count_nonzero(kept))
         squares, degrees = float(residuals[kept] @ residuals[kept]), n_kept - n_constants
         nats, sigma = self._of_squares(squares, degrees), math.sqrt(squares / n_kept)
+        inflation = 1.0
         if self.knows_sigma:
             free = nats + _EXTRA_SCATTER if squares > degrees and not self.is_yes_no else math.inf
             nats = min(free, squares / 2 + degrees * math.log(2 * math.pi) / 2)
@@ -210,7 +212,9 @@ class Noise:
             if n_levels <= n_constants:
                 nats = math.inf
             elif between * parts[0][1] > within * parts[1][1]:
-                nats = min(nats, sum(self._of_squares(*each) for each in parts) + _EXTRA_SCATTER)
+                shared = sum(self._of_squares(*each) for each in parts) + _EXTRA_SCATTER
+                if shared < nats:
+                    nats, inflation = shared, math.sqrt(between / n_levels) / sigma
         if n_gross := len(kept) - n_kept:
             nats += self._of_gross_errors(values, ~kept, max(sigma, self.least_sigma))
             # They are named one by one, or by the ends of their runs in the table or the curve.
@@ -218,7 +222,8 @@ class Noise:
             nats += math.log(math.comb(len(kept), min(n_gross, n_ends + 1))) + _GROSS_ERRORS
         if self.knee:
             nats += float(np.log(np.hypot(self.knee, self.y[kept])).sum())
-        return Misfit(nats + len(kept) * math.log(self.unit), max(sigma, self.least_sigma), kept)
+        nats += len(kept) * math.log(self.unit)
+        return Misfit(nats, max(sigma, self.least_sigma), kept, inflation)
 
     def _of_gross_errors(self, values: Floats, rows: Mask, sigma: float) -> float:
         """They follow Cauchy's law, at least as wide as the data.

@@ -109,11 +109,15 @@ class _Forms:
 
     def best(self, catalogue: list[StandardForm]) -> list[Candidate]:
         tried: dict[str, _Entry] = {}
+        parents = {each.after for each in catalogue}
         for form in sorted(catalogue, key=lambda e: (bool(e.after), e.price + len(e.constants))):
             best = min(tried.values(), key=lambda entry: entry.length, default=None)
             if best and form.price - best.standard.price > self._most_gain(best, form):
                 continue
-            to_beat = (best.length if best else math.inf) + _MARGIN
+            # While the best leaves a pattern, one that lags may still be the start of a better one.
+            to_beat = math.inf
+            if best and not (self._has_pattern(best) and form.name in parents):
+                to_beat = best.length + _MARGIN
             entry = self._tried(form, to_beat, tried.get(form.after or ""))
             if entry and entry.length < (tried[form.name].length if form.name in tried else np.inf):
                 tried[form.name] = entry
@@ -134,7 +138,7 @@ class _Forms:
     def _tried(
         self, standard: StandardForm, to_beat: float, parent: _Entry | None
     ) -> _Entry | None:
-        if standard.after and not (parent and parent.pattern > 2 / len(self._axis.x) ** 0.5):
+        if standard.after and not (parent and self._has_pattern(parent)):
             return None
         formula, judge, seen = parse(standard.text, self._variables), self._some, self._some.seen
         n_constants, noises = len(formula.constants), seen.noises[:2]
@@ -167,6 +171,9 @@ class _Forms:
             fitted = constants, limits, noise, length + standard.price, pattern
             entries.append(_Entry(standard, formula, formula, *fitted))
         return min(filter(_is_sound, entries), key=lambda entry: entry.length, default=None)
+
+    def _has_pattern(self, entry: _Entry) -> bool:
+        return bool(entry.pattern > 2 / len(self._axis.x) ** 0.5)
 
     def _most_gain(self, best: _Entry, form: StandardForm) -> float:
         """What another form of one column could gain at most: it can only take up the pattern."""

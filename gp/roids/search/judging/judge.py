@@ -50,6 +50,7 @@ class Price:
     # one past the 50th twice as much.
     NODE_A_ROW, TERM_NODE_A_ROW, YES_NO_NODE_A_ROW = 0.002, 7e-4, 1e-4
     REGRESSION, TERM_NODE = 2.0, 0.4  # For being one, and for a node of a term that is not linear.
+    CURVE = 4.0  # For a curved form, times the share of the variance left: a cloud shows no law.
     BY_LABEL = 1.0  # For letting a form's constant differ between labels, and for saying which.
     UNSEEN_PLACE = 2.0  # For a peak or a midpoint that the data doesn't show from both sides.
     # Against fitting relative errors: once, for each row, and for falling short of the mean.
@@ -67,6 +68,7 @@ _SHORT, _LONG = 20, 40  # In nodes.
 _ROUGH = {True: 0.3, False: 0.03}  # The relative σ past which a short or a long one is no law.
 _MOST_SHARE = 0.9  # Of the squared errors. They can't tell an exact law from a close one.
 _TIDIED, _LEAST_GAIN_ON_THE_FRONT = 3, 1.0
+_LINES = ("constant", "straight line")
 _WAVES = [operators.NAMES.index(name) for name in ("sin", "cos")]
 
 
@@ -167,7 +169,7 @@ class Judge:
             return math.inf, Misfit(math.inf, math.inf, np.ones(len(values), np.bool_))
         own, n_rows = noise.misfit(values, count, kept), len(values)
         least = Price.WEIGHT if candidate.origin == "regression" else Price.CONSTANT
-        each = max(self._range(noise, count), least + math.log(own.sigma))
+        each = max(self._range(noise, count), least + math.log(own.sigma * own.inflation))
         each += Price.FEW_ROWS * (count - 1) / max(n_rows - count, 1)
         bias = Price.BIAS * n_rows * min(own.sigma, 0.5) ** 2 if noise.knee else 0
         return own.nats + count * each + self._of_noise(noise) + bias, own
@@ -192,8 +194,12 @@ class Judge:
         return price + 2 * self.seen.odds_against(noise) - 1 if noise.knee else 0.0
 
     def _of_shape(self, candidate: Candidate, noisiness: float) -> float:
-        if candidate.origin in ("form", "regression"):
+        if candidate.origin == "regression":
             return candidate.price
+        if form := candidate.form:
+            return candidate.price + Price.CURVE * min(noisiness, 1) ** 2 * (
+                form.name not in _LINES
+            )
         tree, n_rows, (first, last) = candidate.tree, self.seen.n_conditions, Price.LUCKY_NODES
         size, numbers = len(tree.ops), np.abs(tree.values[tree.ops == operators.CONSTANT])
         n_columns, n_fitted = np.sum(tree.ops == operators.VARIABLE), len(fitted_places(tree))

@@ -41,7 +41,8 @@ export async function runPage(main, id) {
   const sizeChart = chart("The mean size in each generation", waiting);
   const caseChart = chart("How often each case was included and excluded", waiting);
   const { preset, seed, sampling, gp } = first.settings;
-  const source = `${count(table.n_rows)} rows. ${rolesOf(table)}${boundsOf(gp)}`;
+  const name = first.problem ?? table.name;
+  const source = `${name ? `${name}, ` : ""}${count(table.n_rows)} rows. ${rolesOf(table)}${boundsOf(gp)}`;
   const canGoOn = preset === "robust" && !gp.formula && !first.study_id;
   const isSampled = sampling.method !== "none";
   const search = el(

@@ -250,3 +250,10 @@ def test_a_constant_of_a_shifted_column_says_where_it_holds():
     years = np.arange(1980, 2020)
     *_, run = fit(years, 50 * np.exp(0.07 * (years - 1980)) * (1 + 0.01 * NOISE))
     assert run.model.form.constants[0].meaning == "the value at x0 = 1980"
+
+
+def test_small_peaks_beside_a_tall_one_are_no_wrong_rows():
+    x = np.linspace(0, 100, 101)
+    y = peak(x, 3, 30, 4) + peak(x, 5, 56, 4) + peak(x, 2.6, 68, 3)
+    y += np.random.default_rng(0).normal(0, 0.04, 101)
+    assert fit(x, y)[2].model.form.name == "three Gaussian peaks"

@@ -45,11 +45,12 @@ class Frame:
         return listed_rows(self.file_rows(chosen))
 
     def cells(self) -> dict[str, list[str | None]]:
-        """The rows of data as text, by column."""
-        return {
-            each.name: each.cells.written(self.is_data).filter(self.is_data).to_pylist()
-            for each in self.columns
-        }
+        """The rows of data as text, by column. A name that comes again gets its position."""
+        cells: dict[str, list[str | None]] = {}
+        for number, each in enumerate(self.columns, 1):
+            name = f"{each.name} ({number})" if each.name in cells else each.name
+            cells[name] = each.cells.written(self.is_data).filter(self.is_data).to_pylist()
+        return cells
 
     def cell(self, index: int) -> str | None:
         """Where a spreadsheet shows the column's first value."""
