@@ -47,24 +47,25 @@ def results(groups: Mapping[str, Sequence[Source]], score: str) -> str:
     """Only the last group has a row for each table."""
     rows = []
     for group, sources in groups.items():
-        scores = np.array(on_all_cores(_scores, sources))
+        found = np.array(on_all_cores(scores, sources))
         rows += [
             [source.name, *(f"{each:.3f}" for each in own[:-1]), f"{own[-1]:g}"]
-            for source, own in zip(sources, scores, strict=True)
+            for source, own in zip(sources, found, strict=True)
             if group == list(groups)[-1]
         ]
-        leads = (f"{lead:+.3f}" for lead in np.median(scores[:, :1] - scores[:, 1:-1], axis=0))
-        size = f"{np.median(scores[:, -1]):g}"
+        leads = (f"{lead:+.3f}" for lead in np.median(found[:, :1] - found[:, 1:-1], axis=0))
+        size = f"{np.median(found[:, -1]):g}"
         rows.append([f"**our median lead, {len(sources)} {group}**", "", *leads, size])
     return table([score, "ours", *rivals.NAMES, "our size"], rows[1:] + rows[:1])
 
 
-def _scores(source: Source) -> list[float]:
+def scores(source: Source, names: Sequence[str] = tuple(rivals.NAMES)) -> list[float]:
     """Ours, each rival's, and our formula's size with its labels' constants."""
     own, size = kept(f"{_digest()} {source}", lambda: _cross_validated(source, _ours))
     theirs = (
         kept(f"{_RIVALS} {name} {source}", partial(_cross_validated, source, rival))[0]
         for name, rival in rivals.NAMES.items()
+        if name in names
     )
     return [own, *theirs, size]
 

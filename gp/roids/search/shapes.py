@@ -27,7 +27,7 @@ class StandardForm(NamedTuple):
     text: str
     price: float
     constants: Mapping[str, tuple[str, str]]  # By name: the role and the meaning.
-    # The columns that it suits: "any", "not negative", "positive", "with zero",
+    # The columns that it suits: "any", "not negative", "positive", "with zero", "dilutions",
     # "many decades", "steep" (most targets lie far under the largest),
     # "from zero" (none is negative, and some are under half the largest),
     # or, for successes out of trials, "shares" and "shares of doses" (none is negative).
@@ -51,7 +51,6 @@ _GROWTH = {"k": ("rate", "the rate; the doubling time is {half_life}")}
 _APPROACH = {"k": ("rate", "the rate; what is left to go halves every {half_life}")}
 _LEVEL = {"level": ("free", "the level that it approaches")}
 _TOP = {"top": ("free", "the level that it approaches")}
-_ENDS = {"bottom": ("free", "the lower level"), "top": ("free", "the upper level")}
 _BASE = {"base": ("free", "the baseline")}
 _HALF = {"half": ("half", "the {x} at which it is halfway")}
 _HILL = {"n": ("hill", "the Hill coefficient")}
@@ -126,6 +125,13 @@ def quadratic_surface(columns: Sequence[int]) -> StandardForm:
 
 
 # fmt: off
+# These two are likelier for a series of dilutions than for evenly spaced values.
+_ENDS = {"start": ("free", "the value at {x} = 0"), "end": _LEVEL["level"]}
+_LOG_LOGISTIC = _Form("four-parameter log-logistic", "end + (start - end)/(1 + (x/half)^n)", 1.5,
+                      _ENDS | _HALF | _HILL, "from zero")
+_HORMESIS = _Form("hormesis (Brain–Cousens)", "end + (start - end + boost*x)/(1 + (x/half)^n)", 6,
+                  _ENDS | {"boost": ("positive", "the rise for each unit of {x}, at low ones"),
+                           "half": ("half", "the {x} around which it falls")} | _HILL, "from zero")
 SHAPES = (
     Shape("power", term=Template("m", 1, 60), forms=(
         _Form("proportionality", "slope*x", 1.5, _SLOPE),
@@ -175,13 +181,8 @@ SHAPES = (
         _Form("Hill curve", "top*x^n/(half^n + x^n)", 2, _TOP | _HALF | _HILL, "with zero"),
         _Form("log-logistic decline", "top/(1 + (x/half)^n)", 1.5,
               {"top": ("free", "the value at {x} = 0")} | _HALF | _HILL, "from zero"),
-        _Form("four-parameter log-logistic", "end + (start - end)/(1 + (x/half)^n)", 1.5,
-              {"start": ("free", "the value at {x} = 0"), "end": _LEVEL["level"]} | _HALF | _HILL,
-              "from zero"),
-        _Form("hormesis (Brain–Cousens)", "end + (start - end + boost*x)/(1 + (x/half)^n)", 4.5,
-              {"start": ("free", "the value at {x} = 0"), "end": _LEVEL["level"],
-               "boost": ("positive", "the rise for each unit of {x}, at low ones"),
-               "half": ("half", "the {x} around which it falls")} | _HILL, "from zero"),
+        _LOG_LOGISTIC, _LOG_LOGISTIC._replace(price=-0.5, domain="dilutions"),
+        _HORMESIS, _HORMESIS._replace(price=1.5, domain="dilutions"),
         _Form("log-logistic share", "1/(1 + (x/half)^b)", 0,
               {"b": ("exponent", "the steepness; under 0, the share rises with {x}")} | _HALF,
               "shares of doses"),

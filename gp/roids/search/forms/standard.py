@@ -67,10 +67,10 @@ def standard_forms(data: Dataset, gp: GpSettings) -> list[Candidate]:
     return forms.best(catalogue)
 
 
-def smoothness(ranks: Indices, x: Floats) -> float:
+def smoothness(y: Indices | Floats, x: Floats) -> float:
     """By von Neumann's ratio: near 1 if neighbours along `x` are alike, and near 0 for noise."""
-    steps = np.diff(ranks[np.argsort(x, kind="stable")])
-    return float(1 - np.mean(steps**2) / (2 * np.var(ranks, ddof=1)))
+    steps = np.diff(y[np.argsort(x, kind="stable")])
+    return float(1 - np.mean(steps**2) / (2 * np.var(y, ddof=1)))
 
 
 class _Forms:
@@ -102,6 +102,7 @@ class _Forms:
             "from zero": 0 <= low < high / 2,
             "many decades": 0 < 1000 * low < high and 0 < 100 * least < most,
             "with zero": low == 0,
+            "dilutions": low >= 0 and np.median(self._axis.levels) < high / 10,
             "steep": 0 < 4 * least < most and float(np.median(y)) < (least + most) / 2,
             "shares": are_shares,
             "shares of doses": are_shares and low >= 0,
@@ -167,7 +168,8 @@ class _Forms:
         counted = Candidate(formula.tree, "form", n_constants=n_constants)
         for constants, values, noise in descent.finished(trials):
             length = judge.evidence(values, counted, noise)[0]
-            pattern = smoothness(np.argsort(np.argsort(noise.residuals(values))), self._axis.x)
+            left = noise.residuals(values)  # Their ranks would hide a narrow peak.
+            pattern = max(smoothness(e, self._axis.x) for e in (np.argsort(np.argsort(left)), left))
             fitted = constants, limits, noise, length + standard.price, pattern
             entries.append(_Entry(standard, formula, formula, *fitted))
         return min(filter(_is_sound, entries), key=lambda entry: entry.length, default=None)
