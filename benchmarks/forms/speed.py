@@ -1,4 +1,4 @@
-"""`roids fit` with default settings, from the process's start to its end, beside release 31ad188."""
+"""`roids fit` with default settings, imports included, beside release 31ad188."""
 
 import os
 import subprocess

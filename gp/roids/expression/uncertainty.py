@@ -171,3 +171,12 @@ def t_quantile(level: float, degrees: float) -> float:
     density = np.abs(np.cos(angles)) ** (degrees - 1)
     areas = np.concatenate([[0], np.cumsum(density[1:] + density[:-1])])
     return math.sqrt(degrees) * math.tan(np.interp(level * areas[-1], areas, angles))
+
+
+def f_tail(ratio: float, above: float, below: float) -> float:
+    """How often Fisher's F is larger, by its logarithm's density. SciPy takes long to import."""
+    logs = np.linspace(-20, 20, 20_001) * math.sqrt(2 / above + 2 / below)
+    nats = above / 2 * logs - (above + below) / 2 * np.log1p(above / below * np.exp(logs))
+    density = np.exp(nats - nats.max())[::-1]
+    areas = np.cumsum(density) - density / 2
+    return float(np.interp(-math.log(max(ratio, 1e-300)), logs, areas / areas[-1]))

@@ -15,7 +15,7 @@ from roids.expression.model import Model
 from roids.expression.operators import CONSTANT
 from roids.expression.prediction import evaluated
 from roids.expression.trees import Tree
-from roids.expression.uncertainty import Uncertainty, Weights
+from roids.expression.uncertainty import Uncertainty, Weights, f_tail
 from roids.search.fitting.descent import FULL_PRECISION, Descent, Limits
 from roids.search.fitting.noise import Mask, Noise, NoiseSetting
 from roids.search.fitting.observations import MOST_ROWS, Observations
@@ -146,10 +146,8 @@ class Fit:
     @cached_property
     def chi_square(self) -> tuple[float, float]:
         """Pearson's, and the chance of a larger one if the noise's σ is 1."""
-        from scipy.special import chdtrc
-
-        total = float(self._residuals @ self._residuals)
-        return total, float(chdtrc(max(self.residual_degrees, 1), total))
+        total, degrees = float(self._residuals @ self._residuals), max(self.residual_degrees, 1)
+        return total, f_tail(total / degrees, degrees, 1000 * _AS_NORMAL)
 
     @cached_property
     def lack_of_fit(self) -> tuple[float, float] | None:
@@ -160,10 +158,8 @@ class Fit:
         degrees = n_levels - len(self._inverse[0]), int(self.kept.sum()) - n_levels
         if min(degrees) < 1 or not within or self.noise.is_yes_no or self._groups is not None:
             return None
-        from scipy.special import fdtrc
-
         ratio = between / degrees[0] / (within / degrees[1])
-        return ratio, float(fdtrc(*degrees, ratio))
+        return ratio, f_tail(ratio, *degrees)
 
     @cached_property
     def sigma(self) -> float:

@@ -12,7 +12,7 @@ from roids.data.split import split
 from roids.data.table import Table
 from roids.expression.operators import ADD, CONSTANT, MULTIPLY, NAMES, VARIABLE
 from roids.expression.trees import tree_of
-from roids.expression.uncertainty import t_quantile
+from roids.expression.uncertainty import f_tail, t_quantile
 from roids.report.assessment import assess
 from roids.search.fitting.fit import with_uncertainty
 
@@ -45,6 +45,12 @@ def textbook(x, y, level=0.95, weights=None):
 @pytest.mark.parametrize("level", [0.1, 0.95, 0.999])
 def test_the_quantile_is_students(level, degrees):
     assert t_quantile(level, degrees) == pytest.approx(stats.t.ppf((1 + level) / 2, degrees), 1e-4)
+
+
+@pytest.mark.parametrize("degrees", [(1, 1), (1, 30), (8, 2), (28, 10**9), (10**5, 10**9)])
+@pytest.mark.parametrize("chance", [0.9, 0.05, 1e-4])
+def test_the_tail_is_fishers(chance, degrees):
+    assert f_tail(stats.f.isf(chance, *degrees), *degrees) == pytest.approx(chance, 1e-3)
 
 
 @pytest.mark.parametrize(
