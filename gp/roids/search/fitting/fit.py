@@ -205,7 +205,7 @@ class Fit:
     @np.errstate(all="ignore")
     def _widening(self) -> tuple[tuple[float, float], ...]:
         """Few rows can't tell the kinds of noise apart, so their variances are averaged."""
-        if len(self._ranked) == 1:
+        if len(self._ranked) == 1 or not math.isfinite(self._ranked[0][0]):
             return ((0.0, 1.0),)
         values = np.unique(np.quantile(np.nan_to_num(self._values), np.linspace(0, 1, 7)))
 

@@ -102,7 +102,7 @@ class _Forms:
             "from zero": 0 <= low < high / 2,
             "many decades": 0 < 1000 * low < high and 0 < 100 * least < most,
             "with zero": low == 0,
-            "dilutions": low >= 0 and np.median(self._axis.levels) < high / 10,
+            "dilutions": low >= 0 and float(np.median(self._axis.levels)) < high / 10,
             "steep": 0 < 4 * least < most and float(np.median(y)) < (least + most) / 2,
             "shares": are_shares,
             "shares of doses": are_shares and low >= 0,
