@@ -34,7 +34,6 @@ def noise_text(fit: Fit) -> str:
     return text
 
 
-@np.errstate(all="ignore")
 def cautions(fit: Fit) -> Iterator[str]:
     noise, form = fit.noise, fit.form
     if noise.kind == "sigma" and fit.residual_degrees:
@@ -63,6 +62,7 @@ def cautions(fit: Fit) -> Iterator[str]:
         yield f"Other forms fit about as well ({rivals}), and may differ beyond the data."
 
 
+@np.errstate(all="ignore")
 def _has_sigmas(fit: Fit) -> bool:
     """Whether the weights explain the residuals far better if they are read as error bars."""
 

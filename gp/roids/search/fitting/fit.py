@@ -301,6 +301,7 @@ def with_uncertainty(model: Model, data: Dataset, setting: NoiseSetting) -> Mode
     return replace(model, uncertainty=Fit.of(model, data, setting).uncertainty())
 
 
+@np.errstate(all="ignore")
 def inverse_root(slopes: Floats) -> tuple[Floats, Floats]:
     """R with RᵀR = (JᵀJ)⁻¹ and as many rows as J's rank, and the directions that J leaves free."""
     if not slopes.size:

@@ -140,7 +140,7 @@ def _bounds(constants: tuple[str, ...], given: Bounds) -> list[tuple[float | Non
     stems = [name.partition("[")[0] for name in constants]
     for name, (low, high) in given.items():
         if name not in (*constants, *stems):
-            known = ", ".join(constants)
+            known = ", ".join(constants) or "none"
             raise _unfit(f'"{shortened(name)}" has a bound, but its constants are {known}.')
         if low is not None and high is not None and low > high:
             raise _unfit(f"The bounds of {name} are crossed: {low:g} is over {high:g}.")

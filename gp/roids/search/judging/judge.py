@@ -152,7 +152,7 @@ class Judge:
         options = [(*self.evidence(values, candidate, each), each) for each in noises]
         length, own, noise = min(options, key=lambda option: option[0])
         poles, features = self._of_features(tree, values, noise) if length < math.inf else (0, 0)
-        length += self._of_shape(candidate, own.sigma / noise.deviation) + poles + features
+        length += self._of_shape(candidate, min(own.sigma / noise.deviation, 1)) + poles + features
         self._judged[candidate] = Judged(length, own.nats + poles, candidate, noise, own, values)
         return self._judged[candidate]
 
@@ -197,9 +197,7 @@ class Judge:
         if candidate.origin == "regression":
             return candidate.price
         if form := candidate.form:
-            return candidate.price + Price.CURVE * min(noisiness, 1) ** 2 * (
-                form.name not in _LINES
-            )
+            return candidate.price + Price.CURVE * noisiness**2 * (form.name not in _LINES)
         tree, n_rows, (first, last) = candidate.tree, self.seen.n_conditions, Price.LUCKY_NODES
         size, numbers = len(tree.ops), np.abs(tree.values[tree.ops == operators.CONSTANT])
         n_columns, n_fitted = np.sum(tree.ops == operators.VARIABLE), len(fitted_places(tree))

@@ -167,7 +167,7 @@ class _Regression:
         gram = self._normal_equations(chosen, start.sums)[0]
         strengths = np.linalg.eigvalsh(gram[1:, 1:]).clip(0)
         options, n_rows = [], self._seen.n_conditions
-        for ridge in _RIDGES * strengths.mean():
+        for ridge in _RIDGES * (strengths.mean() or 1):
             fit = self._fit(chosen, weights, ridge)
             count = 1 + (strengths / (strengths + ridge)).sum()
             options.append((fit.nats + count * n_rows / max(n_rows - count - 1, 1e-9), count, fit))

@@ -3,8 +3,10 @@ import warnings
 import numpy as np
 import pytest
 
+from roids.data.arrays import table_from
 from roids.data.split import split
 from roids.data.table import Table
+from roids.report.assessment import assess
 from roids.search.presets import resolve_settings
 from roids.search.run import advance
 
@@ -33,3 +35,20 @@ def test_it_gets_a_finite_formula_without_a_warning(name, noise):
     with warnings.catch_warnings(action="error"):
         model = advance(data, settings, None).model
     assert np.isfinite(model.predict(data.table.X[data.train])).all()
+
+
+@pytest.mark.parametrize(
+    ("y", "given", "gp"),
+    [
+        (0 * Y, {}, {"noise": "counts"}),
+        (Y * 1e-200, {"sigma": 10 ** (5 * X[:, 0])}, {}),
+        (Y, {"weights": 10 ** (9 * X[:, 0])}, {"formula": "1/(1 + exp(a + b*x0))"}),
+    ],
+)
+def test_odd_noise_gets_a_verdict_without_a_warning(y, given, gp):
+    data = split(table_from(X, y, **given)[0], 0)
+    settings = resolve_settings(data, seed=0, gp={"generations": 2} | gp)
+    with warnings.catch_warnings(action="error"):
+        model = advance(data, settings, None).model
+        verdict = assess(model, data, noise=settings.gp.noise).verdict
+    assert "predicts" not in verdict
