@@ -17,8 +17,6 @@ TUNING = (
     Source("MASS", "whiteside", "Gas"),
     Source("MASS", "survey", "Height"),
     Source("carData", "Leinhardt", "infant"),
-)
-KEPT = (
     Source("MASS", "painters", "Expression"),
     Source("MASS", "anorexia", "Postwt"),
     Source("MASS", "crabs", "BD", ("index",)),
@@ -31,6 +29,20 @@ KEPT = (
     Source("boot", "nuclear", "cost", labels=("pr", "ne", "ct", "bw", "pt")),
     Source("ISLR", "Hitters", "Salary"),
     Source("AER", "CASchools", "math", ("district", "school", "read")),
+)
+KEPT = (
+    Source("MASS", "cats", "Hwt"),
+    Source("MASS", "cpus", "perf", ("name", "estperf")),
+    Source("MASS", "genotype", "Wt"),
+    Source("MASS", "oats", "Y"),
+    Source("MASS", "Insurance", "Claims"),
+    Source("carData", "Ornstein", "interlocks"),
+    Source("carData", "Baumann", "post.test.3"),
+    Source("carData", "Highway1", "rate"),
+    Source("carData", "Ericksen", "undercount"),
+    Source("DAAG", "possum", "totlngth", ("case",), ("site",)),
+    Source("DAAG", "ais", "pcBfat"),
+    Source("ISLR", "Auto", "mpg", ("name",), ("origin",)),
 )
 
 

@@ -39,7 +39,7 @@ def cautions(fit: Fit) -> Iterator[str]:
     if noise.kind == "sigma" and fit.residual_degrees:
         total, chance = fit.chi_square
         text = f"χ² is {total:.4g} on {fit.residual_degrees:,} degrees of freedom ({_p(chance)})"
-        text += "" if fit.kept.all() else ", without the suspect rows"
+        text += "" if fit.kept.all() else ", without the rows that lie far off"
         if chance < _UNLIKELY:
             text += ": the formula doesn't fit within the error bars, so its errors are too small"
         yield f"{text}."

@@ -125,11 +125,13 @@ def quadratic_surface(columns: Sequence[int]) -> StandardForm:
 
 
 # fmt: off
-# These two are likelier for a series of dilutions than for evenly spaced values.
+# These are likelier for a series of dilutions than for evenly spaced values.
+_DECLINE = _Form("log-logistic decline", "top/(1 + (x/half)^n)", 1.5,
+                 {"top": ("free", "the value at {x} = 0")} | _HALF | _HILL, "from zero")
 _ENDS = {"start": ("free", "the value at {x} = 0"), "end": _LEVEL["level"]}
 _LOG_LOGISTIC = _Form("four-parameter log-logistic", "end + (start - end)/(1 + (x/half)^n)", 1.5,
                       _ENDS | _HALF | _HILL, "from zero")
-_HORMESIS = _Form("hormesis (Brain–Cousens)", "end + (start - end + boost*x)/(1 + (x/half)^n)", 6,
+_HORMESIS = _Form("hormesis (Brain–Cousens)", "end + (start - end + boost*x)/(1 + (x/half)^n)", 9,
                   _ENDS | {"boost": ("positive", "the rise for each unit of {x}, at low ones"),
                            "half": ("half", "the {x} around which it falls")} | _HILL, "from zero")
 SHAPES = (
@@ -179,8 +181,7 @@ SHAPES = (
               _BASE | {"rise": ("free", "the whole change")} | _HALF, "from zero"),
         _Form("Hill curve", "top/(1 + (half/x)^n)", 2, _TOP | _HALF | _HILL, "positive"),
         _Form("Hill curve", "top*x^n/(half^n + x^n)", 2, _TOP | _HALF | _HILL, "with zero"),
-        _Form("log-logistic decline", "top/(1 + (x/half)^n)", 1.5,
-              {"top": ("free", "the value at {x} = 0")} | _HALF | _HILL, "from zero"),
+        _DECLINE, _DECLINE._replace(price=-1, domain="dilutions"),
         _LOG_LOGISTIC, _LOG_LOGISTIC._replace(price=-0.5, domain="dilutions"),
         _HORMESIS, _HORMESIS._replace(price=1.5, domain="dilutions"),
         _Form("log-logistic share", "1/(1 + (x/half)^b)", 0,

@@ -26,6 +26,7 @@ _AS_NORMAL = 10**6  # Degrees of freedom.
 # In nats. Another kind of noise that is close is named. Ordinary least squares keep their usual
 # standard errors, as in other programs, unless it is clear that the noise is relative.
 _CLOSE, _CLEAR = 2.0, 5.0
+_GROSS = 1.5  # Whoever brings a form expects least squares, and loses only rows past this score.
 _SIGNIFICANT = 0.05
 _MOST_KNOTS, _LEAST_CORRELATION = 24, 0.7
 _MOST_ROUNDS, _MOST_LISTED = 5, 1000
@@ -38,7 +39,7 @@ class Fit:
 
     Attributes:
         values: The tree's, on every row of the table.
-        seen: The rows that it was fitted to, of which `kept` are no suspects.
+        seen: The rows that it was fitted to, of which `kept` count.
         scores: For each row but those of `X_test`. Over 1, it is a suspect.
         noise: The likeliest one, which gives the suspects and the intervals of new rows.
         rival_noise: Another kind that is nearly as likely.
@@ -64,8 +65,8 @@ class Fit:
         self._skips_gaps = 2 * self.is_complete[data.fitted].sum() >= len(data.fitted)
         is_usable = np.isfinite(self.values) & (self.is_complete | (not self._skips_gaps))
         rows = data.fitted[is_usable[data.fitted]]
-        most = _MOST_ROWS_OF_A_FORM if form else MOST_ROWS
-        rows = some_rows(rows if len(rows) else data.fitted, most)
+        n_rows = _MOST_ROWS_OF_A_FORM if form else MOST_ROWS
+        rows = some_rows(rows if len(rows) else data.fitted, n_rows)
         self.seen = seen = Observations(data, rows, setting)
         self._values, self._count = self.values[rows], len(self.places)
         kind = form.noise if form else None
@@ -82,17 +83,18 @@ class Fit:
             self._groups = np.unique(data.source.groups[rows], return_inverse=True)[1]
 
         n_groups = 0 if self._groups is None else int(self._groups.max()) + 1
-        cut = noise.cut(noise.residuals(self._values), self._count, n_groups)
+        most = _GROSS if form and not form.name else 1
+        cut = noise.cut(noise.residuals(self._values), self._count, n_groups, most) / most
         every = np.arange(len(data.conditions))
         roots = data.table.root_weights(every) * noise.roots[0] / data.table.root_weights(rows[:1])
         self._whole = whole = replace(noise, y=data.table.y[every], roots=roots)
         self.scores = np.where(self.is_complete[every], whole.scores(self.values[every], cut), 0)
-        self.kept: Mask = (self.scores[rows] <= 1) | noise.is_yes_no
+        self.kept: Mask = (self.scores[rows] <= most) | noise.is_yes_no
         if not self.kept.all():  # The curve's own error counts for a row that had no say in it.
             slopes = self._slopes * noise.precisions(self._values)[:, None]
             reach = slopes[~self.kept] @ inverse_root(slopes[self.kept])[0].T
             self.scores[rows[~self.kept]] /= np.sqrt(1 + np.fmin((reach**2).sum(axis=1), 3))
-            self.kept = self.scores[rows] <= 1
+            self.kept = self.scores[rows] <= most
 
     @classmethod
     def of(cls, model: Model, data: Dataset, setting: NoiseSetting) -> "Fit":

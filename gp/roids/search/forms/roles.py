@@ -80,7 +80,9 @@ class Axis:
                 return -pole, 0.15 * span - self.low, 30 * span - self.low
 
     def is_unseen(self, role: str, value: float) -> bool:
-        """Whether it is a point of the curve that the data doesn't show from both sides."""
+        """Whether the data doesn't show that point from both sides, or a half-life of that rate."""
+        if role == "rate":
+            return value * self.span < math.log(2)
         if role == "centre":
             return not self.levels[1] < value < self.levels[-2]
         first = 2 * self.low if role == "half" else self.low

@@ -161,6 +161,7 @@ class _Forms:
                 added[::2, at] /= 1 + (roles[at] == "width")  # One peak may have covered two.
                 if name == "height":  # All are peaks, or all are dips.
                     limits[bool(value < 0)][np.char.startswith(formula.constants, name)] = 0
+            limits.high[np.equal(roles, "width")] = self._axis.span / 8  # Wide ones fit any curve.
             guesses = np.concatenate([added, guesses])
         descent = Descent(curve, noises, limits, is_quick=True)
         started = descent.started(guesses, 4 if standard.after else 2, self._axis.x)

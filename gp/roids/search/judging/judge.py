@@ -5,7 +5,7 @@ That description is in nats, and adds up
 1. the misfit, under the likeliest noise, with the gross errors named one by one;
 2. the digits that the fitted constants need;
 3. the price of the shape, from `Price`, which is how seldom such a shape is the true one;
-4. the price of poles and turns that the data does not show.
+4. the price of poles and turns that the data does not show, and of running away beyond it.
 
 If no standard form leads, the formula is partly or wholly a means to predict, and users measure
 that by squared errors. So those then count for a share of the misfit: see `_aim`.
@@ -28,7 +28,7 @@ from roids.search.fitting.fit import Fit, refitted
 from roids.search.fitting.noise import Mask, Misfit, Noise, sigma_of
 from roids.search.fitting.observations import MOST_ROWS, Observations
 from roids.search.fitting.tidying import fitted_places, tidied, with_fewest_digits
-from roids.search.judging.plausibility import grid_along, has_pole, probes, turns
+from roids.search.judging.plausibility import FAR, far_rows, grid_along, has_pole, probes, turns
 from roids.search.settings import ARITHMETIC, GpSettings
 
 
@@ -52,12 +52,13 @@ class Price:
     REGRESSION, TERM_NODE = 2.0, 0.4  # For being one, and for a node of a term that is not linear.
     CURVE = 4.0  # For a curved form, times the share of the variance left: a cloud shows no law.
     BY_LABEL = 1.0  # For letting a form's constant differ between labels, and for saying which.
-    UNSEEN_PLACE = 2.0  # For a peak or a midpoint that the data doesn't show from both sides.
+    UNSEEN_PLACE = 2.0  # For a peak, a midpoint or a half-life that the data doesn't show.
     # Against fitting relative errors: once, for each row, and for falling short of the mean.
     RELATIVE, RELATIVE_A_ROW, BIAS = 1.0, 0.02, 0.25
     RELATIVE_OWN_A_ROW = 0.5  # Whoever brings a form expects ordinary least squares.
     # A pole near the rows, once and for each row. One among them costs three times as much.
     POLE, POLE_A_ROW, POLE_AT_ZERO = 10.0, 0.1, 2.0
+    FAR_ROW = 0.3  # The chance of one among as many new rows. It counts for rough formulas alone.
     TURN, CHANGE_OF_SIGN = 3.0, 1.5
     FALSE_WAVE, FALSE_WAVE_A_ROW = 8.0, 0.6  # It may fit far better than any true shape.
 
@@ -98,6 +99,7 @@ class Judge:
         self._data, self._gp = data, gp
         self.seen = Observations(data, some_rows(data.fitted, most_rows), gp.noise)
         self._probes = probes(self.seen.columns, frozen_generator("probes", 0))
+        self._far = far_rows(self.seen.columns)
         self._judged: dict[Candidate, Judged] = {}
 
     def decide(self, candidates: list[Candidate]) -> list[Candidate]:
@@ -152,7 +154,10 @@ class Judge:
         options = [(*self.evidence(values, candidate, each), each) for each in noises]
         length, own, noise = min(options, key=lambda option: option[0])
         poles, features = self._of_features(tree, values, noise) if length < math.inf else (0, 0)
-        length += self._of_shape(candidate, min(own.sigma / noise.deviation, 1)) + poles + features
+        noisiness = min(own.sigma / noise.deviation, 1)
+        length += self._of_shape(candidate, noisiness) + poles + features
+        if length < math.inf and len(tree.inputs) > 1 and not form and not noise.is_discrete:
+            length += min(noisiness / NOISY, 1) ** 4 * self._of_running_away(tree, values, own.kept)
         self._judged[candidate] = Judged(length, own.nats + poles, candidate, noise, own, values)
         return self._judged[candidate]
 
@@ -241,6 +246,14 @@ class Judge:
         if np.isin(tree.ops, _WAVES).any() and n_shown < 2 and len(tree.inputs) == 1:
             price += Price.FALSE_WAVE + Price.FALSE_WAVE_A_ROW * len(values)
         return 0, float(price)
+
+    def _of_running_away(self, tree: Tree, values: Floats, kept: Mask) -> float:
+        """What the squared errors would gain from a new row that lies far out."""
+        y, middle = self.seen.y[kept], np.median(self.seen.y)
+        reach = np.abs(tree.evaluate(self._far[:, kept]) - middle).max()
+        excess = np.maximum(reach - FAR * np.abs(y - middle).max(), 0) ** 2
+        gain = np.log1p(Price.FAR_ROW * excess / (np.sum((y - values[kept]) ** 2) + 1e-300))
+        return float(len(y) / 2 * np.fmin(gain, 1))
 
     def _aim(self, ranked: list[Judged]) -> tuple[float, bool, Mask]:
         """The squared errors' share, whether no law was found, and the rows on which they count.

@@ -13,6 +13,7 @@ _LOG = NAMES.index("log")
 _RISKY = (DIVIDE, POWER, ROOT, LN, _LOG)
 _PROBES = 256
 _BEYOND, _BEFORE = 0.3, 0.05  # The shares of a column's range that are looked at past its ends.
+FAR = 1.5
 _POINTS = 80
 _SHOWN = 2.0  # In σ: how far the data must follow the curve on both sides of a turning point.
 
@@ -50,6 +51,15 @@ def probes(columns: Floats, random: np.random.RandomState) -> Floats:
     for own, end in zip(places, ends, strict=True):
         np.put_along_axis(mixed, own, end[:, None], 1)
     return mixed
+
+
+@np.errstate(all="ignore")
+def far_rows(columns: Floats) -> Floats:
+    """The rows, half as far again from the median. Positive values near 0 shrink by a factor."""
+    low, middle, high = np.quantile(columns, [0, 0.5, 1], axis=1, keepdims=True)
+    under = np.where(low > 0, columns * (columns / middle) ** (FAR - 1), columns)
+    far = np.where(columns < middle, under, middle + FAR * (columns - middle))
+    return np.where(((low < columns) & (columns < high)).any(axis=1, keepdims=True), far, columns)
 
 
 def grid_along(x: Floats) -> tuple[Floats, Mask]:
