@@ -7,6 +7,8 @@ import numpy as np
 from benchmarks.forms.drawn import DEVELOPMENT, HELD_OUT, Cell, Truth, drawn, fit
 from benchmarks.kept import engine_digest, kept, on_all_cores
 from benchmarks.measure import table
+from roids.report.assessment import Assessment
+from roids.search.run import Slice
 
 CELLS = [
     Cell(n, "absolute", 0, 0.2, is_clustered) for n in (20, 60) for is_clustered in (False, True)
@@ -14,30 +16,31 @@ CELLS = [
 _N_TABLES = {True: 100, False: 30}  # By whether the form is given.
 
 
-def outcome(truth: Truth, cell: Cell, seed: int, is_given: bool) -> tuple[bool, bool]:
-    """Whether it comes within three standard errors, and whether just the wrong rows are suspects.
+def outcome(truth: Truth, cell: Cell, seed: int, is_given: bool) -> list[bool]:
+    """Whether it comes within three standard errors of the true form's fit to the right rows, and
+    of the same command's, and whether just the wrong rows are suspects.
 
     A default fit may choose another form, and so its curve is compared, and not its constants.
     """
     x, rows, wrong = drawn(truth, cell, np.random.default_rng([seed, cell.n_rows]))
-    _, found, own = fit(x, rows, formula=truth.text if is_given else None)
+    formula = truth.text if is_given else None
+    _, found, own = fit(x, rows, formula=formula)
     right = np.delete(x, wrong), rows._replace(y=np.delete(rows.y, wrong))
-    _, best, known = fit(*right, formula=truth.text, noise="absolute")
-    assert found.model
-    assert best.model
-    assert best.model.uncertainty
-    if is_given:
-        pairs = zip(own.constants, known.constants, strict=True)
-        gaps = [
-            (one.value - other.value) / (other.standard_error or np.inf) for one, other in pairs
-        ]
-    else:
-        inputs = right[0][:, None]
-        errors = best.model.uncertainty.standard_errors(best.model.tree, inputs)
-        gaps = list((found.model.of_inputs(inputs) - best.model.of_inputs(inputs)) / errors)
-    return bool(np.abs(gaps).max() <= 3), sorted(
-        each.row for each in own.suspects
-    ) == wrong.tolist()
+    true, same = fit(*right, formula=truth.text, noise="absolute"), fit(*right, formula=formula)
+
+    def is_near(best: Slice, known: Assessment) -> bool:
+        model, inputs = best.model, right[0][:, None]
+        assert found.model
+        assert model
+        assert model.uncertainty
+        if is_given:
+            pairs = zip(own.constants, known.constants, strict=True)
+            return all(abs(a.value - b.value) <= 3 * (b.standard_error or 0) for a, b in pairs)
+        gaps = np.abs(found.model.of_inputs(inputs) - model.of_inputs(inputs))
+        return bool((gaps <= 3 * model.uncertainty.standard_errors(model.tree, inputs)).all())
+
+    suspects = sorted(each.row for each in own.suspects)
+    return [is_near(*true[1:]), is_near(*same[1:]), suspects == wrong.tolist()]
 
 
 def _shares(cell: Cell, is_given: bool) -> list[float]:
@@ -65,6 +68,5 @@ def run() -> str:
             cases, on_all_cores(_shares, *zip(*cases, strict=True)), strict=True
         )
     ]
-    return table(
-        ["wrong rows", "rows", "form", "within 3 standard errors", "just those are suspects"], rows
-    )
+    header = ["wrong rows", "rows", "form", "near the true form's fit", "near the same command's"]
+    return table([*header, "just those are suspects"], rows)

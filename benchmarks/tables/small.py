@@ -29,8 +29,6 @@ TUNING = (
     Source("boot", "nuclear", "cost", labels=("pr", "ne", "ct", "bw", "pt")),
     Source("ISLR", "Hitters", "Salary"),
     Source("AER", "CASchools", "math", ("district", "school", "read")),
-)
-KEPT = (
     Source("MASS", "cats", "Hwt"),
     Source("MASS", "cpus", "perf", ("name", "estperf")),
     Source("MASS", "genotype", "Wt"),
@@ -43,6 +41,20 @@ KEPT = (
     Source("DAAG", "possum", "totlngth", ("case",), ("site",)),
     Source("DAAG", "ais", "pcBfat"),
     Source("ISLR", "Auto", "mpg", ("name",), ("origin",)),
+)
+KEPT = (
+    Source("MASS", "minn38", "f"),
+    Source("MASS", "petrol", "Y", ("SG", "VP", "V10")),
+    Source("MASS", "leuk", "time"),
+    Source("MASS", "Pima.tr", "glu"),
+    Source("carData", "Davis", "weight"),
+    Source("carData", "Soils", "pH", ("Group", "Gp")),
+    Source("carData", "UN", "lifeExpF"),
+    Source("carData", "Wool", "cycles"),
+    Source("datasets", "warpbreaks", "breaks"),
+    Source("AER", "Journals", "subs", ("title", "publisher")),
+    Source("Stat2Data", "Pulse", "Active", labels=("Smoke", "Sex")),
+    Source("DAAG", "allbacks", "weight"),
 )
 
 

@@ -11,7 +11,6 @@ from roids.expression.algebra.simplify import simplified
 from roids.expression.curves import curves_of
 from roids.expression.export.text.legend import left_side, legend
 from roids.expression.export.text.readable import form_text
-from roids.expression.formula import is_linear
 from roids.expression.model import Model
 from roids.report.cautions import cautions, noise_text
 from roids.report.measures.band import Band, bands_of, input_of
@@ -143,7 +142,6 @@ def assess(
 
     residuals = np.where(fit.is_complete, np.nan_to_num(np.abs(predicted - table.y), nan=np.inf), 0)
     sample = frozen_generator("points", 0).permutation(len(table.y))[:_MOST_POINTS]
-    inputs = model.tree.inputs
     ranking = [
         RankedForm(
             e.name,
@@ -154,9 +152,7 @@ def assess(
         for e in (form.ranking if form else ())
     ]
     return Assessment(
-        verdict=" ".join(
-            [verdict(judged, table, bool(inputs), is_linear(model.tree, inputs)), *cautions(fit)]
-        ),
+        verdict=" ".join([verdict(judged, table, model), *cautions(fit)]),
         left_side=left_side(model),
         legend=legend(model, digits),
         classes=table.classes,

@@ -9,6 +9,8 @@ import numpy as np
 from roids.data.files.messages import listed_rows
 from roids.data.table import Table
 from roids.errors import shortened
+from roids.expression.formula import is_linear
+from roids.expression.model import Model
 from roids.expression.uncertainty import t_quantile
 from roids.report.measures.metrics import PartErrors
 
@@ -17,6 +19,7 @@ _LEAST_R2, _LEAST_AUC = 0.05, 0.56
 _SHARE, _AUC_GAP = 0.05, 0.005
 _EXACT = 1 - 1e-12
 _CHANCE = 0.025  # At most so often may pure noise be said to be predicted.
+_FORMS_TRIED = 10  # A standard form was the best of about so many unlike ones, on all the rows.
 _PLACES = {
     "cross-validation": "in cross-validation",
     "test": "on the {:,} test rows",
@@ -24,8 +27,9 @@ _PLACES = {
 }
 
 
-def verdict(errors: PartErrors, table: Table, has_inputs: bool, is_linear: bool) -> str:
+def verdict(errors: PartErrors, table: Table, formula: Model) -> str:
     """Of the rows that best show how the formula would do on new ones."""
+    has_inputs = bool(formula.tree.inputs)
     place, target = _PLACES[errors.part].format(errors.n_rows), shortened(table.target or "y")
     if errors.model.log_loss is not None:
         return f"{_of_classes(errors, target, place, has_inputs, table.y.mean())}."
@@ -37,23 +41,24 @@ def verdict(errors: PartErrors, table: Table, has_inputs: bool, is_linear: bool)
         )
         errors = replace(errors, model=ruled.model, linear=ruled.linear)
     typical = "a typical error" if table.weights is None else "a weighted typical error"
-    text = f"{_of_numbers(errors, target, place, has_inputs, is_linear, typical)}{without}."
+    text = f"{_of_numbers(errors, target, place, formula, typical)}{without}."
     ends = [_shown(each) for each in errors.model.r2_interval or ()]
     if len(set(ends)) > 1 and has_inputs and errors.part != "training":
         text += f" On other rows, R² could lie from {ends[0]} to {ends[1]}."
     return text
 
 
-def _of_numbers(
-    errors: PartErrors, target: str, place: str, has_inputs: bool, is_linear: bool, typical: str
-) -> str:
-    model, linear, by_chance = errors.model, errors.linear, _critical_r2(errors.n_independent)
+def _of_numbers(errors: PartErrors, target: str, place: str, formula: Model, typical: str) -> str:
+    model, linear, inputs = errors.model, errors.linear, formula.tree.inputs
+    is_line = is_linear(formula.tree, inputs)
+    n_tries = _FORMS_TRIED if formula.form and formula.form.name and not is_line else 1
+    by_chance = _critical_r2(errors.n_independent, _CHANCE / n_tries)
     if model.mse is None:
         return f"The formula can't be trusted: {place}, it has no finite value for some rows"
     if model.r2 is None:
         return f"There is nothing to explain: {place}, {target} has one value throughout"
     own, rival = _shown(model.r2), _shown(linear.r2)
-    if not has_inputs or model.r2 < _LEAST_R2:
+    if not inputs or model.r2 < _LEAST_R2:
         if (linear.r2 or 0) > max(2 * _LEAST_R2, by_chance) and errors.part != "training":
             return f"A linear fit is better: {place}, it has R² {rival}, and the formula {own}"
         return (
@@ -67,7 +72,7 @@ def _of_numbers(
     is_worse = (
         linear.mse is not None and linear.mse < (1 - _SHARE) * model.mse and model.r2 < _EXACT
     )
-    if is_linear and not is_worse:
+    if is_line and not is_worse:
         return f"The formula is linear, and predicts {target} with {figures} {place}"
     if linear.mse is None or (model.mse < (1 - _SHARE) * linear.mse and (linear.r2 or 0) < _EXACT):
         text = f"The formula predicts {target} with {figures} {place}"
@@ -118,11 +123,11 @@ def _unproven(errors: PartErrors, place: str, figure: str) -> str:
     return f"The formula is unproven: {place}, it has {figure}, but {cause}"
 
 
-def _critical_r2(n_rows: float) -> float:
+def _critical_r2(n_rows: float, chance: float) -> float:
     """What noise passes by chance. R² is at most the squared correlation, so this is its t-test."""
     if (degrees := n_rows - 2) < 1:
         return 1.0
-    t = t_quantile(1 - 2 * _CHANCE, degrees)
+    t = t_quantile(1 - 2 * chance, degrees)
     return t**2 / (t**2 + degrees)
 
 

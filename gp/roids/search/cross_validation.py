@@ -63,13 +63,18 @@ def begin(data: Dataset, settings: RunSettings, state: Checkpoint, model: Model)
             "formula": np.zeros(n_rows),
             "baseline": np.zeros(n_rows),
         }
-    if n_folds and model.form:
+    if n_folds and _is_refitted(model, data):
         fit = Fit.of(model, data, settings.gp.noise)
         for number in range(n_folds):
             part = data.fold(0, number, n_folds)
             with np.errstate(all="ignore"):
                 tree = converged(fit, fit.kept & ~np.isin(fit.seen.rows, part.test), 1e-3)
             _record(state, part, replace(model, tree=tree).of_inputs(data.table.X[part.test]))
+
+
+def _is_refitted(model: Model, data: Dataset) -> bool:
+    """The choice among the forms is repeated too, if it had few groups to go by."""
+    return model.form is not None and (not model.form.name or data.source.groups is None)
 
 
 def _record(state: Checkpoint, part: Dataset, predicted: Floats) -> None:
@@ -116,7 +121,7 @@ def _count(data: Dataset, settings: RunSettings, model: Model) -> int:
     sizes = np.sort(sizes[sizes > 0])
     wanted = settings.folds
     is_tested = table.n_test or (len(data.test) and len(sizes) >= _SMALL_TABLE)
-    if wanted == "auto" and model.form and not is_tested:
+    if wanted == "auto" and _is_refitted(model, data) and not is_tested:
         wanted = _FOLDS_OF_A_FORM
     if wanted == "auto":
         is_timed = settings.gp.max_seconds or settings.gp.min_seconds

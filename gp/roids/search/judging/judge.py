@@ -7,8 +7,9 @@ That description is in nats, and adds up
 3. the price of the shape, from `Price`, which is how seldom such a shape is the true one;
 4. the price of poles and turns that the data does not show, and of running away beyond it.
 
-If no standard form leads, the formula is partly or wholly a means to predict, and users measure
-that by squared errors. So those then count for a share of the misfit: see `_aim`.
+Unless a standard form leads on a table of one numeric column, the formula is partly or wholly a
+means to predict, and users measure that by squared errors. So those then count for a share of the
+misfit: see `_aim`.
 """
 
 import math
@@ -251,6 +252,7 @@ class Judge:
         """What the squared errors would gain from a new row that lies far out."""
         y, middle = self.seen.y[kept], np.median(self.seen.y)
         reach = np.abs(tree.evaluate(self._far[:, kept]) - middle).max()
+        reach = np.maximum(reach, np.abs(tree.evaluate(self._probes) - middle).max() / 2)
         excess = np.maximum(reach - FAR * np.abs(y - middle).max(), 0) ** 2
         gain = np.log1p(Price.FAR_ROW * excess / (np.sum((y - values[kept]) ** 2) + 1e-300))
         return float(len(y) / 2 * np.fmin(gain, 1))
@@ -264,7 +266,8 @@ class Judge:
         """
         (_, _, leader, noise, own, values), plain = ranked[0], self.seen.noises[0]
         size, trusted = len(leader.tree.ops), noise.sound(values, len(fitted_places(leader.tree)))
-        if leader.form or plain.kind != "absolute":
+        n_numbers = sum(each.form == "value" for each in self._data.encoding.inputs)
+        if (leader.form and n_numbers == 1) or plain.kind != "absolute":
             return 0, False, trusted
         others = [each.values for each in ranked if each.candidate.origin != leader.origin]
         if size > _LONG and others:

@@ -179,11 +179,15 @@ class _Regression:
         """A linear term's is Akaike's. Any other is the best of many, and may be hard to read."""
         if term <= self._n_lines:
             return 1.0
-        nodes, n_rows = self._terms[term], self._seen.n_conditions
-        worth = Price.YES_NO_NODE_A_ROW if self._noise.is_yes_no else Price.TERM_NODE_A_ROW
-        own = Price.TERM_NODE * len(nodes) + worth * n_rows * (len(nodes) + _NODES_A_WEIGHT)
+        nodes = self._terms[term]
+        own = Price.TERM_NODE * len(nodes) + self._worth(len(nodes))
         n_numbers = sum(op == CONSTANT for op, _ in nodes)
         return own + math.log(len(self._terms) - 1 - self._n_lines) + n_numbers
+
+    def _worth(self, n_nodes: int) -> float:
+        """What a term must gain to be of any use."""
+        each = Price.YES_NO_NODE_A_ROW if self._noise.is_yes_no else Price.TERM_NODE_A_ROW
+        return each * self._seen.n_conditions * (n_nodes + _NODES_A_WEIGHT)
 
     def _length(self, fit: _Fit) -> float:
         return fit.nats + sum(map(self._price, fit.chosen))
@@ -203,7 +207,7 @@ class _Regression:
         curved = [at for at in terms if at > self._n_lines]
         n_lines = len(terms) - len(curved)
         price = math.log(math.comb(self._n_lines, n_lines) * (1 + n_lines))
-        price += sum(map(self._price, curved))
+        price += sum(map(self._price, curved)) + n_lines * self._worth(1)
         price += bool(curved) * Price.UNNAMED * 2 / max(self._n_lines, 1)
         # For counts, rates that multiply are themselves the standard form.
         price += Price.REGRESSION * (self._noise.kind != "counts")
