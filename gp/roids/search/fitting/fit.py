@@ -248,8 +248,10 @@ class Fit:
 
     @cached_property
     def _residuals(self) -> Floats:
+        """Pearson's, but one event where next to none was expected must not rule them all."""
         with np.errstate(all="ignore"):
-            return self.noise.pearson(self._values)[self.kept]
+            most = 2 * np.abs(self.noise.residuals(self._values))
+            return self.noise.pearson(self._values).clip(-most, most)[self.kept]
 
     @cached_property
     def _slopes(self) -> Floats:

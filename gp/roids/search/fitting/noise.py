@@ -38,7 +38,7 @@ _TIED_SHARES, _LEAST_SIGMA_WITH_TIES = (0.4, 0.9), 0.03
 # the cut rises too, so that normal noise passes it in one table of _RARITY.
 _CUT, _FEW_ROWS, _RARITY = 4.5, 5, 50
 _SLIGHT = 1e-3  # Of both the value and the targets' spread. No smaller residual is suspect.
-_ODDS_AGAINST_A_LABEL = 9.0
+_ODDS_AGAINST_A_LABEL, _IMPOSSIBLE = 9.0, 2.0  # The second is a least score.
 # In nats: against there being any gross errors, and against more scatter than σ, chance or the
 # replicates explain.
 _GROSS_ERRORS, _EXTRA_SCATTER = 1.5, 1.5
@@ -169,7 +169,10 @@ class Noise:
             odds = values if self.kind == "logistic" else log_odds(values)
             return np.nan_to_num(signs * odds / cuts)
         slight = np.minimum(_SLIGHT * np.abs(values), self._slight[0]) + self._slight[1]
-        return np.fmin(np.abs(self.residuals(values)) / cut, np.abs(self.y - values) / slight)
+        scores = np.abs(self.residuals(values)) / cut
+        if self.is_discrete:  # Such as a death at a dose of 0, where the formula allows none.
+            scores = np.maximum(scores, _IMPOSSIBLE * (self.scale.inside(values) != values))
+        return np.fmin(scores, np.abs(self.y - values) / slight)
 
     def sound(self, values: Floats, n_constants: float, share: float = 1.0) -> Mask:
         """The rows within that share of the cut. A label that looks wrong still counts."""

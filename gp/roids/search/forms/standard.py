@@ -57,7 +57,9 @@ def standard_forms(data: Dataset, gp: GpSettings) -> list[Candidate]:
     best, column = max((smoothness(ranks, columns[at]), at) for at in numbers)
     forms = _Forms(data, gp, judge, column)
     is_curve = len(numbers) == 1 or best > _LEAST_SMOOTHNESS[judge.seen.n_conditions < SMALL_TABLE]
-    catalogue = [form for shape in SHAPES for form in shape.forms if is_curve and forms.suits(form)]
+    suited = (form for shape in SHAPES for form in shape.forms if is_curve and forms.suits(form))
+    # Saying which column it is has a price too.
+    catalogue = [form._replace(price=form.price + math.log(len(numbers))) for form in suited]
     if 1 < len(numbers) <= _MOST_COLUMNS:
         positive = [at for at in numbers if columns[at].min() > 0 and is_curve]
         sets = (c for n in range(2, len(positive) + 1) for c in itertools.combinations(positive, n))

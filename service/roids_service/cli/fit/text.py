@@ -22,7 +22,8 @@ _MOST_SUSPECTS, _MOST_LEGEND_LINES = 10, 12
 def paragraphs(model: Model, assessment: Assessment) -> list[str]:
     return [
         printable(assessment.verdict),
-        _formula(model, assessment),
+        # With a constant for each label, the form and its table are far easier to read.
+        *([] if assessment.differences else [_formula(model, assessment)]),
         *([_constants(assessment)] if assessment.constants else []),
         *(
             [_rivals(assessment.form.ranking)]

@@ -221,3 +221,12 @@ def test_the_intervals_hold_what_they_claim(cell):
     constants, *fresh = coverage(cell, DEVELOPMENT, 24)
     assert constants > 0.85
     assert 0.9 < min(fresh) <= max(fresh) < 0.985
+
+
+def test_a_death_where_the_form_allows_none_is_suspect_and_widens_no_error():
+    dose, formula = np.append(0, X), "1/(1 + (half/x0)^n)"
+    dead = np.append(3, np.random.default_rng(0).binomial(100, 1 / (1 + (4 / X) ** 2)))
+    without = of(formula, dead[1:], X, trials=np.full(30, 100))[1].constants
+    _, found = of(formula, dead, dose, trials=np.full(31, 100))
+    assert [each.row for each in found.suspects] == [0]
+    assert_like(found, [e.value for e in without], [e.standard_error for e in without], 1e-3)

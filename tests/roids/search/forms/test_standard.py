@@ -257,3 +257,10 @@ def test_small_peaks_beside_a_tall_one_are_no_wrong_rows():
     y = peak(x, 3, 30, 4) + peak(x, 5, 56, 4) + peak(x, 2.6, 68, 3)
     y += np.random.default_rng(0).normal(0, 0.04, 101)
     assert fit(x, y)[2].model.form.name == "three Gaussian peaks"
+
+
+def test_incidents_are_rates_times_the_months_of_service():
+    frame = from_r("MASS", "ships")
+    X = frame[["type", "year", "period", "service"]]
+    model = fit(X, frame["incidents"], 1, noise="counts")[2].model
+    assert model.export("text").startswith("service*exp(")
