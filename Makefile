@@ -11,8 +11,9 @@ kernels: .venv/installed-dev
 	$(BIN)/python -c 'from roids.warmup import warm_engine; warm_engine()'
 
 # The kernels are compiled first, or every test process would do it for itself.
+# Tests often wait for their servers, so it takes three processes to keep two cores busy.
 test: kernels
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -149,7 +149,8 @@ def all_that_is_offered(client, url):
     client.sessions.list()
 
     searches = [*_choices(schemas, "RunRequest")]
-    searches += [{"sampling": each} for each in _choices(schemas, "SamplingOverrides")]
+    for sampling in _choices(schemas, "SamplingOverrides"):
+        searches.append({"preset": "paper", "sampling": sampling})
     for gp in _choices(schemas, "GPOverrides"):
         searches.append(
             {"preset": "robust" if gp == {"primitives": ["power"]} else "paper", "gp": gp}

@@ -36,18 +36,18 @@ def test_after_ctrl_c_the_same_command_goes_on_to_the_same_results(tmp_path):
     assert "significantly better on 1 of 1" in printed
     assert (whole / "report.html").read_text().count("data:image/png") == 3
 
-    again = command(broken, "--runs", "4", *options)
+    again = command(broken, "--runs", "3", *options)
     with subprocess.Popen(again, stderr=subprocess.PIPE, text=True) as process:
         eventually(lambda: ended(broken))
         process.send_signal(signal.SIGINT)
         complaint = process.communicate()[1]
     assert (process.returncode, "Traceback" in complaint) == (130, False)
     before = ended(broken)
-    assert len(before) < 24
+    assert len(before) < 18
     subprocess.run(again, check=True, capture_output=True)
     assert before < ended(broken)
-    assert trials(broken) == [trial for trial in trials(whole) if int(trial[2]) < 4]
-    assert (len(trials(broken)), len(trials(whole))) == (24, 60)
+    assert trials(broken) == [trial for trial in trials(whole) if int(trial[2]) < 3]
+    assert (len(trials(broken)), len(trials(whole))) == (18, 60)
 
 
 def test_a_missing_data_set_is_named_before_anything_runs(roids, monkeypatch, tmp_path):
