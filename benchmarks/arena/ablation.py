@@ -19,6 +19,7 @@ from roids.sampling.fitness import Line
 
 _METHOD = "roids.sampling.samplers.adaptive"
 _GP, _SQUARES = "tree GP, tournaments", "5% outliers, told as squares"
+_FIXED_SIZE, _NONE_LARGE = {f"{_METHOD}.method._STEP": 0}, {f"{_METHOD}.design._LARGE": np.inf}
 
 
 class Part(NamedTuple):
@@ -42,7 +43,9 @@ _PARTS = {
             ).permutation(len(levels))
         },
     ),
-    "the size by reliability": Part(("pycma", "log-losses"), 6, {}, {f"{_METHOD}.method._STEP": 0}),
+    "the size by reliability": Part(("pycma", "passes"), 6, patches=_FIXED_SIZE),
+    "the same, on a smooth loss": Part(("pycma", "log-losses"), 6, patches=_FIXED_SIZE),
+    "the same, in a GA": Part(("pymoo", "log-losses"), 4, patches=_FIXED_SIZE),
     "the least size by the population's": Part(
         ("pyribs", "residuals"), 8, patches={f"{_METHOD}.method._LEAST_EVALUATIONS": 0}
     ),
@@ -54,8 +57,9 @@ _PARTS = {
     "neighbours and leaning": Part((_GP, "5% outliers"), 4, {"measure_rate": 0}),
     "excluding, by neighbours": Part((_GP, "5% outliers"), 4, {"outlier_rate": 0}, is_gross=True),
     "excluding, without signs": Part((_GP, _SQUARES), 4, {"outlier_rate": 0}, is_gross=True),
-    "marking large losses down": Part(
-        (_GP, _SQUARES), 4, patches={f"{_METHOD}.design._LARGE": np.inf}, takes_plain_mean=True
+    "marking large losses down": Part((_GP, _SQUARES), 4, {}, _NONE_LARGE, takes_plain_mean=True),
+    "the same, with gross outliers": Part(
+        (_GP, _SQUARES), 6, patches=_NONE_LARGE, takes_plain_mean=True, is_gross=True
     ),
     "failed cases under lexicase": Part(
         ("stack programs, lexicase", "passes"), 24, left_out=("selection",)
