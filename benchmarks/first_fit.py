@@ -1,4 +1,4 @@
-"""The wait for `roids fit` after an installation, beside release b898bc2."""
+"""The wait for `roids fit` after an installation, beside release 31ad188."""
 
 import os
 import subprocess
@@ -12,8 +12,8 @@ import numpy as np
 from benchmarks.measure import figure, table
 from tests.releases.kept import extract
 
-_RELEASE = "b898bc2"
-_PARTS = ("gp", "service", "clients/python")
+_RELEASE = "31ad188"
+_PARTS = ("gp", "service", "clients/python", "migrations")
 
 
 def run() -> str:
