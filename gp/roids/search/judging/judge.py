@@ -48,8 +48,9 @@ class Price:
     # This is for being no standard form, and for each of up to 30 rows. The columns share it.
     UNNAMED, UNNAMED_A_ROW = 2.0, 0.15
     # On a large table a slight gain is real but no use. A node must gain this for each row, and
-    # one past the 50th twice as much.
-    NODE_A_ROW, TERM_NODE_A_ROW, YES_NO_NODE_A_ROW = 0.002, 7e-4, 1e-4
+    # one past the 50th of a law or a sum twice as much. A sum pays about what a regression on its
+    # terms does, or that would win with a worse fit.
+    LAW_NODE_A_ROW, SUM_NODE_A_ROW, TERM_NODE_A_ROW, YES_NO_NODE_A_ROW = 0.002, 0.001, 7e-4, 1e-4
     REGRESSION, TERM_NODE = 2.0, 0.4  # For being one, and for a node of a term that is not linear.
     CURVE = 4.0  # For a curved form, times the share of the variance left: a cloud shows no law.
     BY_LABEL = 1.0  # For letting a form's constant differ between labels, and for saying which.
@@ -212,6 +213,7 @@ class Judge:
         unnamed += Price.ROUND_NUMBER * (np.sum(~np.isin(numbers, (0.5, 1, 2, 3))) - n_fitted)
         # Precise rows can show a law with round numbers and hardly any other, such as Kepler's.
         unnamed *= min((noisiness / PRECISE) ** 2 + max(n_fitted - 1, 0) / 2, 1)
+        a_row = Price.SUM_NODE_A_ROW if candidate.origin == "sum" else Price.LAW_NODE_A_ROW
         return float(
             n_columns * math.log(1 + len(self.seen.columns))
             + len(numbers) * Price.NUMBER
@@ -219,7 +221,7 @@ class Judge:
             + (size - n_columns - len(numbers) - n_plain) * Price.FUNCTION
             + min(noisiness / NOISY, 1) ** 2 * Price.LUCK * (min(max(size, first), last) - first)
             + unnamed / (len(tree.inputs) or math.inf)
-            + max(size, 2 * size - 50) * n_rows * Price.NODE_A_ROW
+            + max(size, 2 * size - 50) * n_rows * a_row
         )
 
     def _of_features(self, tree: Tree, values: Floats, noise: Noise) -> tuple[float, float]:

@@ -18,9 +18,6 @@ REFIT_STEPS = 10
 SEARCH_NODE_COST = 1.0  # What a node must save, summed over the cases.
 # This share of the population is held to this many nodes.
 SHORT_SHARE, SHORT_SIZE = 0.5, 50
-# In the final choice, each node must also lower σ by this share, however many rows there are.
-# A node past SHORT_SIZE must do so twice.
-WORTH_OF_A_NODE = 0.002
 
 # Past these, more rows would cost time and change little.
 MOST_ROWS_WATCHED = 4096
