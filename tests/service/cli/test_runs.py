@@ -27,7 +27,7 @@ def test_watching_ends_with_the_formula(runs, client):
     run = client.runs.create(problem="friedman1", seed=1, gp={"generations": 5})
     done = runs("watch", run.id)
     assert "succeeded" in done.out
-    assert done.out.splitlines()[-1] in {run.export("text", digits=n) for n in range(4, 9)}
+    assert done.out.endswith(run.export("text", digits=run.assessment().digits) + "\n")
 
 
 @pytest.mark.parametrize(
